@@ -1,0 +1,1 @@
+//! An agent over documents whose citations are checked by code.

@@ -1,0 +1,3 @@
+//! Says which keys and stores are set up, and tries them.
+
+fn main() {}

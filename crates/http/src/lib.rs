@@ -1,0 +1,1 @@
+//! One way out to a JSON service: time-outs, a size cap, retries, record and replay.

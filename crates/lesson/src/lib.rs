@@ -1,0 +1,1 @@
+//! What every lesson's main shares: flags, .env, printing and exit codes.

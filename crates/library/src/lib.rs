@@ -1,0 +1,1 @@
+//! Documents to search: load, split, embed, and store in SQLite or MongoDB.

@@ -1,0 +1,1 @@
+//! A loopback server and other help for tests.

@@ -1,0 +1,3 @@
+//! Lesson 1: a web search tool.
+
+fn main() {}

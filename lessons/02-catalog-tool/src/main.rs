@@ -1,0 +1,3 @@
+//! Lesson 2: your own data behind a tool.
+
+fn main() {}

@@ -1,0 +1,3 @@
+//! Lesson 3: two tools over MongoDB vector search.
+
+fn main() {}

@@ -1,0 +1,3 @@
+//! Lesson 4: the agent loop.
+
+fn main() {}

@@ -1,0 +1,3 @@
+//! Lesson 5: answers with checked citations.
+
+fn main() {}

@@ -1,0 +1,3 @@
+//! Lesson 6: measuring an agent and its retrieval.
+
+fn main() {}

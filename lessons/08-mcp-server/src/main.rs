@@ -1,0 +1,3 @@
+//! Lesson 8: the same tools over MCP.
+
+fn main() {}

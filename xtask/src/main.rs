@@ -1,0 +1,3 @@
+//! Runs the lessons, tests their output and guides the learner.
+
+fn main() {}
