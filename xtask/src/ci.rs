@@ -1,0 +1,90 @@
+//! `ci`: every check, the quickest first. A failure does not stop the checks after it.
+
+use anstream::eprintln;
+use anyhow::{Result, ensure};
+
+use crate::exercise::{self, Answer, Verdict};
+use crate::lesson::Lesson;
+use crate::terminal::{GREEN, RED, heading, paint};
+use crate::{cargo, files, sync, test};
+
+/// Runs every check, and with `ignored` also the tests marked `#[ignore]`.
+pub fn ci(ignored: bool) -> Result<()> {
+    let mut failed = Vec::new();
+    let mut step = |name: &str, check: &dyn Fn() -> Result<()>| {
+        heading(name);
+        if let Err(error) = check() {
+            eprintln!("{} {error:#}", paint(RED, "error:"));
+            failed.push(name.to_owned());
+        }
+    };
+    step("rustfmt", &rustfmt);
+    step("clippy", &clippy);
+    step("rustdoc", &rustdoc);
+    step("tests", &|| test::all(ignored));
+    for lesson in Lesson::all()? {
+        step(&format!("exercise {}", lesson.number), &|| {
+            prove_exercise(&lesson)
+        });
+    }
+    step("prose", &|| sync::sync(sync::Mode::Check));
+
+    ensure!(
+        failed.is_empty(),
+        "these checks failed: {}",
+        failed.join(", ")
+    );
+    eprintln!("\n{}", paint(GREEN, "Every check passed."));
+    Ok(())
+}
+
+fn rustfmt() -> Result<()> {
+    let formatted = cargo::succeeds(cargo::command("fmt").args(["--all", "--check"]))?;
+    ensure!(
+        formatted,
+        "rustfmt failed. To format the code, run `cargo fmt --all`"
+    );
+    Ok(())
+}
+
+fn clippy() -> Result<()> {
+    // `--all-targets` leaves out targets with `test = false`, and overrides a pattern beside it.
+    for targets in ["--all-targets", "--test=*"] {
+        let mut clippy = cargo::workspace("clippy")?;
+        clippy.args([targets, "--keep-going", "--", "--deny=warnings"]);
+        ensure!(cargo::succeeds(&mut clippy)?, "clippy failed: see above");
+    }
+    Ok(())
+}
+
+fn rustdoc() -> Result<()> {
+    let mut doc = cargo::workspace("doc")?;
+    doc.args(["--no-deps", "--keep-going"])
+        .env("RUSTDOCFLAGS", "--deny=warnings");
+    ensure!(cargo::succeeds(&mut doc)?, "rustdoc failed: see above");
+    Ok(())
+}
+
+/// Proves that the checks tell the three answers apart, and that there are hints.
+fn prove_exercise(lesson: &Lesson) -> Result<()> {
+    exercise::hints(lesson)?;
+    for answer in [Answer::Exercise, Answer::Solution, Answer::Wrong] {
+        let verdict = exercise::judge(lesson, answer)?;
+        let (holds, claim) = match answer {
+            Answer::Exercise => (
+                verdict == Verdict::NotStarted,
+                "reach a `todo!()` in rule 1",
+            ),
+            Answer::Solution => (verdict == Verdict::Solved, "keep every rule"),
+            Answer::Wrong => (matches!(verdict, Verdict::Breaks { .. }), "break a rule"),
+        };
+        let file = files::shown(&answer.path(lesson));
+        ensure!(
+            holds,
+            "{file} has to {claim}, but its verdict is:\n{}",
+            verdict.describe(&file)
+        );
+        eprintln!("{file} does {claim}.");
+    }
+    Ok(())
+}

@@ -1,0 +1,46 @@
+//! `run`, `doctor` and `bench`: build a binary, then give it the terminal.
+
+use std::ffi::OsString;
+use std::process::{Command, ExitCode};
+
+use anyhow::{Context, Result, ensure};
+
+use crate::cargo;
+use crate::lesson::Lesson;
+use crate::terminal::heading;
+
+/// Runs every lesson. Each is built when its turn comes, so the first does not wait for the rest.
+pub fn all(args: &[OsString]) -> Result<()> {
+    let mut failed = Vec::new();
+    for lesson in Lesson::all()? {
+        heading(lesson.title());
+        let binary = cargo::binary(&lesson.name)?;
+        if !cargo::succeeds(Command::new(binary).args(args))? {
+            failed.push(lesson.id);
+        }
+    }
+    ensure!(failed.is_empty(), "{} failed: see above", failed.join(", "));
+    Ok(())
+}
+
+/// Runs a binary of the workspace in the user's folder, and ends with its exit code.
+pub fn program(name: &str, args: &[OsString]) -> Result<ExitCode> {
+    let mut command = Command::new(cargo::binary(name)?);
+    hand_over(command.args(args)).with_context(|| cargo::cannot_start(&command))
+}
+
+/// Becomes the program, so that signals reach it and the shell waits while it handles Ctrl-C.
+#[cfg(unix)]
+fn hand_over(command: &mut Command) -> std::io::Result<ExitCode> {
+    Err(std::os::unix::process::CommandExt::exec(command))
+}
+
+/// Waits for the program. Windows sends Ctrl-C to every process on the console.
+#[cfg(not(unix))]
+fn hand_over(command: &mut Command) -> std::io::Result<ExitCode> {
+    let code = command
+        .status()?
+        .code()
+        .and_then(|code| u8::try_from(code).ok());
+    Ok(code.map_or(ExitCode::FAILURE, ExitCode::from))
+}

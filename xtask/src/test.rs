@@ -1,0 +1,92 @@
+//! `test`: the workspace's tests. One of them, `tests/snapshots.rs`, runs the lessons.
+
+use std::process::Command;
+
+use anstream::eprintln;
+use anyhow::{Context, Result, bail, ensure};
+
+use crate::lesson::Lesson;
+use crate::terminal::{GREEN, paint};
+use crate::{cargo, files, snapshot};
+
+/// Runs every test, and with `ignored` also those marked `#[ignore]`.
+pub fn all(ignored: bool) -> Result<()> {
+    let passed = cargo::succeeds(cargo_test()?.arg("--").args(harness_flags(ignored)))?;
+    conclude(passed, &snapshot::changed_lessons()?)
+}
+
+/// Runs one lesson's tests and compares its output with its snapshot.
+pub fn one(lesson: &Lesson, ignored: bool) -> Result<()> {
+    let selection = test_targets(lesson)?;
+    let selection: Vec<&str> = selection.iter().map(String::as_str).collect();
+    let programs = cargo::tests(&lesson.name, &selection)?
+        .context("the tests do not build: see Cargo's errors above")?;
+
+    let mut passed = true;
+    for program in programs {
+        let mut tests = Command::new(program);
+        tests
+            .current_dir(lesson.folder())
+            .env("CARGO_MANIFEST_DIR", lesson.folder());
+        passed &= cargo::succeeds(tests.args(harness_flags(ignored)))?;
+    }
+    let mut snapshots = cargo_test()?;
+    snapshots
+        .args(["--test", "snapshots"])
+        .env(snapshot::ONLY_LESSON, &lesson.id);
+    passed &= cargo::succeeds(&mut snapshots)?;
+
+    let mut changed = snapshot::changed_lessons()?;
+    changed.retain(|other| other.id == lesson.id);
+    conclude(passed, &changed)
+}
+
+fn cargo_test() -> Result<Command> {
+    let mut cargo = cargo::workspace("test")?;
+    // The snapshots are tested last, and an earlier failure should not hide their diff.
+    cargo
+        .arg("--no-fail-fast")
+        .env_remove(snapshot::ONLY_LESSON);
+    // Where `CI` is set, insta would leave nothing for `review`.
+    cargo.env("INSTA_UPDATE", "new");
+    Ok(cargo)
+}
+
+fn harness_flags(ignored: bool) -> Option<&'static str> {
+    ignored.then_some("--include-ignored")
+}
+
+/// The flags that select what `cargo test --package LESSON` would, doc tests aside.
+fn test_targets(lesson: &Lesson) -> Result<Vec<String>> {
+    let package = cargo::describe(&lesson.name)?;
+    let targets = package["targets"].as_array().into_iter().flatten();
+    let flags = targets
+        .filter(|target| target["test"] == true)
+        .filter_map(|target| {
+            Some(match target["kind"][0].as_str()? {
+                "lib" => "--lib".to_owned(),
+                kind => format!("--{kind}={}", target["name"].as_str()?),
+            })
+        });
+    let flags: Vec<String> = flags.collect();
+    // With no flag at all, Cargo would build the tests of every package.
+    ensure!(
+        !flags.is_empty(),
+        "{} has no test target",
+        files::shown(&lesson.folder())
+    );
+    Ok(flags)
+}
+
+fn conclude(passed: bool, changed: &[Lesson]) -> Result<()> {
+    if passed {
+        eprintln!("{}", paint(GREEN, "All tests passed."));
+        return Ok(());
+    }
+    ensure!(!changed.is_empty(), "some tests failed: see above");
+    let ids: Vec<&str> = changed.iter().map(|lesson| lesson.id.as_str()).collect();
+    bail!(
+        "the output of {} has changed. If you meant it to, run `cargo xtask review`",
+        ids.join(", ")
+    )
+}
