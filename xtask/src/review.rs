@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use anstream::{print, println};
 use anyhow::{Result, ensure};
 
+use crate::lesson::Lesson;
 use crate::terminal::{BOLD, diff, paint};
 use crate::{files, snapshot, sync};
 
@@ -16,7 +17,8 @@ enum Decision {
 
 /// Reviews the changed snapshots. With `accept_all` it shows them and asks nothing.
 pub fn review(accept_all: bool) -> Result<()> {
-    let lessons = snapshot::changed_lessons()?;
+    let mut lessons = Lesson::all()?;
+    lessons.retain(|lesson| snapshot::pending(lesson).exists());
     if lessons.is_empty() {
         println!("Nothing to review. `cargo xtask test` finds the snapshots that have changed.");
     }

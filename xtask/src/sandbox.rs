@@ -2,6 +2,7 @@
 //! colour and none of the learner's files.
 
 use std::io::{self, Read};
+use std::path::Path;
 use std::process::{Command, Stdio};
 use std::{env, fs};
 
@@ -13,7 +14,7 @@ use crate::lesson::Lesson;
 
 /// The stdout of a lesson's demonstration, which has to succeed.
 pub fn demonstration(lesson: &Lesson) -> Result<String> {
-    let (mut command, _folder) = isolated(lesson)?;
+    let (mut command, _folder) = isolated(&cargo::binary(&lesson.name)?)?;
     let output = command
         .output()
         .with_context(|| cargo::cannot_start(&command))?;
@@ -28,7 +29,7 @@ pub fn demonstration(lesson: &Lesson) -> Result<String> {
 
 /// What a terminal would show for a run with `args`: stdout and stderr, whatever the exit code.
 pub fn transcript(lesson: &Lesson, args: &[String]) -> Result<String> {
-    let (mut command, _folder) = isolated(lesson)?;
+    let (mut command, _folder) = isolated(&cargo::binary(&lesson.name)?)?;
     // One pipe for both streams keeps their lines in order.
     let (mut reader, writer) = io::pipe()?;
     command
@@ -46,13 +47,13 @@ pub fn transcript(lesson: &Lesson, args: &[String]) -> Result<String> {
     Ok(text)
 }
 
-/// The lesson's command, and the folder that it runs in, which lasts until it is dropped.
-fn isolated(lesson: &Lesson) -> Result<(Command, TempDir)> {
+/// A command for `program`, and the folder that it runs in, which lasts until it is dropped.
+pub fn isolated(program: &Path) -> Result<(Command, TempDir)> {
     let folder = TempDir::new().context("cannot make a temporary folder")?;
     // A lesson reads the nearest `.env`, so an empty one hides any in the folders above.
     fs::write(folder.path().join(".env"), "")?;
 
-    let mut command = Command::new(cargo::binary(&lesson.name)?);
+    let mut command = Command::new(program);
     command
         .current_dir(&folder)
         .stdin(Stdio::null())

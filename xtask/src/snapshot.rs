@@ -26,13 +26,6 @@ pub fn pending(lesson: &Lesson) -> PathBuf {
     folder().join(format!("{}.snap.new", lesson.id))
 }
 
-/// The lessons whose output waits for review.
-pub fn changed_lessons() -> Result<Vec<Lesson>> {
-    let mut lessons = Lesson::all()?;
-    lessons.retain(|lesson| pending(lesson).exists());
-    Ok(lessons)
-}
-
 /// The output in a snapshot file, without insta's header.
 pub fn read(path: &Path) -> Result<String> {
     let text = files::read(path)?;

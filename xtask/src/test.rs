@@ -1,6 +1,7 @@
 //! `test`: the workspace's tests. One of them, `tests/snapshots.rs`, runs the lessons.
 
 use std::process::Command;
+use std::slice;
 
 use anstream::eprintln;
 use anyhow::{Context, Result, bail, ensure};
@@ -11,12 +12,16 @@ use crate::{cargo, files, snapshot};
 
 /// Runs every test, and with `ignored` also those marked `#[ignore]`.
 pub fn all(ignored: bool) -> Result<()> {
+    let lessons = Lesson::all()?;
+    forget_changes(&lessons)?;
     let passed = cargo::succeeds(cargo_test()?.arg("--").args(harness_flags(ignored)))?;
-    conclude(passed, &snapshot::changed_lessons()?)
+    conclude(passed, &lessons)
 }
 
 /// Runs one lesson's tests and compares its output with its snapshot.
 pub fn one(lesson: &Lesson, ignored: bool) -> Result<()> {
+    let lessons = slice::from_ref(lesson);
+    forget_changes(lessons)?;
     let selection = test_targets(lesson)?;
     let selection: Vec<&str> = selection.iter().map(String::as_str).collect();
     let programs = cargo::tests(&lesson.name, &selection)?
@@ -35,10 +40,14 @@ pub fn one(lesson: &Lesson, ignored: bool) -> Result<()> {
         .args(["--test", "snapshots"])
         .env(snapshot::ONLY_LESSON, &lesson.id);
     passed &= cargo::succeeds(&mut snapshots)?;
+    conclude(passed, lessons)
+}
 
-    let mut changed = snapshot::changed_lessons()?;
-    changed.retain(|other| other.id == lesson.id);
-    conclude(passed, &changed)
+/// Drops what an earlier run left for review, which would outlive a run that does not compile.
+fn forget_changes(lessons: &[Lesson]) -> Result<()> {
+    lessons
+        .iter()
+        .try_for_each(|lesson| files::remove(&snapshot::pending(lesson)))
 }
 
 fn cargo_test() -> Result<Command> {
@@ -78,15 +87,16 @@ fn test_targets(lesson: &Lesson) -> Result<Vec<String>> {
     Ok(flags)
 }
 
-fn conclude(passed: bool, changed: &[Lesson]) -> Result<()> {
+fn conclude(passed: bool, lessons: &[Lesson]) -> Result<()> {
     if passed {
         eprintln!("{}", paint(GREEN, "All tests passed."));
         return Ok(());
     }
-    ensure!(!changed.is_empty(), "some tests failed: see above");
-    let ids: Vec<&str> = changed.iter().map(|lesson| lesson.id.as_str()).collect();
+    let changed = lessons.iter().filter(|it| snapshot::pending(it).exists());
+    let ids: Vec<&str> = changed.map(|lesson| lesson.id.as_str()).collect();
+    ensure!(!ids.is_empty(), "some tests failed: see above");
     bail!(
-        "the output of {} has changed. If you meant it to, run `cargo xtask review`",
+        "the output of {} is new or has changed. If you meant it, run `cargo xtask review`",
         ids.join(", ")
     )
 }
