@@ -1,1 +1,38 @@
-//! One way out to a JSON service: time-outs, a size cap, retries, record and replay.
+//! The one way out to a service: JSON in, JSON out.
+//!
+//! An [`Endpoint`] says where a request goes and with which [`Key`]. [`Http`] sends it, with a
+//! time-out, a size cap and retries, or answers it from a [`Tape`]. The code above this crate
+//! cannot tell which, so a scripted run and a live run are the same program.
+//!
+//! ```
+//! use agent_http::{Endpoint, Http, Tape};
+//! use serde_json::json;
+//!
+//! # #[tokio::main] async fn main() -> Result<(), agent_http::Error> {
+//! let tape = Tape::parse(r#"{
+//!     "version": 1,
+//!     "kind": "scripted",
+//!     "exchanges": [{"expect": {"query": "ping"}, "reply": {"answer": "pong"}}]
+//! }"#)?;
+//! let http = Http::replay(tape); // or `Http::live()`
+//! let echo = Endpoint::new("Echo", "https://example.com/echo");
+//!
+//! let reply = http.post(&echo, &json!({"query": "ping"})).await?;
+//! assert_eq!(reply["answer"], "pong");
+//! http.finish()
+//! # }
+//! ```
+
+mod client;
+mod endpoint;
+mod error;
+mod gist;
+mod network;
+mod refusal;
+mod tape;
+
+pub use client::{Event, Http};
+pub use endpoint::{Endpoint, Key, setting};
+pub use error::Error;
+pub use refusal::{Refusal, RefusalKind};
+pub use tape::Tape;

@@ -1,1 +1,68 @@
-//! What every lesson's main shares: flags, .env, printing and exit codes.
+//! What every lesson's `main` shares: flags, `.env`, printing and exit codes.
+//!
+//! Nothing here is about agents. It is kept apart so that each lesson shows only its subject.
+
+mod dot_env;
+mod model_flags;
+mod print;
+mod service_flags;
+mod tool_flags;
+mod trace;
+
+use std::process::ExitCode;
+
+pub use model_flags::ModelFlags;
+pub use print::heading;
+#[doc(hidden)]
+pub use print::{print_note, print_result};
+pub use service_flags::ServiceFlags;
+pub use tool_flags::ToolFlags;
+
+/// Parses the arguments, loads `.env` and runs the lesson.
+///
+/// Exits with 0 on success, 1 on failure, 2 on wrong usage and 130 on Ctrl-C.
+pub fn main<Args: clap::Parser>(lesson: impl AsyncFnOnce(Args) -> anyhow::Result<()>) -> ExitCode {
+    let args = Args::parse();
+    // `.env` comes first: the environment is safe to change only while there is one thread.
+    let outcome = dot_env::load().and_then(|()| {
+        let runtime = tokio::runtime::Runtime::new()?;
+        runtime.spawn(stop_on_ctrl_c());
+        let outcome = runtime.block_on(lesson(args));
+        // A tool that hangs must not keep the program from ending.
+        runtime.shutdown_background();
+        outcome
+    });
+    let Err(error) = outcome else { return ExitCode::SUCCESS };
+    print::print_error(&format!("{error:#}"));
+    ExitCode::from(if error.is::<Usage>() { 2 } else { 1 })
+}
+
+/// Recordings and stores are whole at every moment, so there is nothing to save first.
+async fn stop_on_ctrl_c() {
+    if tokio::signal::ctrl_c().await.is_ok() {
+        note!("\nStopped by Ctrl-C.");
+        std::process::exit(130);
+    }
+}
+
+/// An error in how the lesson was called, which exits with 2.
+pub fn usage(message: impl Into<String>) -> anyhow::Error {
+    anyhow::Error::msg(Usage(message.into()))
+}
+
+/// A clap value parser for text that must say something.
+pub fn not_blank(text: &str) -> Result<String, &'static str> {
+    if text.trim().is_empty() {
+        return Err("it is blank. Write something between the quotes");
+    }
+    Ok(text.to_owned())
+}
+
+#[derive(Debug)]
+struct Usage(String);
+
+impl std::fmt::Display for Usage {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.0)
+    }
+}

@@ -1,1 +1,14 @@
-//! The #[tool] attribute of agent-tools.
+//! The `#[tool]` attribute. Use it through `agent-tools`, which documents it.
+
+mod expand;
+mod parse;
+
+use proc_macro::TokenStream;
+
+/// Turns a documented function into a function of the same name that returns a `Tool`.
+#[proc_macro_attribute]
+pub fn tool(options: TokenStream, function: TokenStream) -> TokenStream {
+    parse::tool(options.into(), function.into())
+        .map_or_else(syn::Error::into_compile_error, expand::tool)
+        .into()
+}

@@ -1,0 +1,177 @@
+//! [`Http`]: sends a request, with retries, or answers it from a tape.
+
+use std::{
+    fmt, fs,
+    path::PathBuf,
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    time::{Duration, Instant},
+};
+
+use backon::{ExponentialBuilder, Retryable};
+use serde_json::Value;
+
+use crate::{
+    Endpoint, Error, Refusal, Tape,
+    network::{Network, Response},
+};
+
+/// Four more tries, after 0.5, 1, 2 and 4 s unless the service names a wait.
+const RETRIES: ExponentialBuilder =
+    ExponentialBuilder::new().with_min_delay(Duration::from_millis(500)).with_max_times(4);
+
+/// The way out to every service. Clones share their connections and their tape.
+#[derive(Clone)]
+pub struct Http {
+    mode: Arc<Mode>,
+    timeout: Duration,
+    observer: Arc<dyn Fn(Event<'_>) + Send + Sync>,
+}
+
+enum Mode {
+    Live(Network),
+    Record(Network, Mutex<Tape>, PathBuf),
+    Replay(Mutex<Tape>),
+}
+
+/// Something that happened to a request, for [`Http::with_observer`].
+#[derive(Debug)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the fields are what their names say")]
+pub enum Event<'a> {
+    /// A request is about to be sent, or looked up on the tape.
+    Request { endpoint: &'a Endpoint, body: &'a Value },
+    /// A reply has arrived.
+    Reply { status: u16, elapsed: Duration },
+    /// A try has failed, and the next comes after `wait`.
+    Retry { error: &'a Error, wait: Duration },
+}
+
+impl Http {
+    /// How long one try may take, unless [`Http::with_timeout`] says otherwise.
+    pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
+
+    /// Talks to the real services.
+    pub fn live() -> Self {
+        Self::new(Mode::Live(Network::default()))
+    }
+
+    /// Talks to the real services, and saves each exchange to a new file, without keys.
+    pub fn record(path: impl Into<PathBuf>) -> Result<Self, Error> {
+        let path = path.into();
+        // A path that cannot be written should fail before a request is paid for.
+        let file = fs::File::options().create(true).append(true).open(&path);
+        match file.and_then(|file| file.metadata()) {
+            Ok(file) if file.is_file() && file.len() == 0 => {
+                let tape = Mutex::new(Tape::blank());
+                Ok(Self::new(Mode::Record(Network::default(), tape, path)))
+            }
+            Ok(_) => Err(Error::RecordingExists(path)),
+            Err(cause) => Err(Error::Recording { path, cause }),
+        }
+    }
+
+    /// Answers from `tape`, and never opens a connection.
+    pub fn replay(tape: Tape) -> Self {
+        Self::new(Mode::Replay(Mutex::new(tape)))
+    }
+
+    fn new(mode: Mode) -> Self {
+        Self { mode: Arc::new(mode), timeout: Self::DEFAULT_TIMEOUT, observer: Arc::new(|_| {}) }
+    }
+
+    /// Sets how long one try may take.
+    pub fn with_timeout(mut self, timeout: Duration) -> Self {
+        self.timeout = timeout;
+        self
+    }
+
+    /// Calls `observer` with each [`Event`]. This crate prints nothing itself.
+    pub fn with_observer(mut self, observer: impl Fn(Event<'_>) + Send + Sync + 'static) -> Self {
+        self.observer = Arc::new(observer);
+        self
+    }
+
+    /// Whether requests reach real services.
+    pub fn is_live(&self) -> bool {
+        !matches!(*self.mode, Mode::Replay(_))
+    }
+
+    /// Posts `body` and returns the JSON object that came back.
+    pub async fn post(&self, endpoint: &Endpoint, body: &Value) -> Result<Value, Error> {
+        (self.observer)(Event::Request { endpoint, body });
+        match &*self.mode {
+            Mode::Live(network) => self.send(network, endpoint, body).await,
+            Mode::Replay(tape) => {
+                let response = lock(tape).play(body)?;
+                accept(endpoint, body, response)
+            }
+            Mode::Record(network, tape, path) => {
+                let outcome = self.send(network, endpoint, body).await;
+                match &outcome {
+                    Ok(reply) => lock(tape).record(body, (200, reply), path)?,
+                    Err(Error::Refused(no)) => {
+                        lock(tape).record(body, (no.status, &no.body), path)?
+                    }
+                    Err(_) => {}
+                }
+                outcome
+            }
+        }
+    }
+
+    /// Fails if a tape has replies left over: the run did not go the way that the tape did.
+    pub fn finish(&self) -> Result<(), Error> {
+        match &*self.mode {
+            Mode::Replay(tape) => lock(tape).check_used_up(),
+            _ => Ok(()),
+        }
+    }
+
+    async fn send(
+        &self,
+        network: &Network,
+        endpoint: &Endpoint,
+        body: &Value,
+    ) -> Result<Value, Error> {
+        let attempt = || async {
+            let started = Instant::now();
+            let response = network.send(endpoint, body, self.timeout).await?;
+            let (status, elapsed) = (response.status, started.elapsed());
+            (self.observer)(Event::Reply { status, elapsed });
+            accept(endpoint, body, response)
+        };
+        attempt
+            .retry(RETRIES)
+            // `backoff` is `None` once the tries are used up, and `None` ends the retrying.
+            .adjust(|error, backoff| match error {
+                Error::Refused(no) if no.kind.is_retried() => {
+                    backoff.map(|ours| no.wait.unwrap_or(ours))
+                }
+                Error::Dropped { .. } => backoff,
+                _ => None,
+            })
+            .notify(|error, wait| (self.observer)(Event::Retry { error, wait }))
+            .await
+    }
+}
+
+fn accept(endpoint: &Endpoint, request: &Value, response: Response) -> Result<Value, Error> {
+    // Some gateways send their errors with status 200.
+    if !(200..300).contains(&response.status) || !response.body["error"].is_null() {
+        Err(Error::Refused(Box::new(Refusal::read(endpoint, request, response))))
+    } else if response.body.is_object() {
+        Ok(response.body)
+    } else {
+        Err(Error::unexpected(endpoint, "a JSON object"))
+    }
+}
+
+fn lock(tape: &Mutex<Tape>) -> MutexGuard<'_, Tape> {
+    tape.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl fmt::Debug for Http {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Http").field("live", &self.is_live()).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,69 @@
+//! Why a request failed. Each message gives the cause, then the next step.
+
+use std::{io, path::PathBuf};
+
+use crate::Refusal;
+
+/// Why a request has no usable reply.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message says what its variant means")]
+pub enum Error {
+    #[error(
+        "{service} has no usable address. Give a base URL that starts with http:// or https://."
+    )]
+    BadAddress { service: String },
+
+    #[error("{variable} holds a character that no key has. Paste the key again, on one line.")]
+    BadKey { variable: &'static str },
+
+    #[error(
+        "{endpoint} cannot be reached ({cause}). Check the address and the network, or start the server."
+    )]
+    Unreachable { endpoint: String, cause: String },
+
+    #[error("{endpoint} dropped the connection ({cause}). Try again in a moment.")]
+    Dropped { endpoint: String, cause: String },
+
+    #[error(
+        "{endpoint} did not answer within {seconds} s. Try again, or allow longer with --timeout."
+    )]
+    TimedOut { endpoint: String, seconds: u64 },
+
+    #[error("{endpoint} sent more than {mebibytes} MiB. Check that the base URL is the API's.")]
+    TooLarge { endpoint: String, mebibytes: usize },
+
+    #[error("{endpoint} did not answer with {wanted}. Check that the base URL is the API's.")]
+    Unexpected { endpoint: String, wanted: &'static str },
+
+    #[error(transparent)]
+    Refused(Box<Refusal>),
+
+    #[error("this is not a script or recording: {0}. Make one with --live --record FILE.")]
+    BadTape(String),
+
+    #[error(
+        "this file has format version {0}, and this release reads version 1. Update the course."
+    )]
+    TapeVersion(u64),
+
+    #[error(
+        "the {tape} does not fit this run: {difference}.\n\
+         A {tape} answers only what it was made for. Add --live to ask a real service."
+    )]
+    Mismatch { tape: &'static str, difference: String },
+
+    #[error("{} already exists. Record to another file, or delete that one.", .0.display())]
+    RecordingExists(PathBuf),
+
+    #[error("cannot write {} ({cause}). Record into a folder that you can write to.", .path.display())]
+    Recording { path: PathBuf, cause: io::Error },
+}
+
+impl Error {
+    /// A reply that is not what a client `wanted`, such as "a chat completion".
+    pub fn unexpected(endpoint: &crate::Endpoint, wanted: &'static str) -> Self {
+        let endpoint = endpoint.to_string();
+        Self::Unexpected { endpoint, wanted }
+    }
+}

@@ -1,0 +1,174 @@
+//! Reads a service's "no": what it means, and whether waiting can help.
+
+use std::time::Duration;
+
+use serde_json::Value;
+
+use crate::{Endpoint, network::Response};
+
+/// A service that asks for a longer wait than this is reported, not waited for.
+const LONGEST_WAIT: Duration = Duration::from_secs(90);
+const MAX_MESSAGE_CHARS: usize = 300;
+
+/// An error reply from a service.
+#[derive(Debug, thiserror::Error)]
+#[error("{service} answered {status}: {message}\n{advice}")]
+#[non_exhaustive]
+pub struct Refusal {
+    /// What the reply means.
+    pub kind: RefusalKind,
+    /// The HTTP status.
+    pub status: u16,
+    /// The service's own words, on one line.
+    pub message: String,
+    /// The whole reply.
+    pub body: Value,
+    pub(crate) wait: Option<Duration>,
+    service: String,
+    advice: String,
+}
+
+/// What an error reply means, whichever service sent it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum RefusalKind {
+    /// The key is missing or wrong.
+    Key,
+    /// The model is unknown or retired.
+    Model,
+    /// The model, or its server, cannot use tools.
+    NoTools,
+    /// The service checked the model's tool call and found it invalid.
+    ToolCall,
+    /// This one request is more than the service or the plan takes.
+    TooBig,
+    /// An allowance is spent, and will not be back soon.
+    Quota,
+    /// Too many requests just now. Retried.
+    RateLimit,
+    /// The service has a passing fault. Retried.
+    Busy,
+    /// The address does not lead to the API.
+    Address,
+    /// Anything else.
+    Other,
+}
+
+impl Refusal {
+    pub(crate) fn read(endpoint: &Endpoint, request: &Value, response: Response) -> Self {
+        let wait = requested_wait(&response);
+        // Gemini wraps its error in an array of one.
+        let body = match response.body {
+            Value::Array(mut items) if items.len() == 1 => items.remove(0),
+            body => body,
+        };
+        let mut kind = classify(response.status, &body);
+        let wait = wait.or(endpoint.rate_limit_wait.filter(|_| kind == RefusalKind::RateLimit));
+        if kind.is_retried() && wait > Some(LONGEST_WAIT) {
+            kind = RefusalKind::Quota;
+        }
+        Self {
+            kind,
+            status: response.status,
+            message: message(&body),
+            body,
+            wait,
+            service: endpoint.service.clone(),
+            advice: advice(kind, endpoint, request),
+        }
+    }
+}
+
+impl RefusalKind {
+    pub(crate) fn is_retried(self) -> bool {
+        matches!(self, Self::RateLimit | Self::Busy)
+    }
+}
+
+/// Statuses alone mislead: Gemini refuses a key with 400, and llama.cpp has a 500 that never heals.
+fn classify(status: u16, body: &Value) -> RefusalKind {
+    let text = body.to_string().to_lowercase();
+    let says = |phrases: &[&str]| phrases.iter().any(|phrase| text.contains(phrase));
+    let names_a_bad_model = says(&["model"])
+        && says(&["not_found", "not found", "decommissioned", "is not supported. supported"]);
+    match status {
+        _ if body["error"]["code"] == "tool_use_failed" => RefusalKind::ToolCall,
+        401 | 403 => RefusalKind::Key,
+        400 if says(&["api_key_invalid", "valid api key"]) => RefusalKind::Key,
+        400 | 404 if names_a_bad_model => RefusalKind::Model,
+        400 | 500 if says(&["does not support tools", "--jinja"]) => RefusalKind::NoTools,
+        400 if says(&["context_size", "context_length", "batch", "too long"]) => {
+            RefusalKind::TooBig
+        }
+        413 => RefusalKind::TooBig,
+        429 if says(&["perday", "per day", "daily", "insufficient_quota"]) => RefusalKind::Quota,
+        402 | 432 | 433 => RefusalKind::Quota,
+        429 => RefusalKind::RateLimit,
+        408 | 500 | 502..=504 | 529 => RefusalKind::Busy,
+        300..=399 | 404 | 405 => RefusalKind::Address,
+        _ => RefusalKind::Other,
+    }
+}
+
+fn advice(kind: RefusalKind, endpoint: &Endpoint, request: &Value) -> String {
+    let model = &request["model"];
+    let model_flag = if request["input"].is_null() { "--model" } else { "--embedding-model" };
+    let no_key = endpoint.key_advice.filter(|_| endpoint.key.is_none());
+    match kind {
+        RefusalKind::Key => match &endpoint.key {
+            Some(key) => format!("Fix {} in .env or the environment.", key.variable),
+            None => no_key.unwrap_or("No key was sent, and it needs one.").into(),
+        },
+        RefusalKind::Model => {
+            format!("The model {model} is unknown or retired. Name another with {model_flag}.")
+        }
+        RefusalKind::NoTools => {
+            "Name a model that has tools with --model, or start llama.cpp with --jinja.".into()
+        }
+        RefusalKind::TooBig => {
+            "Waiting cannot help. Send less at once, or use a larger model or plan.".into()
+        }
+        RefusalKind::Quota => format!(
+            "The allowance is spent. {}",
+            no_key.unwrap_or("Come back when it resets, raise the plan, or use another provider.")
+        ),
+        RefusalKind::RateLimit => "The rate limit outlasted the retries. Try in a minute.".into(),
+        RefusalKind::Busy => "The fault outlasted the retries. Try again later.".into(),
+        RefusalKind::Address => "Check the base URL: redirects are not followed.".into(),
+        RefusalKind::ToolCall | RefusalKind::Other => {
+            "Run again with --trace to see what was sent.".into()
+        }
+    }
+}
+
+/// The service's own explanation, from wherever this service keeps it.
+fn message(body: &Value) -> String {
+    let places =
+        ["/error/message", "/detail/error", "/detail/0/msg", "/detail", "/error", "/message", ""];
+    let found = places.iter().find_map(|place| body.pointer(place)?.as_str());
+    let text = found.map_or_else(|| body.to_string(), str::to_owned);
+    match text.trim() {
+        "" => "no reason given".into(),
+        html if html.starts_with('<') => "a web page, not an API reply".into(),
+        text => {
+            let line = text.split_whitespace().collect::<Vec<_>>().join(" ");
+            match line.char_indices().nth(MAX_MESSAGE_CHARS) {
+                Some((end, _)) => format!("{}…", &line[..end]),
+                None => line,
+            }
+        }
+    }
+}
+
+/// The standard header, Gemini's `retryDelay`, or keyless Tavily's `retry_after_seconds`.
+fn requested_wait(response: &Response) -> Option<Duration> {
+    let error = &response.body.get(0).unwrap_or(&response.body)["error"];
+    let mut details = error["details"].as_array().into_iter().flatten();
+    let text = response.retry_after.as_deref();
+    let text = text.or_else(|| details.find_map(|detail| detail["retryDelay"].as_str()));
+    let seconds = match text {
+        Some(text) => text.trim().trim_end_matches('s').parse().ok()?,
+        None => error["retry_after_seconds"].as_f64()?,
+    };
+    Duration::try_from_secs_f64(seconds).ok()
+}

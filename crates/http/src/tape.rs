@@ -1,0 +1,112 @@
+//! Scripts and recordings: one file format, played back strictly.
+
+use std::{fs, path::Path};
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::{
+    Error,
+    gist::{self, Gist},
+    network::Response,
+};
+
+const VERSION: u64 = 1;
+
+/// Replies to play back: a script that someone wrote, or the recording of a live run.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Tape {
+    version: u64,
+    kind: Kind,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    about: String,
+    exchanges: Vec<Exchange>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Kind {
+    Scripted,
+    Recorded,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Exchange {
+    expect: Gist,
+    #[serde(default = "ok")]
+    status: u16,
+    reply: Value,
+}
+
+fn ok() -> u16 {
+    200
+}
+
+impl Tape {
+    /// Reads the JSON text of a script or recording.
+    pub fn parse(json: &str) -> Result<Self, Error> {
+        let bad = |error: serde_json::Error| Error::BadTape(error.to_string());
+        // The version comes first, since a later format may not parse as this one.
+        match serde_json::from_str::<Value>(json).map_err(bad)?["version"].as_u64() {
+            Some(version) if version != VERSION => Err(Error::TapeVersion(version)),
+            _ => serde_json::from_str(json).map_err(bad),
+        }
+    }
+
+    /// Whether the replies were written by someone, rather than sent by a service.
+    pub fn is_scripted(&self) -> bool {
+        self.kind == Kind::Scripted
+    }
+
+    /// The question, or search query, that the tape starts with.
+    pub fn question(&self) -> Option<&str> {
+        let expect = &self.exchanges.first()?.expect;
+        expect.get("question").or(expect.get("query"))?.as_str()
+    }
+
+    pub(crate) fn blank() -> Self {
+        Self { version: VERSION, kind: Kind::Recorded, about: String::new(), exchanges: Vec::new() }
+    }
+
+    /// Takes out the first reply that fits. It need not be the next: tools run concurrently.
+    pub(crate) fn play(&mut self, request: &Value) -> Result<Response, Error> {
+        let actual = gist::of(request);
+        let difference = |exchange: &Exchange| gist::difference(&exchange.expect, &actual);
+        let Some(fit) = self.exchanges.iter().position(|each| difference(each).is_none()) else {
+            let next = self.exchanges.first().and_then(difference);
+            return Err(self.mismatch(next.unwrap_or("it has no reply left".into())));
+        };
+        let Exchange { status, reply, .. } = self.exchanges.remove(fit);
+        Ok(Response { status, retry_after: None, body: reply })
+    }
+
+    pub(crate) fn check_used_up(&self) -> Result<(), Error> {
+        match self.exchanges.len() {
+            0 => Ok(()),
+            left => Err(self.mismatch(format!("the run ended with {left} of its replies unused"))),
+        }
+    }
+
+    /// Adds an exchange and saves at once, so that an interrupted run loses nothing.
+    pub(crate) fn record(
+        &mut self,
+        request: &Value,
+        (status, reply): (u16, &Value),
+        path: &Path,
+    ) -> Result<(), Error> {
+        let (expect, reply) = (gist::of(request), reply.clone());
+        self.exchanges.push(Exchange { expect, status, reply });
+        // Written beside the file and renamed over it, so the file is never half written.
+        let draft = path.with_added_extension("draft");
+        fs::write(&draft, format!("{:#}\n", serde_json::json!(self)))
+            .and_then(|()| fs::rename(&draft, path))
+            .map_err(|cause| Error::Recording { path: path.into(), cause })
+    }
+
+    fn mismatch(&self, difference: String) -> Error {
+        let tape = if self.is_scripted() { "script" } else { "recording" };
+        Error::Mismatch { tape, difference }
+    }
+}

@@ -1,0 +1,75 @@
+//! All printing. Results go to stdout, and everything else to stderr.
+//!
+//! Much of what is printed comes from web pages, documents and models, so control characters
+//! are shown and not obeyed. `anstream` drops the colours off a terminal, and under `NO_COLOR`.
+
+use std::io::{ErrorKind, Write};
+
+use anstyle::{AnsiColor, Style};
+
+pub(crate) const BOLD: Style = Style::new().bold();
+pub(crate) const DIM: Style = Style::new().dimmed();
+
+/// Prints a line of the result, on stdout.
+#[macro_export]
+macro_rules! say {
+    () => { $crate::print_result("") };
+    ($($text:tt)*) => { $crate::print_result(&format!($($text)*)) };
+}
+
+/// Prints a notice, on stderr.
+#[macro_export]
+macro_rules! note {
+    ($($text:tt)*) => { $crate::print_note(&format!($($text)*)) };
+}
+
+/// Prints a heading in the result.
+pub fn heading(text: &str) {
+    to_stdout(&format!("{BOLD}== {} =={BOLD:#}", harmless(text)));
+}
+
+/// What `say!` calls.
+pub fn print_result(text: &str) {
+    to_stdout(&harmless(text));
+}
+
+/// What `note!` calls.
+pub fn print_note(text: &str) {
+    to_stderr(&format!("{DIM}{}{DIM:#}", harmless(text)));
+}
+
+pub(crate) fn print_error(text: &str) {
+    let red = AnsiColor::Red.on_default().bold();
+    to_stderr(&format!("{red}error:{red:#} {}", harmless(text)));
+}
+
+fn to_stdout(line: &str) {
+    match writeln!(anstream::stdout(), "{line}") {
+        Ok(()) => {}
+        // The reader has had enough, as `| head` does.
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => {}
+        Err(error) => {
+            print_error(&format!("cannot write the result ({error}). Send it somewhere else."));
+            std::process::exit(1);
+        }
+    }
+}
+
+pub(crate) fn to_stderr(line: &str) {
+    // There is nowhere left to report a failure of this.
+    let _ = writeln!(anstream::stderr(), "{line}");
+}
+
+/// Spells out what a terminal would act on. The spelling is JSON's, so JSON output stays valid.
+pub(crate) fn harmless(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for c in text.replace("\r\n", "\n").chars() {
+        let reorders_text = matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+        if reorders_text || (c.is_control() && !matches!(c, '\n' | '\t')) {
+            shown += &format!("\\u{:04x}", u32::from(c));
+        } else {
+            shown.push(c);
+        }
+    }
+    shown
+}

@@ -1,0 +1,43 @@
+//! `--tools` and `--call`: see and use a lesson's tools as a model would.
+
+use agent_loop::Toolbox;
+use anyhow::{Result, bail};
+use serde_json::Value;
+
+use crate::say;
+
+/// The flags that every lesson has.
+#[derive(Debug, clap::Args)]
+#[command(next_help_heading = "Tools")]
+pub struct ToolFlags {
+    /// Print the tools as the model is sent them
+    #[arg(long, conflicts_with = "call")]
+    tools: bool,
+    /// Call one tool as a model would, and print what the model would read
+    #[arg(long, num_args = 2, value_names = ["NAME", "JSON"], action = clap::ArgAction::Set)]
+    call: Vec<String>,
+}
+
+impl ToolFlags {
+    /// Whether either flag was given. The lesson then calls [`ToolFlags::run`] and nothing else.
+    pub fn given(&self) -> bool {
+        self.tools || !self.call.is_empty()
+    }
+
+    /// Does what the flag asks.
+    pub async fn run(&self, tools: impl Into<Toolbox>) -> Result<()> {
+        let toolbox = tools.into();
+        let [name, arguments] = &self.call[..] else {
+            say!("{:#}", Value::from(toolbox.definitions()));
+            return Ok(());
+        };
+        match toolbox.call(name, arguments).await {
+            Ok(result) => say!("{result}"),
+            Err(error) => {
+                say!("Error: {error}");
+                bail!("the call failed. A model would read that error and try again.");
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,114 @@
+//! `--trace`: what the model saw and did, step by step, on stderr.
+
+use std::time::Duration;
+
+use agent_loop::{Event, Message};
+use anstyle::{AnsiColor, Style};
+
+use crate::print::{BOLD, DIM, harmless, to_stderr};
+
+const SENT: Style = AnsiColor::Blue.on_default();
+const MODEL: Style = AnsiColor::Magenta.on_default();
+const RESULT: Style = AnsiColor::Green.on_default();
+const FAILURE: Style = AnsiColor::Red.on_default();
+
+const LABEL_WIDTH: usize = 8;
+const TEXT_WIDTH: usize = 86;
+
+pub(crate) fn agent(event: Event<'_>) {
+    match event {
+        Event::Asking { step, messages, tools } => {
+            to_stderr(&format!(
+                "\n{BOLD}Step {step}{BOLD:#}{DIM}: the model is sent {} messages{DIM:#}",
+                messages.len()
+            ));
+            if step == 1 {
+                let names: Vec<&str> = tools.iter().map(|tool| tool.name()).collect();
+                row(SENT, "tools", &names.join(", "));
+            }
+            // The rest has been shown already, as it happened.
+            let seen =
+                messages.iter().rposition(|message| matches!(message, Message::Assistant(..)));
+            for message in &messages[seen.map_or(0, |last| last + 1)..] {
+                match message {
+                    Message::System(text) => row(SENT, "system", text),
+                    Message::User(text) => row(SENT, "user", text),
+                    _ => {}
+                }
+            }
+        }
+        Event::Replied { text, calls, usage, elapsed } => {
+            if !text.is_empty() {
+                row(MODEL, "says", text);
+            }
+            for call in calls {
+                row(MODEL, "calls", &format!("{} {}", call.name, call.arguments));
+            }
+            let (sent, written) = (usage.prompt_tokens, usage.completion_tokens);
+            aside(&format!("{usage}: {sent} in, {written} out, {}", time(elapsed)));
+        }
+        Event::Called(called) => {
+            row(if called.result.is_ok() { RESULT } else { FAILURE }, "result", &called.text());
+            aside(&format!("from {}, {}", called.call.name, time(called.elapsed)));
+        }
+        Event::Stopped(run) => {
+            let (steps, calls, spent) = (run.spent.steps, run.tool_calls.len(), run.spent);
+            to_stderr(&format!("\n{BOLD}Stop{BOLD:#}: {}", run.stop));
+            row(
+                DIM,
+                "total",
+                &format!(
+                    "steps: {steps}, tool calls: {calls}, {}, {}",
+                    spent.usage,
+                    time(spent.time)
+                ),
+            );
+            to_stderr("");
+        }
+        _ => {}
+    }
+}
+
+pub(crate) fn http(event: &agent_http::Event<'_>) {
+    match event {
+        // A chat request is shown by `agent`, message by message.
+        agent_http::Event::Request { endpoint, body } if body.get("messages").is_none() => {
+            row(SENT, "request", &endpoint.to_string());
+            aside(&agent_tools::cut(&body.to_string(), 600));
+        }
+        agent_http::Event::Reply { status, elapsed } => {
+            row(DIM, "http", &format!("{status}, {}", time(*elapsed)));
+        }
+        _ => {}
+    }
+}
+
+fn row(style: Style, mut label: &str, text: &str) {
+    for line in harmless(text).lines().flat_map(wrap) {
+        to_stderr(format!("  {style}{label:LABEL_WIDTH$}{style:#}{line}").trim_end());
+        label = "";
+    }
+}
+
+fn aside(text: &str) {
+    to_stderr(&format!("  {:LABEL_WIDTH$}{DIM}{}{DIM:#}", "", harmless(text)));
+}
+
+fn wrap(mut line: &str) -> Vec<&str> {
+    let mut lines = Vec::new();
+    while line.len() > TEXT_WIDTH
+        && let Some(space) = line[..line.floor_char_boundary(TEXT_WIDTH)].rfind(' ')
+    {
+        lines.push(&line[..space]);
+        line = &line[space + 1..];
+    }
+    lines.push(line);
+    lines
+}
+
+fn time(elapsed: Duration) -> String {
+    match elapsed.as_millis() {
+        millis @ ..1000 => format!("{millis} ms"),
+        _ => format!("{:.1} s", elapsed.as_secs_f64()),
+    }
+}

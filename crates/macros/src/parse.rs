@@ -1,0 +1,154 @@
+//! Reads the function under `#[tool]`, and explains whatever cannot be a tool.
+
+use proc_macro2::TokenStream;
+use quote::ToTokens;
+use syn::{
+    Attribute, Error, Expr, FnArg, Ident, ItemFn, Lit, Meta, Pat, PatType, Result, Type,
+    parse::Parser,
+};
+
+pub struct Tool {
+    /// The function, without the attributes on its parameters.
+    pub function: ItemFn,
+    pub description: String,
+    pub parameters: Vec<Parameter>,
+    pub is_action: bool,
+    pub append: Option<Expr>,
+}
+
+pub struct Parameter {
+    pub name: Ident,
+    pub ty: Type,
+    pub role: Role,
+}
+
+pub enum Role {
+    /// Given once by the program, and hidden from the model.
+    State,
+    /// Given by the model in each call.
+    Argument { description: String, default: Option<Box<Expr>> },
+}
+
+pub fn tool(options: TokenStream, function: TokenStream) -> Result<Tool> {
+    let (mut is_action, mut append) = (false, None);
+    let option = syn::meta::parser(|option| {
+        if option.path.is_ident("action") {
+            is_action = true;
+        } else if option.path.is_ident("append") {
+            append = Some(option.value()?.parse()?);
+        } else {
+            return Err(
+                option.error("write `#[tool]`, `#[tool(action)]` or `#[tool(append = TEXT)]`")
+            );
+        }
+        Ok(())
+    });
+    option.parse2(options)?;
+
+    let mut function: ItemFn = syn::parse2(function)?;
+    let description = doc_comment(&function.attrs);
+    if description.is_empty() {
+        let advice = "add a `///` doc comment: the model reads it to decide when to call this tool";
+        return refuse(&function.sig.ident, advice);
+    }
+    if !function.sig.generics.params.is_empty() {
+        return refuse(
+            &function.sig.generics,
+            "a tool has one schema: use concrete types, not generics",
+        );
+    }
+    let parameters = function.sig.inputs.iter_mut().map(|input| match input {
+        FnArg::Typed(input) => parameter(input),
+        FnArg::Receiver(receiver) => refuse(
+            receiver,
+            "a tool is a free function: replace `self` with `#[state] name: &Type`",
+        ),
+    });
+    let parameters = parameters.collect::<Result<_>>()?;
+    Ok(Tool { function, description, parameters, is_action, append })
+}
+
+fn parameter(input: &mut PatType) -> Result<Parameter> {
+    let attributes = std::mem::take(&mut input.attrs);
+    let Pat::Ident(pattern) = &*input.pat else {
+        return refuse(&input.pat, "the model sees this name: write `name: Type`, not a pattern");
+    };
+    let name = pattern.ident.clone();
+    let (mut is_state, mut default) = (false, None);
+    for attribute in &attributes {
+        match attribute.path().get_ident().map(Ident::to_string).as_deref() {
+            Some("doc") => {}
+            Some("state") => is_state = true,
+            Some("default") => default = Some(attribute.parse_args()?),
+            _ => {
+                return refuse(attribute, "use only `///`, `#[default(VALUE)]` or `#[state]` here");
+            }
+        }
+    }
+    let description = doc_comment(&attributes);
+    let (ty, role) = match (&*input.ty, is_state) {
+        (Type::Reference(shared), true) if shared.mutability.is_none() => {
+            (&*shared.elem, Role::State)
+        }
+        (ty, true) => {
+            return refuse(
+                ty,
+                "calls share their state: write `&Type`, with a `Mutex` inside if it changes",
+            );
+        }
+        (ty @ Type::Path(_), false) if description.is_empty() => {
+            let advice =
+                format!("add a `///` doc comment above `{name}`: it tells the model what to pass");
+            return refuse(ty, &advice);
+        }
+        (ty @ Type::Path(_), false) => (ty, Role::Argument { description, default }),
+        (ty, false) => {
+            let advice = "a model can pass a String, number, bool or enum, or an Option or Vec of one: \
+                          use one of those, or mark a value of your own with `#[state]`";
+            return refuse(ty, advice);
+        }
+    };
+    Ok(Parameter { name, ty: ty.clone(), role })
+}
+
+/// The doc comment as one line: where the source wraps is no concern of the model's.
+fn doc_comment(attributes: &[Attribute]) -> String {
+    let lines = attributes.iter().filter_map(|attribute| match &attribute.meta {
+        Meta::NameValue(doc) if doc.path.is_ident("doc") => match &doc.value {
+            Expr::Lit(syn::ExprLit { lit: Lit::Str(line), .. }) => Some(line.value()),
+            _ => None,
+        },
+        _ => None,
+    });
+    let text = lines.collect::<Vec<_>>().join(" ");
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+fn refuse<T>(place: impl ToTokens, advice: &str) -> Result<T> {
+    Err(Error::new_spanned(place, advice))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn each_misuse_says_what_to_do() {
+        for (options, function, advice) in [
+            ("", "fn f() {}", "add a `///` doc comment: the model"),
+            ("", "/// D\n fn f(a: String) {}", "doc comment above `a`"),
+            ("", "/// D\n fn f(/** A */ a: &str) {}", "a model can pass a String"),
+            ("", "/// D\n fn f(/** A */ a: (u8, u8)) {}", "a model can pass a String"),
+            ("", "/// D\n fn f(a: &Catalog) {}", "with `#[state]`"),
+            ("", "/// D\n fn f(#[state] a: &mut Catalog) {}", "with a `Mutex`"),
+            ("", "/// D\n fn f(#[state] a: Catalog) {}", "write `&Type`"),
+            ("", "/// D\n fn f(&self) {}", "replace `self`"),
+            ("", "/// D\n fn f<T>(/** A */ a: T) {}", "concrete types"),
+            ("", "/// D\n fn f((a, b): Pair) {}", "not a pattern"),
+            ("", "/// D\n fn f(#[serde(skip)] a: u8) {}", "use only"),
+            ("name = 1", "/// D\n fn f() {}", "write `#[tool]`"),
+        ] {
+            let parsed = super::tool(options.parse().unwrap(), function.parse().unwrap());
+            let error = parsed.err().expect(function).to_string();
+            assert!(error.contains(advice), "{function}: {error}");
+        }
+    }
+}

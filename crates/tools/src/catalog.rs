@@ -1,0 +1,128 @@
+//! The travel catalog: entries read from a CSV.
+
+use std::{fmt, path::Path};
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::{FileError, Price, arguments::choose, read_text, table, text::same_name};
+
+/// Things to buy on a trip, from a CSV with the columns `city,kind,name,price,unit`.
+///
+/// ```
+/// use agent_tools::{Catalog, Kind};
+///
+/// let catalog = Catalog::parse("city,kind,name,price,unit\nGoa,hotel,Palm Hut,1800,night")?;
+/// let hotel = catalog.find("goa", Kind::Hotel).next().unwrap();
+/// assert_eq!(hotel.to_string(), "Palm Hut: 1,800 rupees a night");
+/// # Ok::<(), agent_tools::FileError>(())
+/// ```
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Catalog(Vec<Entry>);
+
+/// One thing to buy.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Entry {
+    /// Where it is.
+    pub city: String,
+    /// What it is.
+    pub kind: Kind,
+    /// What it is called.
+    pub name: String,
+    /// What one costs.
+    pub price: Price,
+    /// `night` or `day`, if the price is for each of those.
+    pub unit: Option<&'static str>,
+}
+
+/// What an entry is.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+#[allow(missing_docs, reason = "the names say it all")]
+pub enum Kind {
+    Flight,
+    Hotel,
+    Sight,
+    Food,
+}
+
+impl Catalog {
+    /// Reads a CSV file of up to 16 MiB.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, FileError> {
+        let path = path.as_ref();
+        Self::read(&path.to_string_lossy(), &read_text(path, table::MAX_BYTES)?)
+    }
+
+    /// Reads CSV text.
+    pub fn parse(csv: &str) -> Result<Self, FileError> {
+        Self::read("the catalog", csv)
+    }
+
+    fn read(file: &str, csv: &str) -> Result<Self, FileError> {
+        let columns = ["city", "kind", "name", "price", "unit"];
+        table::read(file, csv, columns, read_entry).map(Self)
+    }
+
+    /// Every entry, in stored order.
+    pub fn entries(&self) -> &[Entry] {
+        &self.0
+    }
+
+    /// A city's entries of one kind, in stored order. Letter case and outer spaces do not matter.
+    pub fn find(&self, city: &str, kind: Kind) -> impl Iterator<Item = &Entry> {
+        self.0.iter().filter(move |entry| entry.kind == kind && same_name(&entry.city, city))
+    }
+}
+
+fn read_entry([city, kind, name, price, unit]: [&str; 5]) -> Result<Entry, String> {
+    let kinds = [Kind::Flight, Kind::Hotel, Kind::Sight, Kind::Food];
+    let Some(kind) =
+        kinds.into_iter().find(|known| choose(kind, [known.name()].into_iter()).is_some())
+    else {
+        return Err(format!("the kind {kind:?} is unknown. Write flight, hotel, sight or food."));
+    };
+    let known_unit = choose(unit, ["night", "day"].into_iter());
+    if known_unit.is_none() && !unit.is_empty() {
+        return Err(format!(
+            "the unit {unit:?} is unknown. Write night, day or nothing, and quote a name or price that holds a comma."
+        ));
+    }
+    Ok(Entry {
+        city: table::required("city", city)?,
+        kind,
+        // One entry is one line of the tool's answer, so a line break in a cell must go.
+        name: table::required("name", &name.split_whitespace().collect::<Vec<_>>().join(" "))?,
+        price: price.parse()?,
+        unit: known_unit,
+    })
+}
+
+impl Kind {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Flight => "flight",
+            Self::Hotel => "hotel",
+            Self::Sight => "sight",
+            Self::Food => "food",
+        }
+    }
+}
+
+impl fmt::Display for Kind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}
+
+/// The line that the model reads.
+impl fmt::Display for Entry {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { name, price, .. } = self;
+        match self.unit {
+            _ if price.paise() == 0 => write!(f, "{name}: free"),
+            Some(unit) => write!(f, "{name}: {price} a {unit}"),
+            None => write!(f, "{name}: {price}"),
+        }
+    }
+}

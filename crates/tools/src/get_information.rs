@@ -1,0 +1,21 @@
+//! Lesson 3's first tool: search by meaning.
+
+use std::{error::Error, sync::Arc};
+
+use crate::{Documents, tool};
+
+/// Find passages of the documentation that answer a question. Use it for any question
+/// that does not name one page.
+#[tool]
+pub async fn get_information_for_question_answering(
+    #[state] documents: &Arc<dyn Documents>,
+    /// The question, in plain words.
+    user_query: String,
+) -> Result<String, Box<dyn Error + Send + Sync>> {
+    let passages = documents.relevant_passages(&user_query, 5).await?;
+    if passages.is_empty() {
+        return Ok("Nothing relevant was found in the documents.".into());
+    }
+    let passages: Vec<String> = passages.iter().map(ToString::to_string).collect();
+    Ok(passages.join("\n\n"))
+}

@@ -1,0 +1,71 @@
+//! Market notes, read from a CSV.
+
+use std::{collections::HashSet, path::Path};
+
+use crate::{FileError, read_text, table, text::same_name};
+
+/// The description goes out with every request, so it lists no more topics than this.
+const MAX_LISTED_TOPICS: usize = 50;
+
+/// Short notes by topic, from a CSV with the columns `topic,note`.
+///
+/// ```
+/// let notes = agent_tools::Notes::parse("topic,note\nbells,Brass bells sell best in spring.")?;
+/// assert_eq!(notes.find(" Bells ").unwrap(), "Brass bells sell best in spring.");
+/// # Ok::<(), agent_tools::FileError>(())
+/// ```
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Notes(Vec<Note>);
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+struct Note {
+    topic: String,
+    text: String,
+}
+
+impl Notes {
+    /// Reads a CSV file of up to 16 MiB.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, FileError> {
+        let path = path.as_ref();
+        Self::read(&path.to_string_lossy(), &read_text(path, table::MAX_BYTES)?)
+    }
+
+    /// Reads CSV text.
+    pub fn parse(csv: &str) -> Result<Self, FileError> {
+        Self::read("the notes", csv)
+    }
+
+    fn read(file: &str, csv: &str) -> Result<Self, FileError> {
+        let notes = table::read(file, csv, ["topic", "note"], |[topic, note]| {
+            Ok(Note {
+                topic: table::required("topic", topic)?,
+                text: table::required("note", note)?,
+            })
+        });
+        notes.map(Self)
+    }
+
+    /// The topic's notes, one a line. Letter case and outer spaces do not matter.
+    pub fn find(&self, topic: &str) -> Option<String> {
+        let found = self.0.iter().filter(|note| same_name(&note.topic, topic));
+        let lines: Vec<&str> = found.map(|note| note.text.as_str()).collect();
+        (!lines.is_empty()).then(|| lines.join("\n"))
+    }
+
+    /// Each topic once, in stored order.
+    pub fn topics(&self) -> impl Iterator<Item = &str> {
+        let mut seen = HashSet::new();
+        let topics = self.0.iter().map(|note| note.topic.as_str());
+        topics.filter(move |topic| seen.insert(topic.to_lowercase()))
+    }
+
+    pub(crate) fn topic_list(&self) -> String {
+        let topics: Vec<&str> = self.topics().collect();
+        match topics.split_at_checked(MAX_LISTED_TOPICS) {
+            Some((listed, rest @ [_, ..])) => {
+                format!("{} and {} more", listed.join(", "), rest.len())
+            }
+            _ => topics.join(", "),
+        }
+    }
+}

@@ -1,0 +1,15 @@
+//! Lesson 4's tool.
+
+use crate::{Notes, nearest, tool};
+
+/// Read the market note on one topic.
+#[tool(append = format!("The topics are: {}.", notes.topic_list()))]
+pub fn search_notes(
+    #[state] notes: &Notes,
+    /// One topic, as it is listed.
+    topic: String,
+) -> String {
+    notes.find(&topic).unwrap_or_else(|| {
+        format!("Nothing found. The nearest topics are {}.", nearest(&topic, notes.topics()))
+    })
+}

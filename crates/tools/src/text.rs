@@ -1,0 +1,38 @@
+//! Small help with the text that tools return.
+
+const CUT_MARK: &str = "… [cut]";
+
+/// Keeps at most `bytes` of `text`, ending at a character, and adds a mark if anything was cut.
+///
+/// ```
+/// assert_eq!(agent_tools::cut("固固", 4), "固… [cut]");
+/// assert_eq!(agent_tools::cut("固固", 6), "固固");
+/// ```
+pub fn cut(text: &str, bytes: usize) -> String {
+    if text.len() <= bytes {
+        return text.to_owned();
+    }
+    format!("{}{CUT_MARK}", &text[..text.floor_char_boundary(bytes)])
+}
+
+/// The three choices most like `wanted`, quoted, so that a miss gives the model something to try.
+///
+/// ```
+/// let topics = ["chain wax", "gravel bikes"];
+/// assert_eq!(agent_tools::nearest("Gravel bike", topics), r#""gravel bikes", "chain wax""#);
+/// ```
+pub fn nearest<'a>(wanted: &str, choices: impl IntoIterator<Item = &'a str>) -> String {
+    let wanted = cut(wanted, 200).to_lowercase();
+    let likeness = |choice: &str| strsim::sorensen_dice(&wanted, &choice.to_lowercase());
+    let mut ranked: Vec<_> = choices.into_iter().map(|choice| (likeness(choice), choice)).collect();
+    ranked.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(b.1)));
+    ranked.dedup();
+    let quoted = ranked.iter().take(3).map(|(_, choice)| format!("\"{choice}\""));
+    quoted.collect::<Vec<_>>().join(", ")
+}
+
+/// Names such as cities and topics are the same whatever their letter case and spacing.
+pub(crate) fn same_name(a: &str, b: &str) -> bool {
+    let words = |name: &str| name.split_whitespace().map(str::to_lowercase).collect::<Vec<_>>();
+    words(a) == words(b)
+}

@@ -1,0 +1,62 @@
+//! The checks. They use a catalog of their own, whose hotels are not in order of price.
+
+use agent_tools::{Catalog, Tool};
+use serde_json::json;
+use testkit::{expect_contains, expect_eq};
+
+const CATALOG: &str = "\
+city,kind,name,price,unit
+Rome,hotel,Villa Aurora,12000,night
+Rome,sight,Colosseum,1600,
+Rome,hotel,Hotel Tevere,6500,night
+Rome,hotel,Ostello Sole,2400,night
+Oslo,hotel,Fjord Rooms,2000,night";
+
+const OSTELLO: &str = "Ostello Sole: 2,400 rupees a night";
+const TEVERE: &str = "Hotel Tevere: 6,500 rupees a night";
+const AURORA: &str = "Villa Aurora: 12,000 rupees a night";
+
+fn tool() -> Tool {
+    super::find_hotels(Catalog::parse(CATALOG).unwrap())
+}
+
+async fn find(city: &str, max_price: u32) -> Vec<String> {
+    let result = tool().call(&json!({"city": city, "max_price": max_price}).to_string()).await;
+    let text = result.unwrap_or_else(|error| format!("Error: {error}"));
+    text.lines().map(str::to_owned).collect()
+}
+
+#[tokio::test]
+async fn rule_1_it_returns_the_hotels_at_or_under_the_price() {
+    expect_eq("the lines for Rome, at most 3000", [OSTELLO], find("Rome", 3000).await);
+    expect_eq("the lines for rome, at most 2400", [OSTELLO], find("rome", 2400).await);
+}
+
+#[tokio::test]
+async fn rule_2_the_cheapest_comes_first() {
+    expect_eq(
+        "the lines for Rome, at most 20000",
+        [OSTELLO, TEVERE, AURORA],
+        find("Rome", 20000).await,
+    );
+}
+
+#[tokio::test]
+async fn rule_3_a_price_too_low_names_the_cheapest_hotel() {
+    let expected = format!("No hotel is that cheap. The cheapest is {OSTELLO}.");
+    expect_eq("the lines for Rome, at most 2000", [expected], find("Rome", 2000).await);
+}
+
+#[tokio::test]
+async fn rule_4_a_city_with_no_hotels_is_another_kind_of_miss() {
+    let expected = "The catalog has no hotel entries for Lima.";
+    expect_eq("the lines for Lima", [expected], find("Lima", 20000).await);
+}
+
+#[test]
+fn rule_5_the_model_is_told_what_the_price_is_in_and_for() {
+    let description = tool().parameters()["properties"]["max_price"]["description"].clone();
+    let description = description.as_str().unwrap_or_default().to_lowercase();
+    expect_contains("the description of max_price", "rupees", &description);
+    expect_contains("the description of max_price", "night", &description);
+}
