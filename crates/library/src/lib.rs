@@ -1,1 +1,41 @@
 //! Documents to search: load, split, embed, and store in SQLite or MongoDB.
+//!
+//! ```
+//! use agent_library::{EmbeddingModel, Library, Location, Mode};
+//!
+//! # #[tokio::main] async fn main() -> Result<(), agent_library::Error> {
+//! let library = Library::create(&Location::Memory, EmbeddingModel::local()).await?;
+//! let pages = r#"
+//!     {"title": "Tyres", "body": "Pump road tyres up every week."}
+//!     {"title": "Chains", "body": "Wax lasts longer than oil."}"#;
+//! library.index_json("bikes", pages).await?;
+//!
+//! let hits = library.search("air pressure", Mode::Vector, 1).await?;
+//! assert_eq!(hits[0].title, "Tyres");
+//! # Ok(()) }
+//! ```
+//!
+//! A *page* is a whole document. A *piece* is as much of a page as one vector stands for.
+//!
+//! | Module | Its job |
+//! |---|---|
+//! | `load` | Files to pages |
+//! | `embed` | Pages to pieces, and pieces to vectors, with an [`EmbeddingModel`] |
+//! | `store` | Keeps pages, pieces and vectors at a [`Location`] |
+//! | `index` | Brings the store up to date with the files |
+//! | `search` | The three [`Mode`]s, and the [`agent_tools::Documents`] that the tools use |
+
+mod embed;
+mod error;
+mod index;
+mod library;
+mod load;
+mod search;
+mod store;
+
+pub use embed::EmbeddingModel;
+pub use error::Error;
+pub use index::Report;
+pub use library::{Event, Library};
+pub use search::{Hit, Mode};
+pub use store::{Location, MongoAddress, vector_search_pipeline};

@@ -1,0 +1,130 @@
+//! The library's benchmarks. Each prints its figures one a line, as `name<TAB>number`.
+//!
+//! ```text
+//! bench embed CORPUS.jsonl     whole documents embedded in a second
+//! bench scan                   milliseconds for the exact top 5 of 100,000 vectors
+//! bench rank FOLDER [STORE]    nDCG@10 of each mode on corpus.jsonl, queries.jsonl and qrels.tsv
+//! ```
+
+use std::{collections::HashMap, fs, path::Path, time::Instant};
+
+use agent_library::{EmbeddingModel, Library, Location, Mode};
+use langchain_rust::embedding::Embedder;
+use serde_json::Value;
+
+type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+#[tokio::main]
+async fn main() -> Result<()> {
+    let args: Vec<String> = std::env::args().skip(1).collect();
+    match args.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+        ["embed", corpus] => embed(corpus.as_ref()).await,
+        ["scan"] => scan().await,
+        ["rank", folder] => rank(folder.as_ref(), Location::Memory).await,
+        ["rank", folder, store] => rank(folder.as_ref(), Location::File(store.into())).await,
+        _ => Err("usage: bench embed CORPUS.jsonl | scan | rank FOLDER [STORE]".into()),
+    }
+}
+
+/// The first 200 documents, each as its title and body cut to the model's window.
+async fn embed(corpus: &Path) -> Result<()> {
+    let whole =
+        |page: &Value| format!("{} {}", field(page, &["title"]), field(page, &["body", "text"]));
+    let documents: Vec<String> = json_lines(corpus)?.iter().take(200).map(whole).collect();
+    let model = EmbeddingModel::local();
+    model.ping().await?; // Loads it.
+
+    let started = Instant::now();
+    model.embed_documents(&documents).await?;
+    println!(
+        "documents_per_second\t{:.1}",
+        documents.len() as f64 / started.elapsed().as_secs_f64()
+    );
+    Ok(())
+}
+
+/// The median of 51 searches. Embedding so many pieces would take an hour, so their vectors are
+/// seeded noise, written straight into the store's tables: a scan's speed does not depend on them.
+async fn scan() -> Result<()> {
+    let folder = tempfile::tempdir()?;
+    let file = folder.path().join("scan.sqlite");
+    let library = Library::create(&Location::File(file.clone()), EmbeddingModel::local()).await?;
+    let mut state = 1_u32;
+    let mut noise = || -> Vec<f32> {
+        let next = |_| {
+            state = state.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
+            state as f32 / u32::MAX as f32 - 0.5
+        };
+        (0..384).map(next).collect()
+    };
+
+    let tables = rusqlite::Connection::open(file)?;
+    tables.execute_batch("BEGIN; INSERT INTO stamp VALUES (1, 'all-MiniLM-L6-v2', 384); INSERT INTO pages VALUES ('', '', '', '', '')")?;
+    for id in 0..100_000 {
+        let bytes: Vec<u8> = noise().into_iter().flat_map(f32::to_le_bytes).collect();
+        tables.execute("INSERT INTO pieces VALUES (?, '', ?)", (id, bytes))?;
+        tables.execute(
+            "INSERT INTO texts (rowid, title, body, source) VALUES (?, 'a', 'b', 'c')",
+            [id],
+        )?;
+    }
+    tables.execute_batch("COMMIT")?;
+
+    let mut times = Vec::new();
+    for _ in 0..51 {
+        let (query, started) = (noise(), Instant::now());
+        assert_eq!(library.nearest(&query, 5).await?.len(), 5);
+        times.push(started.elapsed().as_secs_f64() * 1000.0);
+    }
+    println!("first_top_5_ms\t{:.1}", times[0]); // This one reads the vectors into memory.
+    times.sort_by(f64::total_cmp);
+    println!("top_5_ms\t{:.1}", times[times.len() / 2]);
+    Ok(())
+}
+
+async fn rank(folder: &Path, store: Location) -> Result<()> {
+    let library = Library::create(&store, EmbeddingModel::local()).await?;
+    let started = Instant::now();
+    let report = library.index(&[folder.join("corpus.jsonl")]).await?;
+    println!(
+        "pages_embedded\t{}\nindex_seconds\t{:.2}",
+        report.embedded,
+        started.elapsed().as_secs_f64()
+    );
+
+    let qrels = fs::read_to_string(folder.join("qrels.tsv"))?;
+    let mut labels: HashMap<&str, HashMap<&str, f64>> = HashMap::new();
+    for line in qrels.lines().skip(1) {
+        if let [query, page, gain] = line.split('\t').collect::<Vec<_>>()[..] {
+            labels.entry(query).or_default().insert(page, gain.parse()?);
+        }
+    }
+
+    let queries = json_lines(&folder.join("queries.jsonl"))?;
+    for mode in Mode::ALL {
+        let mut total = 0.0;
+        for query in &queries {
+            let Some(gains) = labels.get(field(query, &["id", "_id"])) else { continue };
+            let pages = library.search_pages(field(query, &["text"]), mode, 10).await?;
+            let found = pages.iter().map(|page| gains.get(&*page.source).copied().unwrap_or(0.0));
+            let mut ideal: Vec<f64> = gains.values().copied().collect();
+            ideal.sort_by(|a, b| b.total_cmp(a));
+            total += discounted_gain(found) / discounted_gain(ideal);
+        }
+        println!("ndcg_at_10_{}\t{:.3}", mode.name(), total / labels.len() as f64);
+    }
+    Ok(())
+}
+
+fn discounted_gain(gains: impl IntoIterator<Item = f64>) -> f64 {
+    gains.into_iter().zip(1..=10).map(|(gain, rank)| gain / f64::from(rank + 1).log2()).sum()
+}
+
+fn json_lines(path: &Path) -> Result<Vec<Value>> {
+    fs::read_to_string(path)?.lines().map(|line| Ok(serde_json::from_str(line)?)).collect()
+}
+
+/// The first of these fields that the record has.
+fn field<'a>(record: &'a Value, names: &[&str]) -> &'a str {
+    names.iter().find_map(|name| record[name].as_str()).unwrap_or_default()
+}

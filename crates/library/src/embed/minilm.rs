@@ -1,0 +1,97 @@
+//! all-MiniLM-L6-v2, run in this process by rten.
+
+use std::{fmt::Display, sync::Arc};
+
+use rayon::prelude::*;
+use rten::{ModelOptions, Value};
+use tokenizers::Tokenizer;
+use tokio::{sync::OnceCell, task::spawn_blocking};
+
+use super::download;
+use crate::{Error, error::Result, library::Observer};
+
+/// The model is meant for 256 tokens, two of which mark the start and the end.
+pub(super) const WINDOW_TOKENS: usize = 254;
+const DIMENSIONS: usize = 384;
+
+/// Loads on first use, so that a keyword search or an `index` with nothing to do never does.
+#[derive(Default)]
+pub(super) struct MiniLm(OnceCell<Arc<Loaded>>);
+
+pub(super) struct Loaded {
+    tokenizer: Tokenizer,
+    network: rten::Model,
+}
+
+impl MiniLm {
+    pub(super) async fn load(&self, observer: &Observer) -> Result<&Arc<Loaded>> {
+        let load = || async {
+            let tokenizer = download::TOKENIZER.fetch(&|_| {}).await?;
+            let network = download::NETWORK.fetch(observer).await?;
+            let tokenizer = std::fs::read_to_string(tokenizer).map_err(failed)?;
+            let mut tokenizer: Tokenizer = tokenizer.parse().map_err(failed)?;
+            // The file asks for every text to be cut or padded to 128 tokens.
+            tokenizer.with_padding(None).with_truncation(None).map_err(failed)?;
+            let network = ModelOptions::with_all_ops().prepack_weights(true).load_file(network);
+            Ok(Arc::new(Loaded { tokenizer, network: network.map_err(failed)? }))
+        };
+        self.0.get_or_try_init(load).await
+    }
+
+    pub(super) async fn embed(
+        &self,
+        texts: &[String],
+        observer: &Observer,
+    ) -> Result<Vec<Vec<f32>>> {
+        let (model, texts) = (self.load(observer).await?.clone(), texts.to_vec());
+        // One text to a core needs no padding, and is quicker than all the cores on each text.
+        let embed_all = move || texts.par_iter().map(|text| model.embed(text)).collect();
+        spawn_blocking(|| rten::thread_pool().run(embed_all)).await.map_err(failed)?
+    }
+}
+
+impl Loaded {
+    /// The tokens in `text`, or an eighth of its bytes if that is more: a word of any length can
+    /// be one token, and a piece has to stay short enough to read.
+    pub(super) fn size(&self, text: &str) -> usize {
+        let least = text.len().div_ceil(8);
+        if least > WINDOW_TOKENS {
+            return least;
+        }
+        let tokens = self.tokenizer.encode_fast(text, false);
+        tokens.map_or(text.len(), |tokens| tokens.len().max(least))
+    }
+
+    fn embed(&self, text: &str) -> Result<Vec<f32>> {
+        let tokens = self.tokenizer.encode_fast(text, true).map_err(failed)?;
+        let mut ids: Vec<i32> = tokens.get_ids().iter().map(|&id| id as i32).collect();
+        if ids.len() > WINDOW_TOKENS + 2 {
+            ids.drain(WINDOW_TOKENS + 1..ids.len() - 1); // Keeps the end mark.
+        }
+
+        let count = ids.len();
+        let input = |name, numbers: Vec<i32>| -> Result<_> {
+            let value = Value::from_shape([1, count], numbers).map_err(failed)?;
+            Ok((self.network.node_id(name).map_err(failed)?, value.into()))
+        };
+        let inputs = vec![
+            input("input_ids", ids)?,
+            input("attention_mask", vec![1; count])?,
+            input("token_type_ids", vec![0; count])?,
+        ];
+        let output = self.network.node_id("last_hidden_state").map_err(failed)?;
+        let [output] = self.network.run_n(inputs, [output], None).map_err(failed)?;
+        let (_, token_vectors) = output.into_shape_vec::<f32, 3>().map_err(failed)?;
+
+        // The text's vector points the way that its tokens' vectors do on average.
+        let mut sum = vec![0.0; DIMENSIONS];
+        for token_vector in token_vectors.chunks(DIMENSIONS) {
+            sum.iter_mut().zip(token_vector).for_each(|(total, number)| *total += number);
+        }
+        Ok(sum)
+    }
+}
+
+fn failed(cause: impl Display) -> Error {
+    Error::Model(cause.to_string())
+}

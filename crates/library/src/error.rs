@@ -1,0 +1,95 @@
+//! Why the library failed. Each message gives the cause, then the next step.
+
+use std::path::PathBuf;
+
+pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why a store could not be opened, indexed or searched.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message says what its variant means")]
+pub enum Error {
+    #[error("there are no pages in {0}. Check --store, or add some with lesson 3's `index PATH`.")]
+    NoPages(String),
+
+    #[error("{} is not a store that `index` made, and was left as it is. Give --store another file.", .0.display())]
+    NotAStore(PathBuf),
+
+    #[error(
+        "the store has format version {0}, and this release reads version 1. Update the course, or index into a new store."
+    )]
+    FormatVersion(i32),
+
+    #[error(
+        "the store was made with {stored}, and this run uses {asked}. Match it with --embedder and --embedding-model, or use another store."
+    )]
+    OtherModel { stored: String, asked: String },
+
+    #[error("cannot use the store {} ({cause}). Check the path, its permissions and the free space.", .path.display())]
+    StoreFile { path: PathBuf, cause: String },
+
+    #[error("the store failed ({0}). Try again; if it is damaged, index into a new file.")]
+    Sqlite(rusqlite::Error),
+
+    // The driver's own message is left out, because it can quote part of the password.
+    #[error(
+        "that is not a MongoDB address. Write mongodb://USER:PASSWORD@HOST or mongodb+srv://…, with any of @ : / ? # % in the password percent-encoded."
+    )]
+    BadAddress,
+
+    #[error(
+        "{server} cannot be reached ({cause}). Check the address and that the server is running; on Atlas, add your IP address to the access list."
+    )]
+    Unreachable { server: String, cause: String },
+
+    #[error("MongoDB refused access ({0}). Check the user, password, authSource and roles.")]
+    Denied(String),
+
+    #[error("MongoDB failed: {0}")]
+    Mongo(String),
+
+    #[error(
+        "chunked_docs has no search index named vector_index (it has: {0}). Run `index` to create it, or create it in Atlas."
+    )]
+    NoVectorIndex(String),
+
+    #[error("vector_index is still building (status {0}). Try again in a minute.")]
+    VectorIndexBuilding(String),
+
+    #[error("vector_index {0}. Drop it and run `index` again.")]
+    BadVectorIndex(String),
+
+    #[error(
+        "vector_index is ready but returned nothing. New pages take a moment to reach it; if this lasts, check that it covers `embedding`."
+    )]
+    VectorIndexEmpty,
+
+    #[error(
+        "chunked_docs has no text index. Use --mode vector, or run in mongosh: db.chunked_docs.createIndex({{title: \"text\", body: \"text\"}})"
+    )]
+    NoTextIndex,
+
+    #[error("the query is blank or over {0} bytes. Ask a short question.")]
+    BadQuery(usize),
+
+    #[error(
+        "cannot download {file} ({cause}). The embedding model needs the network once: check it and run again."
+    )]
+    Download { file: &'static str, cause: String },
+
+    #[error("{} does not match its SHA-256 hash. Delete it and run again to download it.", .0.display())]
+    DamagedModel(PathBuf),
+
+    #[error("the embedding model failed: {0}")]
+    Model(String),
+
+    #[error(transparent)]
+    Http(#[from] agent_http::Error),
+}
+
+// Not `#[from]`, which would make the cause a `source` too, and so print it twice.
+impl From<rusqlite::Error> for Error {
+    fn from(error: rusqlite::Error) -> Self {
+        Self::Sqlite(error)
+    }
+}

@@ -1,0 +1,176 @@
+//! Search by meaning, by words, or by both.
+
+use std::collections::HashSet;
+
+use agent_tools::{Documents, Passage};
+
+use crate::{Error, Library, error::Result};
+
+const MAX_QUERY_BYTES: usize = 10_000;
+/// How many pieces each search hands on, to be fused or grouped by page.
+const CANDIDATES: usize = 100;
+
+/// How to search.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Mode {
+    /// By meaning. A score is a cosine, from -1 to 1.
+    Vector,
+    /// By the query's words, in the store's full-text index. A score is the store's own.
+    Keyword,
+    /// Both rankings, fused. A score is at most 2/61.
+    Hybrid,
+}
+
+impl Mode {
+    /// Every mode.
+    pub const ALL: [Self; 3] = [Self::Vector, Self::Keyword, Self::Hybrid];
+
+    /// The mode's name on a command line.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Vector => "vector",
+            Self::Keyword => "keyword",
+            Self::Hybrid => "hybrid",
+        }
+    }
+}
+
+impl std::str::FromStr for Mode {
+    type Err = &'static str;
+
+    fn from_str(name: &str) -> Result<Self, Self::Err> {
+        let mode = Self::ALL.into_iter().find(|mode| mode.name() == name);
+        mode.ok_or("the modes are vector, keyword and hybrid")
+    }
+}
+
+/// A piece of a page that a search found.
+#[derive(Debug, Clone, PartialEq, serde::Serialize)]
+pub struct Hit {
+    /// The page's title.
+    pub title: String,
+    /// The page's `url`, else its `id`, else its path.
+    pub source: String,
+    /// Higher is better. Each [`Mode`] has its own scale.
+    pub score: f32,
+    /// The piece's text.
+    pub body: String,
+}
+
+impl Library {
+    /// The most hits that one search returns.
+    pub const MAX_LIMIT: usize = 500;
+
+    /// The best `limit` pieces, best first, however poor they are.
+    pub async fn search(&self, query: &str, mode: Mode, limit: usize) -> Result<Vec<Hit>> {
+        if query.trim().is_empty() || query.len() > MAX_QUERY_BYTES {
+            return Err(Error::BadQuery(MAX_QUERY_BYTES));
+        }
+        let limit = limit.min(Self::MAX_LIMIT);
+        match mode {
+            _ if limit == 0 => Ok(Vec::new()),
+            Mode::Vector => self.by_meaning(query, limit).await,
+            Mode::Keyword => self.by_words(query, limit).await,
+            Mode::Hybrid => {
+                let by_meaning = self.by_meaning(query, limit.max(CANDIDATES)).await?;
+                let by_words = self.by_words(query, limit.max(CANDIDATES)).await?;
+                Ok(fuse([by_meaning, by_words], limit))
+            }
+        }
+    }
+
+    /// The best `limit` pages, each ranked and shown by its best piece. It looks at ten pieces
+    /// for each page asked for, and at least 100.
+    ///
+    /// ```
+    /// # use agent_library::{EmbeddingModel, Library, Location, Mode};
+    /// # #[tokio::main] async fn main() -> Result<(), agent_library::Error> {
+    /// # let library = Library::create(&Location::Memory, EmbeddingModel::local()).await?;
+    /// let long = serde_json::json!({"title": "Wax", "body": "Wax the chain. ".repeat(100)});
+    /// library.index_json("bikes", &long.to_string()).await?;
+    /// assert!(library.search("wax", Mode::Keyword, 5).await?.len() > 1);
+    /// assert_eq!(library.search_pages("wax", Mode::Keyword, 5).await?.len(), 1);
+    /// # Ok(()) }
+    /// ```
+    pub async fn search_pages(&self, query: &str, mode: Mode, limit: usize) -> Result<Vec<Hit>> {
+        let mut hits = self.search(query, mode, limit.saturating_mul(10).max(CANDIDATES)).await?;
+        let mut pages = HashSet::new();
+        hits.retain(|hit| pages.insert((hit.source.clone(), hit.title.clone())));
+        hits.truncate(limit);
+        Ok(hits)
+    }
+
+    /// The `limit` pieces nearest to a `vector` that [`Library::model`] has made.
+    pub async fn nearest(&self, vector: &[f32], limit: usize) -> Result<Vec<Hit>> {
+        self.check_fits(vector).await?;
+        self.store.nearest(vector, limit.min(Self::MAX_LIMIT), &self.observer).await
+    }
+
+    async fn by_meaning(&self, query: &str, limit: usize) -> Result<Vec<Hit>> {
+        let vector = self.model.embed_one(query, &self.observer).await?;
+        self.nearest(&vector, limit).await
+    }
+
+    async fn by_words(&self, query: &str, limit: usize) -> Result<Vec<Hit>> {
+        // Quotes, brackets and minus signs are operators to the stores, so only words go in.
+        let is_separator =
+            |c: char| c.is_whitespace() || (c.is_ascii() && !c.is_alphanumeric() && c != '_');
+        let words: Vec<_> = query.split(is_separator).filter(|word| !word.is_empty()).collect();
+        if words.is_empty() {
+            return Ok(Vec::new());
+        }
+        self.store.matching(&words, limit).await
+    }
+}
+
+/// Reciprocal-rank fusion. The two kinds of score cannot be compared, but ranks can: a piece earns
+/// `1 / (60 + rank)` from each ranking that it is in.
+fn fuse(rankings: [Vec<Hit>; 2], limit: usize) -> Vec<Hit> {
+    let mut fused: Vec<Hit> = Vec::new();
+    for ranking in rankings {
+        let from_earlier = fused.len();
+        for (hit, rank) in ranking.into_iter().zip(1..) {
+            let score = 1.0 / (60 + rank) as f32;
+            let is_same = |other: &&mut Hit| {
+                (&other.source, &other.title, &other.body) == (&hit.source, &hit.title, &hit.body)
+            };
+            match fused[..from_earlier].iter_mut().find(is_same) {
+                Some(same) => same.score += score,
+                None => fused.push(Hit { score, ..hit }),
+            }
+        }
+    }
+    keep_best(&mut fused, limit);
+    fused
+}
+
+pub(crate) fn keep_best(hits: &mut Vec<Hit>, limit: usize) {
+    hits.sort_by(|a, b| b.score.total_cmp(&a.score));
+    hits.truncate(limit);
+}
+
+type AnyError = Box<dyn std::error::Error + Send + Sync>;
+
+#[async_trait::async_trait]
+impl Documents for Library {
+    async fn relevant_passages(&self, query: &str, limit: usize) -> Result<Vec<Passage>, AnyError> {
+        // Vector search returns the nearest pieces however far away they are.
+        let hits = self.search(query, Mode::Vector, limit).await?;
+        let relevant = hits.into_iter().filter(|hit| hit.score >= self.model.relevance_floor());
+        Ok(relevant.map(Passage::from).collect())
+    }
+
+    async fn pages_titled(&self, title: &str) -> Result<Vec<Passage>, AnyError> {
+        Ok(self.store.pages_titled(title).await?)
+    }
+
+    async fn titles(&self) -> Result<Vec<String>, AnyError> {
+        Ok(self.store.titles().await?)
+    }
+}
+
+impl From<Hit> for Passage {
+    fn from(Hit { title, source, body, .. }: Hit) -> Self {
+        Self { title, source, body }
+    }
+}

@@ -1,0 +1,111 @@
+//! `$vectorSearch`, and exact search for a server that does not have it.
+
+use futures::TryStreamExt;
+use mongodb::bson::{Bson, Document, doc};
+
+use super::{Mongo, has_code, read};
+use crate::{
+    Error, Event, Hit,
+    embed::{dot, unit_length},
+    error::Result,
+    library::Observer,
+    search::keep_best,
+};
+
+/// How each version of the server says that it has no mongot, the process that does the searching.
+pub(super) const NO_MONGOT: [i32; 5] = [31082, 6047401, 115, 40324, 59];
+
+/// The aggregation pipeline that finds the `limit` pieces nearest to `query_vector`.
+///
+/// ```
+/// let [search, _project] = agent_library::vector_search_pipeline(vec![0.6, 0.8], 5);
+/// assert!(search.to_string().contains(r#""numCandidates": 150"#));
+/// ```
+pub fn vector_search_pipeline(query_vector: impl Into<Bson>, limit: usize) -> [Document; 2] {
+    let limit = limit.min(10_000) as i32;
+    [
+        doc! {"$vectorSearch": {
+            "index": "vector_index",
+            "path": "embedding",
+            "queryVector": query_vector.into(),
+            // The index is approximate: it looks at this many, and keeps the best `limit`.
+            "numCandidates": (limit * 20).clamp(150, 10_000),
+            "limit": limit,
+        }},
+        doc! {"$project": {
+            "title": 1, "url": 1, "id": 1, "body": 1,
+            "score": {"$meta": "vectorSearchScore"},
+        }},
+    ]
+}
+
+impl Mongo {
+    pub(super) async fn vector_search(
+        &self,
+        vector: &[f32],
+        limit: usize,
+        observer: &Observer,
+    ) -> Result<Vec<Hit>> {
+        if self.lacks_mongot.get().is_some() {
+            return self.exact_search(vector, limit, observer).await;
+        }
+        let pipeline = vector_search_pipeline(vector, limit);
+        let pieces = async { self.pieces.aggregate(pipeline).await?.try_collect::<Vec<_>>().await };
+        match pieces.await {
+            Ok(pieces) if !pieces.is_empty() => {
+                // MongoDB's score is (1 + cosine) / 2.
+                Ok(pieces
+                    .iter()
+                    .map(|piece| read::hit(piece, 2.0 * read::score(piece) - 1.0))
+                    .collect())
+            }
+            Ok(_) if self.pieces.find_one(doc! {}).await?.is_none() => Ok(Vec::new()),
+            // Something is always nearest, so no rows means trouble with the index.
+            Ok(_) => self.check_vector_index(vector.len()).await.and(Err(Error::VectorIndexEmpty)),
+            Err(error) if has_code(&error, &NO_MONGOT) => {
+                self.note_no_mongot(observer);
+                self.exact_search(vector, limit, observer).await
+            }
+            Err(error) => self.check_vector_index(vector.len()).await.and(Err(error.into())),
+        }
+    }
+
+    pub(super) fn note_no_mongot(&self, observer: &Observer) {
+        if self.lacks_mongot.set(()).is_ok() {
+            observer(Event::Notice(
+                "This server has no $vectorSearch (no mongot), so vector search is exact: it reads every piece.",
+            ));
+        }
+    }
+
+    async fn exact_search(
+        &self,
+        vector: &[f32],
+        limit: usize,
+        observer: &Observer,
+    ) -> Result<Vec<Hit>> {
+        let fields = doc! {"title": 1, "url": 1, "id": 1, "body": 1, "embedding": 1};
+        let mut pieces = self.pieces.find(doc! {}).projection(fields).await?;
+        let (mut hits, mut misfits) = (Vec::new(), 0);
+        while let Some(piece) = pieces.try_next().await? {
+            let embedding = unit_length(read::embedding(&piece));
+            let cosine = dot(&embedding, vector);
+            if embedding.len() == vector.len() && cosine.is_finite() {
+                hits.push(read::hit(&piece, cosine));
+            } else {
+                misfits += 1;
+            }
+            if hits.len() > 2 * limit {
+                keep_best(&mut hits, limit);
+            }
+        }
+        if misfits > 0 {
+            let wanted = vector.len();
+            observer(Event::Notice(&format!(
+                "Documents in chunked_docs left out for lack of an embedding of {wanted} numbers: {misfits}."
+            )));
+        }
+        keep_best(&mut hits, limit);
+        Ok(hits)
+    }
+}

@@ -1,0 +1,87 @@
+//! `index`, `search` and `page`: the lesson's library, on documents of your own.
+
+use std::{path::PathBuf, sync::Arc};
+
+use agent_library::{Hit, Library, Mode};
+use agent_tools::{get_page_content_for_summarization, http::Http};
+use anyhow::{Result, ensure};
+use clap::builder::RangedU64ValueParser;
+use lesson::{note, say};
+use lesson_store::StoreFlags;
+use serde_json::json;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Add files and folders to the --store, or bring it up to date with them
+    Index {
+        /// Markdown, text, or JSON or JSON Lines of pages with `title` and `body`
+        #[arg(required = true, value_name = "PATH")]
+        paths: Vec<PathBuf>,
+    },
+    /// Show the pieces that best match a query
+    Search {
+        /// A question, or some words
+        #[arg(value_parser = lesson::not_blank)]
+        query: String,
+        /// How many pieces to show
+        #[arg(long, value_name = "N", default_value_t = 5)]
+        #[arg(value_parser = RangedU64ValueParser::<usize>::new().range(1..=Library::MAX_LIMIT as u64))]
+        limit: usize,
+        /// vector, keyword or hybrid
+        #[arg(long, default_value = "vector")]
+        mode: Mode,
+        /// Print an array of title, source, score and body
+        #[arg(long)]
+        json: bool,
+    },
+    /// Show a whole page
+    Page {
+        /// Its exact title
+        #[arg(value_parser = lesson::not_blank)]
+        title: String,
+    },
+}
+
+impl Command {
+    pub async fn run(self, store: &StoreFlags, http: &Http) -> Result<()> {
+        match self {
+            Self::Index { paths } => {
+                let report = store.index(http, &paths).await?;
+                say!("{report}");
+                ensure!(
+                    report.failed.is_empty(),
+                    "not everything was indexed. Fix what is named above, and run it again."
+                );
+            }
+            Self::Search { query, limit, mode, json } => {
+                let library = store.open(http).await?;
+                let hits = library.search(&query, mode, limit).await?;
+                let floor = library.model().relevance_floor();
+                if mode == Mode::Vector && hits.first().is_some_and(|best| best.score < floor) {
+                    note!(
+                        "Every score is under {floor}, so the tool would say that nothing relevant was found."
+                    );
+                }
+                if json {
+                    say!("{}", serde_json::to_string_pretty(&hits)?);
+                } else {
+                    show(&hits);
+                }
+            }
+            Self::Page { title } => {
+                let tool = get_page_content_for_summarization(Arc::new(store.open(http).await?));
+                say!("{}", tool.call(&json!({"user_query": title}).to_string()).await?);
+            }
+        }
+        Ok(())
+    }
+}
+
+fn show(hits: &[Hit]) {
+    if hits.is_empty() {
+        say!("Nothing matches.");
+    }
+    for (Hit { title, source, score, body }, rank) in hits.iter().zip(1..) {
+        say!("{rank}. [{title}] {source} (score {score:.3})\n{body}\n");
+    }
+}
