@@ -12,7 +12,7 @@ use lesson::{ServiceFlags, ToolFlags, heading, say};
 use lesson_store::StoreFlags;
 use serde_json::json;
 
-const QUESTION: &str = "What are the best practices for MongoDB backup and recovery?";
+const QUESTION: &str = "What are the best practices for backing up and recovering MongoDB?";
 const TITLE: &str = "Create a MongoDB Deployment";
 
 /// Index and search documents. With no command, runs the demonstration on the sample pages.
