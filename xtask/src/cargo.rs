@@ -19,10 +19,7 @@ pub fn command(subcommand: &str) -> Command {
     cargo.arg(subcommand).current_dir(files::root());
     for (name, _) in env::vars_os() {
         let text = name.to_string_lossy();
-        if PACKAGE_VARIABLES
-            .iter()
-            .any(|start| text.starts_with(start))
-        {
+        if PACKAGE_VARIABLES.iter().any(|start| text.starts_with(start)) {
             cargo.env_remove(name);
         }
     }
@@ -47,7 +44,12 @@ pub fn succeeds(command: &mut Command) -> Result<bool> {
 
 /// Builds the binary `name` and returns its path.
 pub fn binary(name: &str) -> Result<PathBuf> {
-    let artifacts = compile(workspace("build")?.args(["--bin", name]))?
+    program(name, &["--bin", name])
+}
+
+/// Builds the program `name`, which `flags` select, and returns its path.
+pub fn program(name: &str, flags: &[&str]) -> Result<PathBuf> {
+    let artifacts = compile(workspace("build")?.args(flags))?
         .with_context(|| format!("{name} does not build: see Cargo's errors above"))?;
     let binary = artifacts.iter().find_map(executable);
     binary.with_context(|| format!("Cargo built no binary called {name}"))
@@ -70,13 +72,8 @@ pub fn tests(package: &str, selection: &[&str]) -> Result<Option<Vec<PathBuf>>> 
 pub fn describe(package: &str) -> Result<Value> {
     let metadata = messages(command("metadata").args(["--no-deps", "--format-version=1"]))?
         .context("Cargo cannot read the workspace: see its errors above")?;
-    let mut packages = metadata
-        .iter()
-        .filter_map(|it| it["packages"].as_array())
-        .flatten();
-    let found = packages
-        .find(|candidate| candidate["name"] == package)
-        .cloned();
+    let mut packages = metadata.iter().filter_map(|it| it["packages"].as_array()).flatten();
+    let found = packages.find(|candidate| candidate["name"] == package).cloned();
     found.with_context(|| format!("no package is called {package}: name it after its folder"))
 }
 

@@ -23,27 +23,18 @@ pub fn ci(ignored: bool) -> Result<()> {
     step("rustdoc", &rustdoc);
     step("tests", &|| test::all(ignored));
     for lesson in Lesson::all()? {
-        step(&format!("exercise {}", lesson.number), &|| {
-            prove_exercise(&lesson)
-        });
+        step(&format!("exercise {}", lesson.number), &|| prove_exercise(&lesson));
     }
     step("prose", &|| sync::sync(sync::Mode::Check));
 
-    ensure!(
-        failed.is_empty(),
-        "these checks failed: {}",
-        failed.join(", ")
-    );
+    ensure!(failed.is_empty(), "these checks failed: {}", failed.join(", "));
     eprintln!("\n{}", paint(GREEN, "Every check passed."));
     Ok(())
 }
 
 fn rustfmt() -> Result<()> {
     let formatted = cargo::succeeds(cargo::command("fmt").args(["--all", "--check"]))?;
-    ensure!(
-        formatted,
-        "rustfmt failed. To format the code, run `cargo fmt --all`"
-    );
+    ensure!(formatted, "rustfmt failed. To format the code, run `cargo fmt --all`");
     Ok(())
 }
 
@@ -59,8 +50,7 @@ fn clippy() -> Result<()> {
 
 fn rustdoc() -> Result<()> {
     let mut doc = cargo::workspace("doc")?;
-    doc.args(["--no-deps", "--keep-going"])
-        .env("RUSTDOCFLAGS", "--deny=warnings");
+    doc.args(["--no-deps", "--keep-going"]).env("RUSTDOCFLAGS", "--deny=warnings");
     ensure!(cargo::succeeds(&mut doc)?, "rustdoc failed: see above");
     Ok(())
 }
@@ -71,19 +61,12 @@ fn prove_exercise(lesson: &Lesson) -> Result<()> {
     for answer in [Answer::Exercise, Answer::Solution, Answer::Wrong] {
         let verdict = exercise::judge(lesson, answer)?;
         let (holds, claim) = match answer {
-            Answer::Exercise => (
-                verdict == Verdict::NotStarted,
-                "reach a `todo!()` in rule 1",
-            ),
+            Answer::Exercise => (verdict == Verdict::NotStarted, "reach a `todo!()` in rule 1"),
             Answer::Solution => (verdict == Verdict::Solved, "keep every rule"),
             Answer::Wrong => (matches!(verdict, Verdict::Breaks { .. }), "break a rule"),
         };
         let file = files::shown(&answer.path(lesson));
-        ensure!(
-            holds,
-            "{file} has to {claim}, but its verdict is:\n{}",
-            verdict.describe(&file)
-        );
+        ensure!(holds, "{file} has to {claim}, but its verdict is:\n{}", verdict.describe(&file));
         eprintln!("{file} does {claim}.");
     }
     Ok(())

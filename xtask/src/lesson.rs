@@ -30,10 +30,7 @@ impl Lesson {
             let lesson = Lesson::from_id(&id)
                 .with_context(|| format!("rename lessons/{id} to the form 09-my-lesson"))?;
             if let Some(twin) = lessons.iter().find(|other| other.number == lesson.number) {
-                bail!(
-                    "lessons/{id} has the number of lessons/{}: renumber one",
-                    twin.id
-                );
+                bail!("lessons/{id} has the number of lessons/{}: renumber one", twin.id);
             }
             lessons.push(lesson);
         }
@@ -50,11 +47,7 @@ impl Lesson {
 
     fn from_id(id: &str) -> Option<Lesson> {
         let (number, name) = id.split_once('-')?;
-        Some(Lesson {
-            number: number.parse().ok()?,
-            name: name.to_owned(),
-            id: id.to_owned(),
-        })
+        Some(Lesson { number: number.parse().ok()?, name: name.to_owned(), id: id.to_owned() })
     }
 
     /// The lesson after this one.

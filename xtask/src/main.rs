@@ -57,9 +57,8 @@ fn dispatch(args: &[OsString]) -> Result<ExitCode> {
         ["run", lesson, "--", ..] => return run::program(&Lesson::find(lesson)?.name, &args[3..]),
         ["run", lesson, ..] => {
             let lesson = Lesson::find(lesson)?.number;
-            let rest = shlex::try_join(words[2..].iter().copied())?;
-            let advice =
-                format!("put `--` before its arguments: cargo xtask run {lesson} -- {rest}");
+            // The arguments are not repeated here, since an address may hold a password.
+            let advice = format!("put `--` before its arguments: cargo xtask run {lesson} -- ARGS");
             return Ok(wrong_usage(&advice));
         }
 
@@ -89,8 +88,8 @@ fn dispatch(args: &[OsString]) -> Result<ExitCode> {
             let advice = format!("name a lesson, as in `cargo xtask {command} 1`");
             return Ok(wrong_usage(&advice));
         }
-        _ => {
-            let advice = format!("`{}` is not a command\n\n{USAGE}", words.join(" "));
+        [command, ..] => {
+            let advice = format!("`{command}` is misspelt, or its arguments are wrong\n\n{USAGE}");
             return Ok(wrong_usage(&advice));
         }
     }

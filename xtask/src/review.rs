@@ -25,11 +25,7 @@ pub fn review(accept_all: bool) -> Result<()> {
     let mut prose_updates = Vec::new();
     for lesson in &lessons {
         let (old, new) = (snapshot::accepted(lesson), snapshot::pending(lesson));
-        let before = if old.exists() {
-            snapshot::read(&old)?
-        } else {
-            String::new()
-        };
+        let before = if old.exists() { snapshot::read(&old)? } else { String::new() };
         println!("\n{}", paint(BOLD, files::shown(&old)));
         println!("{}\n", diff(&before, &snapshot::read(&new)?));
 
@@ -42,10 +38,7 @@ pub fn review(accept_all: bool) -> Result<()> {
             }
             Decision::Reject => {
                 files::remove(&new)?;
-                println!(
-                    "Rejected {}. Its test fails until you undo the change.",
-                    lesson.id
-                );
+                println!("Rejected {}. Its test fails until you undo the change.", lesson.id);
             }
             Decision::Skip => println!("Skipped {}.", lesson.id),
         }

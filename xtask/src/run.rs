@@ -38,9 +38,6 @@ fn hand_over(command: &mut Command) -> std::io::Result<ExitCode> {
 /// Waits for the program. Windows sends Ctrl-C to every process on the console.
 #[cfg(not(unix))]
 fn hand_over(command: &mut Command) -> std::io::Result<ExitCode> {
-    let code = command
-        .status()?
-        .code()
-        .and_then(|code| u8::try_from(code).ok());
+    let code = command.status()?.code().and_then(|code| u8::try_from(code).ok());
     Ok(code.map_or(ExitCode::FAILURE, ExitCode::from))
 }

@@ -15,9 +15,7 @@ use crate::lesson::Lesson;
 /// The stdout of a lesson's demonstration, which has to succeed.
 pub fn demonstration(lesson: &Lesson) -> Result<String> {
     let (mut command, _folder) = isolated(&cargo::binary(&lesson.name)?)?;
-    let output = command
-        .output()
-        .with_context(|| cargo::cannot_start(&command))?;
+    let output = command.output().with_context(|| cargo::cannot_start(&command))?;
     ensure!(
         output.status.success(),
         "the demonstration failed ({}):\n{}",
@@ -32,13 +30,8 @@ pub fn transcript(lesson: &Lesson, args: &[String]) -> Result<String> {
     let (mut command, _folder) = isolated(&cargo::binary(&lesson.name)?)?;
     // One pipe for both streams keeps their lines in order.
     let (mut reader, writer) = io::pipe()?;
-    command
-        .args(args)
-        .stdout(writer.try_clone()?)
-        .stderr(writer);
-    let mut child = command
-        .spawn()
-        .with_context(|| cargo::cannot_start(&command))?;
+    command.args(args).stdout(writer.try_clone()?).stderr(writer);
+    let mut child = command.spawn().with_context(|| cargo::cannot_start(&command))?;
     // The command holds the pipe open, and reading ends only when every writer has gone.
     drop(command);
     let mut text = String::new();
@@ -65,13 +58,7 @@ pub fn isolated(program: &Path) -> Result<(Command, TempDir)> {
 
 /// Whether a program needs this variable to start, or to download and cache the embedding model.
 fn passes_through(name: &str) -> bool {
-    const UNIX: [&str; 5] = [
-        "PATH",
-        "HOME",
-        "TMPDIR",
-        "XDG_CACHE_HOME",
-        "LD_LIBRARY_PATH",
-    ];
+    const UNIX: [&str; 5] = ["PATH", "HOME", "TMPDIR", "XDG_CACHE_HOME", "LD_LIBRARY_PATH"];
     const WINDOWS: [&str; 5] = ["SYSTEMROOT", "USERPROFILE", "LOCALAPPDATA", "TEMP", "TMP"];
     let name = name.to_uppercase();
     UNIX.contains(&name.as_str())

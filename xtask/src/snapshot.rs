@@ -40,14 +40,8 @@ pub fn read(path: &Path) -> Result<String> {
 pub fn accept(lesson: &Lesson) -> Result<()> {
     let text = files::read(&pending(lesson))?;
     // Like `cargo insta`, leave out the assertion's line number, which would only clutter diffs.
-    let mut header = text
-        .split_inclusive('\n')
-        .skip(1)
-        .take_while(|line| *line != "---\n");
+    let mut header = text.split_inclusive('\n').skip(1).take_while(|line| *line != "---\n");
     let line_number = header.find(|line| line.starts_with("assertion_line:"));
-    files::write(
-        &accepted(lesson),
-        &text.replacen(line_number.unwrap_or(""), "", 1),
-    )?;
+    files::write(&accepted(lesson), &text.replacen(line_number.unwrap_or(""), "", 1))?;
     files::remove(&pending(lesson))
 }

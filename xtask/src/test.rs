@@ -30,32 +30,24 @@ pub fn one(lesson: &Lesson, ignored: bool) -> Result<()> {
     let mut passed = true;
     for program in programs {
         let mut tests = Command::new(program);
-        tests
-            .current_dir(lesson.folder())
-            .env("CARGO_MANIFEST_DIR", lesson.folder());
+        tests.current_dir(lesson.folder()).env("CARGO_MANIFEST_DIR", lesson.folder());
         passed &= cargo::succeeds(tests.args(harness_flags(ignored)))?;
     }
     let mut snapshots = cargo_test()?;
-    snapshots
-        .args(["--test", "snapshots"])
-        .env(snapshot::ONLY_LESSON, &lesson.id);
+    snapshots.args(["--test", "snapshots"]).env(snapshot::ONLY_LESSON, &lesson.id);
     passed &= cargo::succeeds(&mut snapshots)?;
     conclude(passed, lessons)
 }
 
 /// Drops what an earlier run left for review, which would outlive a run that does not compile.
 fn forget_changes(lessons: &[Lesson]) -> Result<()> {
-    lessons
-        .iter()
-        .try_for_each(|lesson| files::remove(&snapshot::pending(lesson)))
+    lessons.iter().try_for_each(|lesson| files::remove(&snapshot::pending(lesson)))
 }
 
 fn cargo_test() -> Result<Command> {
     let mut cargo = cargo::workspace("test")?;
     // The snapshots are tested last, and an earlier failure should not hide their diff.
-    cargo
-        .arg("--no-fail-fast")
-        .env_remove(snapshot::ONLY_LESSON);
+    cargo.arg("--no-fail-fast").env_remove(snapshot::ONLY_LESSON);
     // Where `CI` is set, insta would leave nothing for `review`.
     cargo.env("INSTA_UPDATE", "new");
     Ok(cargo)
@@ -69,21 +61,15 @@ fn harness_flags(ignored: bool) -> Option<&'static str> {
 fn test_targets(lesson: &Lesson) -> Result<Vec<String>> {
     let package = cargo::describe(&lesson.name)?;
     let targets = package["targets"].as_array().into_iter().flatten();
-    let flags = targets
-        .filter(|target| target["test"] == true)
-        .filter_map(|target| {
-            Some(match target["kind"][0].as_str()? {
-                "lib" => "--lib".to_owned(),
-                kind => format!("--{kind}={}", target["name"].as_str()?),
-            })
-        });
+    let flags = targets.filter(|target| target["test"] == true).filter_map(|target| {
+        Some(match target["kind"][0].as_str()? {
+            "lib" => "--lib".to_owned(),
+            kind => format!("--{kind}={}", target["name"].as_str()?),
+        })
+    });
     let flags: Vec<String> = flags.collect();
     // With no flag at all, Cargo would build the tests of every package.
-    ensure!(
-        !flags.is_empty(),
-        "{} has no test target",
-        files::shown(&lesson.folder())
-    );
+    ensure!(!flags.is_empty(), "{} has no test target", files::shown(&lesson.folder()));
     Ok(flags)
 }
 

@@ -35,17 +35,11 @@ struct Course(TempDir);
 impl Course {
     fn new() -> Course {
         let course = Course(TempDir::new().unwrap());
-        course.write(
-            "Cargo.toml",
-            "workspace = { members = ['lessons/*'], resolver = '3' }",
-        );
+        course.write("Cargo.toml", "workspace = { members = ['lessons/*'], resolver = '3' }");
         course.write("lessons/01-echo/Cargo.toml", MANIFEST);
         course.write("lessons/01-echo/src/main.rs", MAIN);
         course.write("lessons/01-echo/exercise/checks.rs", CHECKS);
-        course.write(
-            "lessons/01-echo/exercise/hints.md",
-            "## Hint 1\nAdd.\n## Hint 2\nTwice.\n",
-        );
+        course.write("lessons/01-echo/exercise/hints.md", "## Hint 1\nAdd.\n## Hint 2\nTwice.\n");
         course.answer("exercise", "todo!(\"{n}\")");
         course.answer("solution", "n + n");
         course.write(SNAPSHOT, "---\nsource: a.rs\n---\nold\n");
@@ -76,20 +70,13 @@ impl Course {
             .env("CARGO_TARGET_DIR", self.0.path().join("target"))
             // This course links no OpenSSL, so xtask need not look for one.
             .env("OPENSSL_DIR", "unused")
-            .envs([
-                ("GROQ_API_KEY", "key"),
-                ("RUST_BACKTRACE", "1"),
-                ("NO_COLOR", "1"),
-            ])
+            .envs([("GROQ_API_KEY", "key"), ("RUST_BACKTRACE", "1"), ("NO_COLOR", "1")])
             .output()
             .unwrap();
         let stdout = String::from_utf8(output.stdout).unwrap();
         let printed = format!("{stdout}{}", String::from_utf8_lossy(&output.stderr));
         assert_eq!(output.status.code(), Some(code), "{printed}");
-        assert!(
-            printed.contains(expected),
-            "{expected:?} is not in:\n{printed}"
-        );
+        assert!(printed.contains(expected), "{expected:?} is not in:\n{printed}");
         stdout
     }
 }
@@ -108,7 +95,7 @@ fn run_passes_on_arguments_variables_and_the_exit_code() {
 fn wrong_usage_exits_with_2_and_says_what_to_type() {
     let course = Course::new();
     course.expect("run 9", "", 2, "cargo xtask list");
-    course.expect("run echo --live", "", 2, "cargo xtask run 1 -- --live");
+    course.expect("run echo --live", "", 2, "cargo xtask run 1 -- ARGS");
     course.expect("check", "", 2, "cargo xtask check 1");
     course.expect("snyc", "", 2, "Usage:");
 }
@@ -123,12 +110,7 @@ fn check_follows_the_learner_from_the_starter_to_solved() {
     course.answer("exercise", "n +");
     course.expect("check 1", "", 1, "expected expression");
     course.answer("exercise", "n * n");
-    course.expect(
-        "check 1",
-        "",
-        1,
-        "Rule 2 of 2 fails: doubles three.\n\nactual: 9\n\nFor a hint",
-    );
+    course.expect("check 1", "", 1, "Rule 2 of 2 fails: doubles three.\n\nactual: 9\n\nFor a hint");
     course.expect("list", "", 0, "01-echo  started");
     course.answer("exercise", "std::process::exit(n as i32)");
     course.expect("check 1", "", 1, "Rule 1 of 2 fails");
@@ -141,11 +123,7 @@ fn check_follows_the_learner_from_the_starter_to_solved() {
 #[test]
 fn hint_gives_one_more_each_time() {
     let course = Course::new();
-    assert!(
-        !course
-            .expect("hint 1", "", 0, "Hint 1 of 2\nAdd.")
-            .contains("Twice")
-    );
+    assert!(!course.expect("hint 1", "", 0, "Hint 1 of 2\nAdd.").contains("Twice"));
     course.expect("hint 1", "", 0, "Hint 2 of 2\nTwice.");
     course.expect("hint 1", "", 0, "solution.rs");
 }
@@ -167,14 +145,8 @@ fn review_changes_the_snapshot_and_the_prose_only_on_accept() {
 
     course.write(PENDING, changed);
     course.expect("review", "a\n", 0, "Updated README.md");
-    assert_eq!(
-        course.read(SNAPSHOT).unwrap(),
-        "---\nsource: a.rs\n---\nnew\n"
-    );
-    assert_eq!(
-        course.read("README.md").unwrap(),
-        prose.replace("old", "new")
-    );
+    assert_eq!(course.read(SNAPSHOT).unwrap(), "---\nsource: a.rs\n---\nnew\n");
+    assert_eq!(course.read("README.md").unwrap(), prose.replace("old", "new"));
     assert_eq!(course.read(PENDING), None);
 }
 
@@ -192,10 +164,7 @@ fn sync_fills_what_check_calls_stale() {
     assert_eq!(course.read("docs/page.md").unwrap(), page("", ""));
 
     course.expect("sync", "", 0, "Updated docs/page.md");
-    let filled = page(
-        "std::process::exit(3);\n",
-        "[\"a b\", \"c\"]\nkey: false, in … ms\n",
-    );
+    let filled = page("std::process::exit(3);\n", "[\"a b\", \"c\"]\nkey: false, in … ms\n");
     assert_eq!(course.read("docs/page.md").unwrap(), filled);
     course.expect("sync --check", "", 0, "up to date");
 }
@@ -204,20 +173,7 @@ fn sync_fills_what_check_calls_stale() {
 fn sync_refuses_uncompiled_rust_and_broken_links() {
     let course = Course::new();
     course.write("lessons/01-echo/README.md", "```rust,ignore\nlet x;\n```\n");
-    course.expect(
-        "sync --check",
-        "",
-        1,
-        "README.md:1: nothing compiles this Rust block",
-    );
-    course.write(
-        "lessons/01-echo/README.md",
-        "# Echo\n\n[next](../02-gone)\n",
-    );
-    course.expect(
-        "sync --check",
-        "",
-        1,
-        "README.md:3: the link to ../02-gone is broken",
-    );
+    course.expect("sync --check", "", 1, "README.md:1: nothing compiles this Rust block");
+    course.write("lessons/01-echo/README.md", "# Echo\n\n[next](../02-gone)\n");
+    course.expect("sync --check", "", 1, "README.md:3: the link to ../02-gone is broken");
 }

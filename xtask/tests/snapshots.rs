@@ -55,9 +55,6 @@ fn each_snapshot_has_a_lesson() -> Result<()> {
             files::remove(&path)?;
         }
     }
-    assert!(
-        orphans.is_empty(),
-        "no lesson prints {orphans:?}: delete or rename them"
-    );
+    assert!(orphans.is_empty(), "no lesson prints {orphans:?}: delete or rename them");
     Ok(())
 }

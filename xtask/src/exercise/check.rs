@@ -19,10 +19,7 @@ pub fn check(lesson: &Lesson) -> Result<ExitCode> {
 /// Checks the solution, which does not count as the learner's progress.
 pub fn check_solution(lesson: &Lesson) -> Result<ExitCode> {
     let verdict = judge(lesson, Answer::Solution)?;
-    println!(
-        "{}",
-        verdict.describe(&shown(&Answer::Solution.path(lesson)))
-    );
+    println!("{}", verdict.describe(&shown(&Answer::Solution.path(lesson))));
     Ok(exit_code(verdict == Verdict::Solved))
 }
 
@@ -36,18 +33,12 @@ pub(super) fn is_solved(lesson: &Lesson) -> Result<bool> {
     };
     progress::set_status(lesson, status)?;
 
-    println!(
-        "\n{}\n",
-        verdict.describe(&shown(&Answer::Exercise.path(lesson)))
-    );
+    println!("\n{}\n", verdict.describe(&shown(&Answer::Exercise.path(lesson))));
     if status != Status::Solved {
         println!("For a hint: cargo xtask hint {}", lesson.number);
         return Ok(false);
     }
-    println!(
-        "Well done! Compare it with {}.",
-        shown(&Answer::Solution.path(lesson))
-    );
+    println!("Well done! Compare it with {}.", shown(&Answer::Solution.path(lesson)));
     match lesson.next()? {
         Some(next) => println!(
             "Next: read {}, and try `cargo xtask run {}`.",
@@ -72,12 +63,7 @@ impl Verdict {
             Verdict::NotStarted => {
                 format!("Not started yet. Open {file} and replace each `todo!()` with your code.")
             }
-            Verdict::Breaks {
-                number,
-                of,
-                rule,
-                message,
-            } => {
+            Verdict::Breaks { number, of, rule, message } => {
                 let headline = paint(RED, format!("Rule {number} of {of} fails: {rule}."));
                 format!("{headline}\n\n{message}")
             }
@@ -87,9 +73,5 @@ impl Verdict {
 }
 
 fn exit_code(solved: bool) -> ExitCode {
-    if solved {
-        ExitCode::SUCCESS
-    } else {
-        ExitCode::FAILURE
-    }
+    if solved { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }

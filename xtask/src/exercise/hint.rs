@@ -11,9 +11,7 @@ use crate::terminal::{BOLD, paint};
 /// Prints the hints given so far, and one more.
 pub fn hint(lesson: &Lesson) -> Result<()> {
     let hints = hints(lesson)?;
-    let count = hints
-        .len()
-        .min(progress::hints_shown(lesson).saturating_add(1));
+    let count = hints.len().min(progress::hints_shown(lesson).saturating_add(1));
     progress::set_hints_shown(lesson, count)?;
 
     for (number, hint) in (1..=count).zip(&hints) {
@@ -35,13 +33,7 @@ pub fn hints(lesson: &Lesson) -> Result<Vec<String>> {
     let text = format!("\n{}", files::read(&path)?);
     let sections = text.split("\n## Hint ").skip(1);
     let bodies = sections.filter_map(|section| section.split_once('\n'));
-    let hints: Vec<String> = bodies
-        .map(|(_number, body)| body.trim().to_owned())
-        .collect();
-    ensure!(
-        !hints.is_empty(),
-        "{} has no `## Hint 1` section",
-        files::shown(&path)
-    );
+    let hints: Vec<String> = bodies.map(|(_number, body)| body.trim().to_owned()).collect();
+    ensure!(!hints.is_empty(), "{} has no `## Hint 1` section", files::shown(&path));
     Ok(hints)
 }

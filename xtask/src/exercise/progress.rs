@@ -31,18 +31,10 @@ impl Status {
 /// Prints the lessons, each with its exercise's status.
 pub fn list() -> Result<()> {
     let lessons = Lesson::all()?;
-    let width = lessons
-        .iter()
-        .map(|lesson| lesson.id.len())
-        .max()
-        .unwrap_or(0);
+    let width = lessons.iter().map(|lesson| lesson.id.len()).max().unwrap_or(0);
     for lesson in &lessons {
         let status = status(lesson);
-        let style = if status == Status::Solved {
-            GREEN
-        } else {
-            Style::new()
-        };
+        let style = if status == Status::Solved { GREEN } else { Style::new() };
         let label = paint(style, format!("{:11}", status.label()));
         println!("{:width$}  {label}  {}", lesson.id, lesson.title());
     }
@@ -65,9 +57,7 @@ pub fn next_unsolved(after: u32) -> Result<Option<Lesson>> {
 fn status(lesson: &Lesson) -> Status {
     let saved = files::read(&file(lesson, "status")).unwrap_or_default();
     let mut statuses = [Status::Started, Status::Solved].into_iter();
-    statuses
-        .find(|status| status.label() == saved)
-        .unwrap_or(Status::NotStarted)
+    statuses.find(|status| status.label() == saved).unwrap_or(Status::NotStarted)
 }
 
 pub fn set_status(lesson: &Lesson, status: Status) -> Result<()> {
@@ -84,7 +74,5 @@ pub fn set_hints_shown(lesson: &Lesson, count: usize) -> Result<()> {
 }
 
 fn file(lesson: &Lesson, kind: &str) -> PathBuf {
-    files::root()
-        .join(".progress")
-        .join(format!("{}.{kind}", lesson.id))
+    files::root().join(".progress").join(format!("{}.{kind}", lesson.id))
 }

@@ -40,11 +40,7 @@ pub enum Verdict {
 /// Builds and checks one answer.
 pub fn judge(lesson: &Lesson, answer: Answer) -> Result<Verdict> {
     let path = answer.path(lesson);
-    ensure!(
-        path.exists(),
-        "{} is missing: see docs/adding-a-lesson.md",
-        files::shown(&path)
-    );
+    ensure!(path.exists(), "{} is missing: see docs/adding-a-lesson.md", files::shown(&path));
     let target = format!("--test={}-{}", lesson.name, answer.name());
     let Some(programs) = cargo::tests(&lesson.name, &[&target])? else {
         return Ok(Verdict::DoesNotCompile);
@@ -53,11 +49,7 @@ pub fn judge(lesson: &Lesson, answer: Answer) -> Result<Verdict> {
 
     let listing = Command::new(program).arg("--list").output()?.stdout;
     let rules = rules(&String::from_utf8_lossy(&listing))?;
-    ensure!(
-        !rules.is_empty(),
-        "{} has no rules: end it with `mod checks;`",
-        files::shown(&path)
-    );
+    ensure!(!rules.is_empty(), "{} has no rules: end it with `mod checks;`", files::shown(&path));
     for (index, rule) in rules.iter().enumerate() {
         let Some(message) = failure(program, &rule.test, &lesson.folder())? else {
             continue;
@@ -66,12 +58,7 @@ pub fn judge(lesson: &Lesson, answer: Answer) -> Result<Verdict> {
             return Ok(Verdict::NotStarted);
         }
         let (number, of, rule) = (rule.number, rules.len(), rule.words.clone());
-        return Ok(Verdict::Breaks {
-            number,
-            of,
-            rule,
-            message,
-        });
+        return Ok(Verdict::Breaks { number, of, rule, message });
     }
     Ok(Verdict::Solved)
 }
@@ -88,11 +75,7 @@ fn rules(listing: &str) -> Result<Vec<Rule>> {
     let parse = |test: &str| {
         let (number, words) = test.strip_prefix("checks::rule_")?.split_once('_')?;
         let (number, words) = (number.parse().ok()?, words.replace('_', " "));
-        Some(Rule {
-            number,
-            words,
-            test: test.to_owned(),
-        })
+        Some(Rule { number, words, test: test.to_owned() })
     };
     let mut rules = listing
         .lines()
@@ -107,12 +90,8 @@ fn rules(listing: &str) -> Result<Vec<Rule>> {
 /// Runs one test and returns its message if it fails.
 fn failure(program: &Path, test: &str, folder: &Path) -> Result<Option<String>> {
     let mut command = Command::new(program);
-    command
-        .args(["--exact", test, "--color=never"])
-        .current_dir(folder);
-    command
-        .env("RUST_BACKTRACE", "0")
-        .env_remove("RUST_TEST_NOCAPTURE");
+    command.args(["--exact", test, "--color=never"]).current_dir(folder);
+    command.env("RUST_BACKTRACE", "0").env_remove("RUST_TEST_NOCAPTURE");
     Ok(match output_within(&mut command, TIME_LIMIT)? {
         // The exit code is not enough: it is also 0 when the test was skipped.
         Some(output) if output.contains("test result: ok. 1 passed") => None,
@@ -128,13 +107,8 @@ fn failure(program: &Path, test: &str, folder: &Path) -> Result<Option<String>> 
 fn output_within(command: &mut Command, limit: Duration) -> Result<Option<String>> {
     // A file, unlike a pipe, does not fill up and block the command while this waits.
     let mut file = tempfile::tempfile()?;
-    command
-        .stdin(Stdio::null())
-        .stdout(file.try_clone()?)
-        .stderr(file.try_clone()?);
-    let mut child = command
-        .spawn()
-        .with_context(|| cargo::cannot_start(command))?;
+    command.stdin(Stdio::null()).stdout(file.try_clone()?).stderr(file.try_clone()?);
+    let mut child = command.spawn().with_context(|| cargo::cannot_start(command))?;
     let started = Instant::now();
     while child.try_wait()?.is_none() {
         if started.elapsed() > limit {
@@ -153,23 +127,15 @@ fn output_within(command: &mut Command, limit: Duration) -> Result<Option<String
 /// What a failed test printed, without the test harness's own words. After a crash there is no
 /// such section, and the whole output is the best clue.
 fn message(output: &str) -> String {
-    let section = output
-        .split_once(" stdout ----\n")
-        .map_or(output, |(_, rest)| rest);
-    let section = section
-        .rsplit_once("\nfailures:\n")
-        .map_or(section, |(printed, _)| printed);
-    let lines = section
-        .lines()
-        .filter_map(|line| match line.split_once(" panicked at ") {
-            // A check fails by panicking, which is no news. A panic in the answer is.
-            Some((_, place)) if place.contains("checks.rs") || place.contains("testkit") => None,
-            Some((_, place)) if line.starts_with("thread '") => {
-                Some(format!("panicked at {place}"))
-            }
-            _ if line.starts_with("note: run with `RUST_BACKTRACE") => None,
-            _ => Some(line.to_owned()),
-        });
+    let section = output.split_once(" stdout ----\n").map_or(output, |(_, rest)| rest);
+    let section = section.rsplit_once("\nfailures:\n").map_or(section, |(printed, _)| printed);
+    let lines = section.lines().filter_map(|line| match line.split_once(" panicked at ") {
+        // A check fails by panicking, which is no news. A panic in the answer is.
+        Some((_, place)) if place.contains("checks.rs") || place.contains("testkit") => None,
+        Some((_, place)) if line.starts_with("thread '") => Some(format!("panicked at {place}")),
+        _ if line.starts_with("note: run with `RUST_BACKTRACE") => None,
+        _ => Some(line.to_owned()),
+    });
     lines.collect::<Vec<_>>().join("\n").trim().to_owned()
 }
 
@@ -181,11 +147,7 @@ mod tests {
     fn rules_go_by_number_and_leave_out_the_learners_tests() {
         let listing = "checks::rule_10_comes_last: test\nchecks::rule_2_says_no: test\n\
                        my_own: test\n\n3 tests, 0 benchmarks\n";
-        let words: Vec<_> = rules(listing)
-            .unwrap()
-            .into_iter()
-            .map(|it| it.words)
-            .collect();
+        let words: Vec<_> = rules(listing).unwrap().into_iter().map(|it| it.words).collect();
         assert_eq!(words, ["says no", "comes last"]);
     }
 
@@ -203,9 +165,6 @@ mod tests {
         }
         let mut endless = Command::new(std::env::current_exe().unwrap());
         endless.arg("an_endless_test_is_stopped").env(LOOP, "1");
-        assert_eq!(
-            output_within(&mut endless, Duration::from_millis(200)).unwrap(),
-            None
-        );
+        assert_eq!(output_within(&mut endless, Duration::from_millis(200)).unwrap(), None);
     }
 }

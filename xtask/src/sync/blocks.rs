@@ -28,10 +28,7 @@ impl Block<'_> {
     /// The block's Markdown with another content.
     pub fn with(&self, content: &str) -> String {
         let mut fence = "```".to_owned();
-        while content
-            .lines()
-            .any(|line| line.trim_start().starts_with(&fence))
-        {
+        while content.lines().any(|line| line.trim_start().starts_with(&fence)) {
             fence.push('`');
         }
         let mut markdown = format!("{fence}{}\n", self.language);
@@ -71,11 +68,7 @@ pub fn find(page: &str) -> Vec<Block<'_>> {
 /// Markers with no block directly below. They would look like a promise and check nothing.
 pub fn stray_markers(page: &str) -> Vec<Problem> {
     let blocks = find(page);
-    let has_block = |end| {
-        blocks
-            .iter()
-            .any(|block| block.range.start - block.margin.len() == end)
-    };
+    let has_block = |end| blocks.iter().any(|block| block.range.start - block.margin.len() == end);
     Parser::new(page)
         .into_offset_iter()
         .filter(|(event, range)| match event {
@@ -84,12 +77,7 @@ pub fn stray_markers(page: &str) -> Vec<Problem> {
             }
             _ => false,
         })
-        .map(|(_, range)| {
-            (
-                range.start,
-                "put a fenced block directly below this marker".to_owned(),
-            )
-        })
+        .map(|(_, range)| (range.start, "put a fenced block directly below this marker".to_owned()))
         .collect()
 }
 
@@ -110,18 +98,12 @@ mod tests {
         let page = "1. Run:\n\n   <!-- output: 01 -->\n   ```text\n   old\n   ```\n";
         assert_eq!(find(page)[0].marker, Some("output: 01"));
         assert_eq!(stray_markers(page), []);
-        assert_eq!(
-            refilled(page, "a\n\n b\n"),
-            page.replace("old", "a\n\n    b")
-        );
+        assert_eq!(refilled(page, "a\n\n b\n"), page.replace("old", "a\n\n    b"));
     }
 
     #[test]
     fn content_that_holds_a_fence_gets_a_longer_one() {
-        assert_eq!(
-            refilled("```md\n```\nafter\n", "```\n"),
-            "````md\n```\n````\nafter\n"
-        );
+        assert_eq!(refilled("```md\n```\nafter\n", "```\n"), "````md\n```\n````\nafter\n");
     }
 
     #[test]

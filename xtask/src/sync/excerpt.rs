@@ -31,16 +31,11 @@ pub fn of_output(output: &str, span: &Span) -> Result<String> {
 impl Span {
     fn first_line(&self, lines: &[&str]) -> Result<usize> {
         let Some(from) = &self.from else { return Ok(0) };
-        let found: Vec<usize> = (0..lines.len())
-            .filter(|&n| lines[n].contains(from))
-            .collect();
+        let found: Vec<usize> = (0..lines.len()).filter(|&n| lines[n].contains(from)).collect();
         match found[..] {
             [line] => Ok(line),
             [] => bail!("no line contains `{from}`: correct the marker"),
-            _ => bail!(
-                "{} lines contain `{from}`: quote more of the one you mean",
-                found.len()
-            ),
+            _ => bail!("{} lines contain `{from}`: quote more of the one you mean", found.len()),
         }
     }
 
@@ -106,10 +101,7 @@ fn is_preamble(line: &str) -> bool {
 
 /// rustfmt leaves the lines of a string alone, so their depth means nothing.
 fn opens_or_closes_a_string(code: &str) -> bool {
-    let unescaped = code
-        .replace(r"\\", "")
-        .replace(r#"\""#, "")
-        .replace(r#"'"'"#, "");
+    let unescaped = code.replace(r"\\", "").replace(r#"\""#, "").replace(r#"'"'"#, "");
     !code.starts_with("//") && unescaped.matches('"').count() % 2 == 1
 }
 
@@ -120,9 +112,7 @@ fn indent(line: &str) -> usize {
 fn dedent(lines: &[&str]) -> String {
     let written = lines.iter().filter(|line| !line.trim().is_empty());
     let margin = written.map(|line| indent(line)).min().unwrap_or(0);
-    let lines = lines
-        .iter()
-        .map(|line| line.get(margin..).unwrap_or("").trim_end());
+    let lines = lines.iter().map(|line| line.get(margin..).unwrap_or("").trim_end());
     lines.flat_map(|line| [line, "\n"]).collect()
 }
 
@@ -161,10 +151,7 @@ fn next() {}
 "#;
 
     fn span(from: &str, to: Option<&str>) -> Span {
-        Span {
-            from: Some(from.into()),
-            to: to.map(String::from),
-        }
+        Span { from: Some(from.into()), to: to.map(String::from) }
     }
 
     fn item(from: &str) -> String {

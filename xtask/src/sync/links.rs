@@ -13,25 +13,13 @@ pub fn broken(page: &Path, text: &str) -> Vec<Problem> {
     let mut problems = Vec::new();
     for (event, range) in Parser::new_ext(text, Options::ENABLE_TABLES).into_offset_iter() {
         if let Event::Start(
-            Tag::Link {
-                dest_url,
-                link_type,
-                ..
-            }
-            | Tag::Image {
-                dest_url,
-                link_type,
-                ..
-            },
+            Tag::Link { dest_url, link_type, .. } | Tag::Image { dest_url, link_type, .. },
         ) = event
             && link_type != LinkType::Email
             && !dest_url.contains(':')
             && let Err(error) = follow(page, &dest_url)
         {
-            problems.push((
-                range.start,
-                format!("the link to {dest_url} is broken: {error}"),
-            ));
+            problems.push((range.start, format!("the link to {dest_url} is broken: {error}")));
         }
     }
     problems
@@ -52,16 +40,9 @@ fn follow(page: &Path, link: &str) -> Result<()> {
     if target.is_dir() {
         target.push("README.md");
     }
-    ensure!(
-        is_markdown(&target),
-        "only a heading makes an anchor that can be checked"
-    );
+    ensure!(is_markdown(&target), "only a heading makes an anchor that can be checked");
     let anchors = anchors(&files::read(&target)?);
-    ensure!(
-        anchors.iter().any(|it| it == anchor),
-        "its headings are #{}",
-        anchors.join(", #")
-    );
+    ensure!(anchors.iter().any(|it| it == anchor), "its headings are #{}", anchors.join(", #"));
     Ok(())
 }
 
@@ -106,13 +87,8 @@ mod tests {
         let good = "[a](#here) [b](sub) [c](sub/README.md#there) [d](sub#there) `[e](code)` \
                     [f](https://example.com/gone) <me@example.com>";
         assert_eq!(broken(&page, good), []);
-        for bad in [
-            "[a](#there)",
-            "[b](gone.md)",
-            "[c](sub#here)",
-            "![d](x.png)",
-            "[e]\n\n[e]: x",
-        ] {
+        for bad in ["[a](#there)", "[b](gone.md)", "[c](sub#here)", "![d](x.png)", "[e]\n\n[e]: x"]
+        {
             assert_eq!(broken(&page, bad).len(), 1, "{bad}");
         }
     }

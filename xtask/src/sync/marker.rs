@@ -21,11 +21,7 @@ enum Origin {
 
 /// The text inside the comment, if this line is a marker.
 pub fn in_line(line: &str) -> Option<&str> {
-    let text = line
-        .trim()
-        .strip_prefix("<!--")?
-        .strip_suffix("-->")?
-        .trim();
+    let text = line.trim().strip_prefix("<!--")?.strip_suffix("-->")?.trim();
     let (kind, _) = text.split_once(':')?;
     matches!(kind, "source" | "output" | "run").then_some(text)
 }
@@ -38,22 +34,16 @@ impl Marker {
         let from = pop_pair(&mut words, "from");
         let origin = match (kind, &words[..]) {
             ("source", [path]) => Origin::Source { path: path.clone() },
-            ("output", [lesson]) => Origin::Output {
-                lesson: lesson.clone(),
-            },
-            ("run", [lesson, args @ ..]) => Origin::Run {
-                lesson: lesson.clone(),
-                args: args.to_vec(),
-            },
+            ("output", [lesson]) => Origin::Output { lesson: lesson.clone() },
+            ("run", [lesson, args @ ..]) => {
+                Origin::Run { lesson: lesson.clone(), args: args.to_vec() }
+            }
             _ => bail!(
                 "a marker is `source: PATH`, `output: NN` or `run: NN ARGS`, and then perhaps \
                  `from \"TEXT\"` and `to \"TEXT\"`"
             ),
         };
-        Ok(Marker {
-            origin,
-            span: Span { from, to },
-        })
+        Ok(Marker { origin, span: Span { from, to } })
     }
 
     pub fn shows_source(&self) -> bool {
@@ -127,38 +117,22 @@ mod tests {
     fn a_run_takes_quoted_arguments_and_a_span() {
         let text = r#"run: 02 --call search '{"from": "to"}' from "a \"b\"" to c"#;
         let marker = Marker::parse(text).unwrap();
-        let args = ["--call", "search", r#"{"from": "to"}"#]
-            .map(String::from)
-            .to_vec();
-        assert_eq!(
-            marker.origin,
-            Origin::Run {
-                lesson: "02".into(),
-                args
-            }
-        );
+        let args = ["--call", "search", r#"{"from": "to"}"#].map(String::from).to_vec();
+        assert_eq!(marker.origin, Origin::Run { lesson: "02".into(), args });
         assert_eq!(marker.span.from.as_deref(), Some(r#"a "b""#));
         assert_eq!(marker.span.to.as_deref(), Some("c"));
     }
 
     #[test]
     fn a_malformed_marker_is_refused() {
-        for text in [
-            "source:",
-            "source: a.rs from fn main",
-            "output: 01 \"open",
-            "run:",
-        ] {
+        for text in ["source:", "source: a.rs from fn main", "output: 01 \"open", "run:"] {
             assert!(Marker::parse(text).is_err(), "{text}");
         }
     }
 
     #[test]
     fn only_durations_are_hidden() {
-        assert_eq!(
-            without_durations("took 12 ms (0.3 s).\n7 s"),
-            "took … ms (… ms).\n… ms"
-        );
+        assert_eq!(without_durations("took 12 ms (0.3 s).\n7 s"), "took … ms (… ms).\n… ms");
         let others = "3 searches, v2 s, the end. s, 40 msgs";
         assert_eq!(without_durations(others), others);
     }

@@ -1,0 +1,82 @@
+//! Lesson 4 and the same agent on Python's LangChain, each against a model that takes no time.
+
+use std::process::Command;
+
+use anyhow::{Result, ensure};
+use serde_json::json;
+use testkit::{Reply, Request, Server};
+
+use crate::measure::{self, Run};
+use crate::setup::Setup;
+use crate::table::{Figure, Target};
+
+const TOPICS: [&str; 3] = ["tubeless tyres", "gravel bikes", "chain wax"];
+const ANSWER: &str = "Push gravel bikes: they are the fastest-growing category in Europe.";
+
+pub fn research(setup: &Setup) -> Result<Vec<Figure>> {
+    let (mut lesson, _folder) = setup.lesson("research-agent")?;
+    let ours = converse(lesson.arg("--live"))?;
+    let peer = setup.peer("research.py")?;
+    let peer = peer.map(|(mut script, _folder)| converse(&mut script)).transpose()?;
+
+    let figure = |what, unit, value: fn(&Conversation) -> f64, target| Figure {
+        what,
+        unit,
+        ours: value(&ours),
+        peer: peer.as_ref().map(|peer| ("LangChain", value(peer))),
+        target,
+    };
+    Ok(vec![
+        figure(
+            "Lesson 4, whole process",
+            "s",
+            |it| it.run.seconds,
+            Target::RatioAtMost(1.0 / 30.0),
+        ),
+        figure("Its peak memory", "MiB", |it| it.run.peak_mib, Target::RatioAtMost(0.2)),
+        figure("Its four request bodies", "bytes", |it| it.bytes_sent, Target::AtMost(5000.0)),
+    ])
+}
+
+struct Conversation {
+    run: Run,
+    bytes_sent: f64,
+}
+
+fn converse(agent: &mut Command) -> Result<Conversation> {
+    let server = Server::answering(model);
+    agent.args(["--base-url", server.url(), "--model", "scripted"]).env("NO_PROXY", "127.0.0.1");
+    let run = measure::median(agent)?;
+
+    // A quick run means nothing unless the agent did the whole job.
+    let requests = server.requests();
+    let per_run = TOPICS.len() + 1;
+    ensure!(
+        requests.len() == per_run * (measure::RUNS + 1)
+            && requests[TOPICS.len()].said_by("tool").concat().contains("40%")
+            && run.stdout.contains(ANSWER),
+        "the agent did not search three times and then answer. It printed:\n{}",
+        run.stdout
+    );
+    let mut bytes_sent = 0.0;
+    for request in &requests[..per_run] {
+        bytes_sent += request.headers["content-length"].parse::<f64>()?;
+    }
+    Ok(Conversation { run, bytes_sent })
+}
+
+/// Asks for one search a request, and answers once it has seen every result.
+fn model(request: &Request) -> Reply {
+    let searches = request.said_by("tool").len();
+    let (message, finish_reason) = match TOPICS.get(searches) {
+        Some(topic) => {
+            let arguments = json!({"topic": topic}).to_string();
+            let function = json!({"name": "search_notes", "arguments": arguments});
+            let call =
+                json!({"id": format!("call_{searches}"), "type": "function", "function": function});
+            (json!({"role": "assistant", "tool_calls": [call]}), "tool_calls")
+        }
+        None => (json!({"role": "assistant", "content": ANSWER}), "stop"),
+    };
+    testkit::chat::completion(message, finish_reason).header("content-type", "application/json")
+}

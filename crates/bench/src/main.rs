@@ -1,0 +1,84 @@
+//! `cargo xtask bench`: measures the course, and its peers in the same run, and prints a table.
+//!
+//! It is a crate of its own so that nobody compiles it on the way to lesson 1.
+
+mod agent;
+mod build;
+mod library;
+mod measure;
+mod setup;
+mod table;
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{Parser, ValueEnum};
+use xtask::terminal::heading;
+
+use setup::Setup;
+use table::Figure;
+
+/// Measures the course beside Python's stack. Run it on a quiet machine.
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask bench")]
+struct Args {
+    /// What to measure [default: everything]
+    #[arg(value_name = "ROW")]
+    rows: Vec<Row>,
+
+    #[command(flatten)]
+    setup: Setup,
+}
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+enum Row {
+    /// Lesson 4 against a loopback server: time, memory and bytes sent
+    Agent,
+    /// Embedding SciFact's abstracts (needs --scifact)
+    Embed,
+    /// The exact top 5 of 100,000 vectors
+    Top5,
+    /// One `search` of lesson 3 on the sample pages
+    Search,
+    /// `cargo xtask run 2` with nothing changed
+    WarmRun,
+    /// From an empty target folder to lesson 1's output (takes minutes)
+    ColdBuild,
+}
+
+impl Row {
+    fn measure(self, setup: &Setup) -> Result<Vec<Figure>> {
+        match self {
+            Row::Agent => agent::research(setup),
+            Row::Embed => library::embed(setup),
+            Row::Top5 => library::top_five(setup),
+            Row::Search => library::search(setup),
+            Row::WarmRun => build::warm_run(),
+            Row::ColdBuild => build::cold_build(),
+        }
+    }
+}
+
+fn main() -> ExitCode {
+    let Args { mut rows, setup } = Args::parse();
+    if rows.is_empty() {
+        rows = Row::value_variants().to_vec();
+    }
+    let mut figures = Vec::new();
+    let mut exit = ExitCode::SUCCESS;
+    for row in rows {
+        heading(format!("{row:?}"));
+        // One row's failure should not cost the minutes that the others took.
+        match row.measure(&setup) {
+            Ok(measured) => figures.extend(measured),
+            Err(error) => {
+                eprintln!("error: {error:#}");
+                exit = ExitCode::FAILURE;
+            }
+        }
+    }
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    println!("\nProfile: {}. Cores: {cores}.\n", setup.profile());
+    print!("{}", table::markdown(&figures));
+    exit
+}

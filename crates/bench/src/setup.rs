@@ -1,0 +1,53 @@
+//! The flags that say what to measure with, and the programs that they lead to.
+
+use std::path::{self, Path, PathBuf};
+use std::process::Command;
+
+use anyhow::Result;
+use tempfile::TempDir;
+use xtask::{cargo, files, sandbox};
+
+#[derive(clap::Args)]
+pub struct Setup {
+    /// A Python with the packages in crates/bench/peers/requirements.txt, to measure the peers
+    #[arg(long, value_name = "PATH", value_parser = program_path)]
+    python: Option<PathBuf>,
+
+    /// A folder with SciFact's corpus.jsonl: one object a line, with `title` and `body`
+    #[arg(long, value_name = "DIR", value_parser = |text: &str| path::absolute(text))]
+    pub scifact: Option<PathBuf>,
+
+    /// Measure the dev profile instead of a release build
+    #[arg(long)]
+    pub dev: bool,
+}
+
+impl Setup {
+    pub fn profile(&self) -> &'static str {
+        if self.dev { "dev" } else { "release" }
+    }
+
+    /// Builds a lesson, and returns its command and the folder that it runs in.
+    pub fn lesson(&self, name: &str) -> Result<(Command, TempDir)> {
+        let flags = ["--bin", name, "--profile", self.profile()];
+        sandbox::isolated(&cargo::program(name, &flags)?)
+    }
+
+    /// The same for a script in `peers/`, if there is a Python to run it.
+    pub fn peer(&self, script: &str) -> Result<Option<(Command, TempDir)>> {
+        let Some(python) = &self.python else {
+            return Ok(None);
+        };
+        let (mut command, folder) = sandbox::isolated(python)?;
+        command.arg(files::root().join("crates/bench/peers").join(script));
+        Ok(Some((command, folder)))
+    }
+}
+
+/// Programs run in a folder of their own, so a path has to be absolute. A bare name is for `PATH`.
+fn program_path(text: &str) -> std::io::Result<PathBuf> {
+    match Path::new(text).components().count() {
+        1 => Ok(text.into()),
+        _ => path::absolute(text),
+    }
+}
