@@ -1,0 +1,131 @@
+//! Files as people save them.
+
+use std::fs;
+
+use agent_library::{Library, Location, Mode, Report};
+use agent_tools::Documents;
+use testkit::{expect_contains, tempfile::tempdir};
+
+use crate::voyage;
+
+async fn library() -> Library {
+    Library::create(&Location::Memory, voyage::model(&voyage::server(2))).await.unwrap()
+}
+
+/// The report on a folder with this one file, and each piece as `title: body`.
+async fn index(name: &str, content: impl AsRef<[u8]>) -> (Report, Vec<String>) {
+    let (library, folder) = (library().await, tempdir().unwrap());
+    fs::write(folder.path().join(name), content).unwrap();
+    let report = library.index(&[&folder]).await.unwrap();
+    let hits = library.search("all", Mode::Vector, 10).await.unwrap();
+    (report, hits.iter().map(|hit| format!("{}: {}", hit.title, hit.body)).collect())
+}
+
+#[tokio::test]
+async fn json_gives_the_same_pages_in_every_form() {
+    let (a, b) = (r#"{"title": "A", "body": "é", "more": [1]}"#, r#"{"text": "two", "title": 2}"#);
+    let utf16 = format!("\u{feff}{a}\r\n{b}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for (name, content) in [
+        ("lines.jsonl", format!("{a}\n{b}\n").into_bytes()),
+        ("array.json", format!(" [{a},\n{b}]").into_bytes()),
+        ("mongoexport.json", format!("{a}\n{b}").into_bytes()),
+        ("pretty.json", format!("{a}\n{b}").replace(", ", ",\n  ").into_bytes()),
+        ("WINDOWS.JSONL", format!("\u{feff}{a}\r\n\r\n{b}\r\n").into_bytes()),
+        ("powershell.ndjson", utf16),
+    ] {
+        let (report, pieces) = index(name, content).await;
+        assert_eq!(pieces, ["A: é", "2: two"], "{name}: {report:?}");
+    }
+}
+
+#[tokio::test]
+async fn a_source_is_the_url_else_the_id_else_the_file() {
+    let library = library().await;
+    let fields = [
+        r#""url": "u", "id": "x""#,
+        r#""url": "", "id": 7"#,
+        r#""_id": {"$oid": "ab"}"#,
+        r#""url": null"#,
+    ];
+    let pages = fields.map(|fields| format!(r#"{{"title": "T", "body": "B", {fields}}}"#));
+    library.index_json("file", &pages.join("\n")).await.unwrap();
+    assert_eq!(crate::sources(&library, "all", Mode::Vector).await, ["u", "7", "ab", "file"]);
+}
+
+#[tokio::test]
+async fn a_title_is_from_the_front_matter_else_the_heading_else_the_file() {
+    for (name, text, title) in [
+        ("a.md", "---\r\ntitle: \"Front: matter\"\r\n---\r\n# Heading", "Front: matter"),
+        ("a.md", "---\ndate: today\n---\n# The `find` *call* #", "The find call"),
+        ("a.md", "```sh\n# A comment\n```\n\nUnderlined\n===", "Underlined"),
+        ("a.md", "\u{feff}# Old Mac\rText", "Old Mac"),
+        ("my notes.md", "## Only a section", "my notes"),
+        ("plain.txt", "# Not Markdown", "plain"),
+    ] {
+        let (_, pieces) = index(name, text).await;
+        assert!(pieces[0].starts_with(&format!("{title}: ")), "{pieces:?}");
+    }
+}
+
+#[tokio::test]
+async fn a_bad_page_is_named_with_its_line_and_the_rest_go_on() {
+    let too_long = format!(r#"{{"title": "T", "body": "{}"}}"#, "x".repeat(2_000_001));
+    for (bad, cause) in [
+        (r#"{"title": "Cut", "bo"#, "not valid JSON"),
+        (r#"{"title": "T", "content": "B"}"#, "no `body`"),
+        (r#"{"Title": "T", "body": "B"}"#, "no `title`"),
+        (r#"{"title": "T", "body": " "}"#, "empty"),
+        (&too_long, "over the limit of 2000000 bytes"),
+    ] {
+        let text = format!("{{\"title\": 1, \"body\": 1}}\n\n{bad}\n{{\"title\": 2, \"body\": 2}}");
+        let (report, pieces) = index("pages.jsonl", text).await;
+        assert_eq!((pieces.len(), report.failed.len()), (2, 1));
+        expect_contains("the failure", "pages.jsonl: line 3: ", &report.failed[0]);
+        expect_contains("the failure", cause, &report.failed[0]);
+    }
+}
+
+#[tokio::test]
+async fn a_file_that_goes_bad_keeps_its_pages() {
+    let (library, folder) = (library().await, tempdir().unwrap());
+    let file = folder.path().join("pages.json");
+    fs::write(&file, r#"[{"title": "T", "body": "B"}]"#).unwrap();
+    library.index(&[&folder]).await.unwrap();
+    for (content, cause) in [
+        (&b"[\n{\"title\""[..], "line 2"),
+        (b"\n\ncaf\xe9", "line 3 is not UTF-8"),
+        (b"[1]", "item 1"),
+    ] {
+        fs::write(&file, content).unwrap();
+        expect_contains("the failure", cause, &library.index(&[&folder]).await.unwrap().failed[0]);
+        assert_eq!(library.titles().await.unwrap(), ["T"]);
+    }
+}
+
+#[tokio::test]
+async fn nothing_is_skipped_silently() {
+    let twice = r#"{"title": "T", "body": "B"}"#.repeat(2);
+    for (name, content, reason) in [
+        ("photo.png", "x", "not Markdown"),
+        (".draft.md", "x", "hidden"),
+        ("blank.md", " \n", "empty"),
+        ("twice.jsonl", &twice, "second copy"),
+    ] {
+        let (report, _) = index(name, content).await;
+        assert!(report.failed.is_empty());
+        expect_contains("the notice", name, &report.skipped[0]);
+        expect_contains("the notice", reason, &report.skipped[0]);
+    }
+}
+
+testkit::proptest::proptest! {
+    #![proptest_config(testkit::seeded(16))]
+
+    #[test]
+    fn any_json_is_indexed_or_named(value in testkit::any_json(&["title", "body", "url"]), cut in 1..60_usize) {
+        let text = value.to_string();
+        let text = &text[..text.ceil_char_boundary(cut)];
+        let (report, _) = tokio::runtime::Runtime::new().unwrap().block_on(index("any.json", text));
+        assert!(report.embedded + report.skipped.len() + report.failed.len() > 0);
+    }
+}
