@@ -21,12 +21,12 @@ pub(crate) fn show(library: Library) -> Library {
                 bar.finish_and_clear();
             }
         }
-        Event::Indexing { pages, file } => {
+        Event::Indexing { pieces, file } => {
             if let Ok(mut last_line) = last_line.lock()
                 && last_line.elapsed() > BETWEEN_LINES
             {
                 *last_line = Instant::now();
-                note!("Pages embedded so far: {pages}. Now in {file}");
+                note!("Pieces embedded so far: {pieces}. Now in {file}");
             }
         }
         Event::Notice(notice) => note!("{notice}"),

@@ -18,6 +18,9 @@ use crate::{
     store::{NewPage, StoredPage},
 };
 
+/// In a file of the wrong shape, every line has the same problem.
+const PROBLEMS_NAMED: usize = 20;
+
 /// What a run of indexing did.
 #[derive(Debug, Default, Clone, PartialEq, Eq)]
 #[non_exhaustive]
@@ -76,6 +79,7 @@ struct Run<'a> {
     stored: HashMap<String, Vec<StoredPage>>,
     files_seen: HashSet<String>,
     batch: Batch,
+    pieces_embedded: usize,
     report: Report,
 }
 
@@ -94,8 +98,8 @@ impl<'a> Run<'a> {
         for page in library.store.inventory().await? {
             stored.entry(page.file.clone()).or_default().push(page);
         }
-        let (files_seen, batch, report) = Default::default();
-        Ok(Self { library, stored, files_seen, batch, report })
+        let (files_seen, batch, pieces_embedded, report) = Default::default();
+        Ok(Self { library, stored, files_seen, batch, pieces_embedded, report })
     }
 
     async fn walk(&mut self, root: &Path) -> Result<()> {
@@ -156,13 +160,15 @@ impl<'a> Run<'a> {
         let stored = self.stored.remove(file).unwrap_or_default();
         let whole: HashSet<_> =
             stored.iter().filter(|page| page.is_whole).map(|page| &page.id).collect();
-        let failures_before = self.report.failed.len();
-        let mut wanted = HashSet::new();
+        let (mut wanted, mut problems) = (HashSet::new(), 0);
         for page in pages {
             let page = match page {
                 Ok(page) => page,
                 Err(problem) => {
-                    self.fail(file, problem);
+                    problems += 1;
+                    if problems <= PROBLEMS_NAMED {
+                        self.fail(file, problem);
+                    }
                     continue;
                 }
             };
@@ -176,8 +182,11 @@ impl<'a> Run<'a> {
             }
         }
 
+        if problems > PROBLEMS_NAMED {
+            self.fail(file, format!("and more pages, {problems} in all."));
+        }
         // A stored page may be the last good copy of one that failed, so then all of them stay.
-        if self.report.failed.len() == failures_before {
+        if problems == 0 {
             let ids = stored.into_iter().map(|page| page.id);
             self.batch.remove.extend(ids.filter(|id| !wanted.contains(id)));
             if wanted.is_empty() {
@@ -193,7 +202,6 @@ impl<'a> Run<'a> {
         let texts: Vec<_> = pieces.iter().map(|piece| with_title(&page.title, piece)).collect();
         if self.batch.texts.iter().chain(&texts).map(String::len).sum::<usize>() > BATCH_BYTES {
             self.save().await?;
-            observer(Event::Indexing { pages: self.report.embedded, file });
         }
         self.batch.texts.extend(texts);
         self.batch.add.push(NewPage {
@@ -209,14 +217,19 @@ impl<'a> Run<'a> {
     async fn save(&mut self) -> Result<()> {
         let Library { store, model, observer, .. } = self.library;
         let Batch { mut add, texts, remove } = mem::take(&mut self.batch);
-        if !texts.is_empty() {
-            let mut vectors = model.embed(&texts, Purpose::Document, observer).await?;
-            let ours = self.library.check_fits(&vectors[0]).await?;
+        let mut vectors = Vec::new();
+        // A long page is a batch by itself, and would otherwise show no progress for minutes.
+        for texts in texts.chunks(64) {
+            let embedded = model.embed(texts, Purpose::Document, observer).await?;
+            let ours = self.library.check_fits(&embedded[0]).await?;
             // Another run, with another model, may have stamped a new store since that check.
             store.stamp_once(&ours).await?.check(&ours)?;
-            for page in &mut add {
-                page.vectors = vectors.drain(..page.pieces.len()).collect();
-            }
+            vectors.extend(embedded);
+            self.pieces_embedded += texts.len();
+            observer(Event::Indexing { pieces: self.pieces_embedded, file: &add[0].file });
+        }
+        for page in &mut add {
+            page.vectors = vectors.drain(..page.pieces.len()).collect();
         }
         if !add.is_empty() || !remove.is_empty() {
             store.update(&add, &remove).await?;

@@ -22,8 +22,8 @@ pub struct Library {
 pub enum Event<'a> {
     /// Part of the local model has arrived.
     Downloading { bytes: u64, total: u64 },
-    /// Indexing has saved another batch of pages, and has read as far as `file`.
-    Indexing { pages: usize, file: &'a str },
+    /// Indexing has embedded this many pieces, and has got as far as `file`.
+    Indexing { pieces: usize, file: &'a str },
     /// One line about something that is unusual, but no failure.
     Notice(&'a str),
 }

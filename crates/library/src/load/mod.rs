@@ -41,7 +41,8 @@ impl Page {
         }
         let title = if title.trim().is_empty() { source } else { title };
         Ok(Self {
-            title: title.trim().to_owned(),
+            // Titles are matched exactly, and nobody types a line break or a no-break space.
+            title: title.split_whitespace().collect::<Vec<_>>().join(" "),
             source: source.to_owned(),
             body: body.trim().replace("\r\n", "\n").replace('\r', "\n"),
         })

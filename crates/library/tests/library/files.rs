@@ -58,7 +58,7 @@ async fn a_title_is_from_the_front_matter_else_the_heading_else_the_file() {
         ("a.md", "---\r\ntitle: \"Front: matter\"\r\n---\r\n# Heading", "Front: matter"),
         ("a.md", "---\ndate: today\n---\n# The `find` *call* #", "The find call"),
         ("a.md", "```sh\n# A comment\n```\n\nUnderlined\n===", "Underlined"),
-        ("a.md", "\u{feff}# Old Mac\rText", "Old Mac"),
+        ("a.md", "\u{feff}# Old\u{a0}Mac\rText", "Old Mac"),
         ("my notes.md", "## Only a section", "my notes"),
         ("plain.txt", "# Not Markdown", "plain"),
     ] {
@@ -83,6 +83,13 @@ async fn a_bad_page_is_named_with_its_line_and_the_rest_go_on() {
         expect_contains("the failure", "pages.jsonl: line 3: ", &report.failed[0]);
         expect_contains("the failure", cause, &report.failed[0]);
     }
+}
+
+#[tokio::test]
+async fn a_file_of_the_wrong_shape_does_not_flood_the_report() {
+    let (report, _) = index("log.jsonl", "{}\n".repeat(500)).await;
+    assert_eq!(report.failed.len(), 21);
+    expect_contains("the last failure", "500 in all", &report.failed[20]);
 }
 
 #[tokio::test]
