@@ -1,1 +1,26 @@
 //! An agent over documents whose citations are checked by code.
+//!
+//! [`Evidence`] gives an agent the two document tools, and remembers what they return. [`check()`]
+//! holds an answer against that. [`ask()`] runs the agent, and sends a failing answer back once.
+//!
+//! ```
+//! use agent_citations::{Problem, check};
+//! use agent_tools::Passage;
+//!
+//! let read = [Passage {
+//!     title: "Tyres".into(),
+//!     source: "tyres.md".into(),
+//!     body: "Pump road tyres to 6 bar.".into(),
+//! }];
+//! assert!(check("Use 6 bar [Tyres].", &read).is_ok());
+//! assert_eq!(check("Use 9 bar [Tyres].", &read), Err(vec![Problem::Number("9".into())]));
+//! ```
+
+mod ask;
+mod check;
+mod evidence;
+mod numbers;
+
+pub use ask::{Checked, INSTRUCTIONS, ask};
+pub use check::{Problem, Verified, check};
+pub use evidence::Evidence;

@@ -1,3 +1,94 @@
-//! Says which keys and stores are set up, and tries them.
+//! `cargo xtask doctor`: what is set up, what it unlocks, and whether it works.
 
-fn main() {}
+use std::process::ExitCode;
+
+use agent_library::{EmbeddingModel, MongoAddress};
+use agent_loop::{Agent, Model, Provider};
+use agent_tools::{Tavily, Topic, http::setting};
+use anyhow::{Result, ensure};
+use lesson::{ModelFlags, heading, say};
+
+/// Each variable, what it unlocks, and where to get its value.
+const SETTINGS: [(&str, &str, &str); 6] = [
+    ("GROQ_API_KEY", "a live model in lessons 4 to 7", "console.groq.com/keys (free tier)"),
+    ("GEMINI_API_KEY", "a live model in lessons 4 to 7", "aistudio.google.com/apikey (free tier)"),
+    ("OPENAI_API_KEY", "a live model in lessons 4 to 7", "platform.openai.com/api-keys (paid)"),
+    ("TAVILY_API_KEY", "web search past the keyless limits", "app.tavily.com (free tier)"),
+    ("VOYAGE_API_KEY", "--embedder voyage", "dashboard.voyageai.com, or Atlas (free tier)"),
+    ("MONGODB_URI", "--store mongodb", "Atlas (free tier) or Docker: see docs/stores.md"),
+];
+
+/// Say which keys and stores are set up. With --live, make the cheapest real request to each.
+#[derive(clap::Parser)]
+#[command(bin_name = "cargo xtask doctor")]
+struct Args {
+    #[command(flatten)]
+    flags: ModelFlags,
+}
+
+async fn run(Args { flags }: Args) -> Result<()> {
+    heading("Settings, from the environment and .env");
+    for (variable, unlocks, source) in SETTINGS {
+        match setting(variable) {
+            Some(_) => say!("{variable:16}set      Unlocks {unlocks}."),
+            None => {
+                say!("{variable:16}not set  Unlocks {unlocks}.\n{:25}Get it from {source}.", "")
+            }
+        }
+    }
+    say!("\nEvery demonstration runs without these, and --store FILE needs no server.");
+    say!(
+        "--live would use {}. Ollama (ollama.com) runs on your machine with no key.",
+        Provider::from_env().name()
+    );
+    if !flags.service.live {
+        say!("To try each one for real: cargo xtask doctor --live");
+        return Ok(());
+    }
+
+    say!();
+    heading("One small request to each");
+    let http = flags.service.http_without_script()?;
+    let mut failures = 0;
+    let mut report = |what: &str, outcome: Result<()>| match outcome {
+        Ok(()) => say!("ok      {what}"),
+        Err(error) => {
+            failures += 1;
+            say!("FAILED  {what}\n        {}", format!("{error:#}").replace('\n', "\n        "));
+        }
+    };
+
+    // The model that a lesson would use with these flags. With no flags, every other one too.
+    let mut models = vec![flags.model(&http)?];
+    if flags.provider.is_none() && flags.base_url.is_none() {
+        let has_key = |provider: &&Provider| provider.key_variable().and_then(setting).is_some();
+        models.extend(
+            Provider::ALL.iter().filter(has_key).skip(1).map(|&other| Model::new(&http, other)),
+        );
+    }
+    for model in models {
+        let name = model.to_string();
+        let budget = agent_loop::Budget { steps: 1, ..flags.budget() };
+        let agent =
+            Agent::new(model.with_reply_tokens(16), "Reply with OK.", []).with_budget(budget);
+        // Any reply shows that the key and the model are good, even one that is cut short.
+        report(&name, async { Ok(agent.run("OK?").await.map(drop)?) }.await);
+    }
+    if setting("TAVILY_API_KEY").is_some() {
+        let search = Tavily::from_env(&http).search("Rust", 1, Topic::General).await;
+        report("Tavily (one credit)", search.map(drop).map_err(Into::into));
+    }
+    if setting("VOYAGE_API_KEY").is_some() {
+        let voyage = EmbeddingModel::voyage(http.clone(), EmbeddingModel::DEFAULT_VOYAGE);
+        report(voyage.name(), voyage.ping().await.map(drop).map_err(Into::into));
+    }
+    if let Some(uri) = setting("MONGODB_URI") {
+        report("MongoDB", async { Ok(MongoAddress::parse(&uri)?.ping().await?) }.await);
+    }
+    ensure!(failures == 0, "{failures} of the requests failed. Each says above what to do.");
+    Ok(())
+}
+
+fn main() -> ExitCode {
+    lesson::main(run)
+}

@@ -12,7 +12,7 @@ mod trace;
 use std::process::ExitCode;
 
 pub use model_flags::ModelFlags;
-pub use print::heading;
+pub use print::{heading, prompt};
 #[doc(hidden)]
 pub use print::{print_note, print_result};
 pub use service_flags::ServiceFlags;

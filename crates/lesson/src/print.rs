@@ -28,6 +28,11 @@ pub fn heading(text: &str) {
     to_stdout(&format!("{BOLD}== {} =={BOLD:#}", harmless(text)));
 }
 
+/// Puts a question to the user, on stderr.
+pub fn prompt(text: &str) {
+    to_stderr(&format!("{BOLD}{}{BOLD:#}", harmless(text)));
+}
+
 /// What `say!` calls.
 pub fn print_result(text: &str) {
     to_stdout(&harmless(text));

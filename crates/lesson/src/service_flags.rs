@@ -22,7 +22,7 @@ pub struct ServiceFlags {
     record: Option<PathBuf>,
     /// Play back a recording, or a script of your own
     #[arg(long, value_name = "FILE", conflicts_with_all = ["live", "record"])]
-    pub replay: Option<PathBuf>,
+    replay: Option<PathBuf>,
     /// Show each request, call and result
     #[arg(long)]
     pub trace: bool,
@@ -49,9 +49,15 @@ impl ServiceFlags {
                 (Http::replay(tape), Some(notice.to_owned()))
             }
         };
-        let (is_traced, first_request) = (self.trace, Once::new());
+        // The notice waits for the first request, as there may be none, but not to break into a trace.
+        let (is_traced, once) = (self.trace, Once::new());
+        let announce =
+            move || once.call_once(|| notice.iter().for_each(|notice| note!("{notice}")));
+        if is_traced && script != EMPTY_SCRIPT {
+            announce();
+        }
         let observer = move |event: Event<'_>| {
-            first_request.call_once(|| notice.iter().for_each(|notice| note!("{notice}")));
+            announce();
             if let Event::Retry { error, wait } = event {
                 let error = error.to_string();
                 let cause = error.lines().next().unwrap_or_default();
@@ -66,6 +72,11 @@ impl ServiceFlags {
     /// The same, for a lesson whose demonstration calls no service.
     pub fn http_without_script(&self) -> Result<Http> {
         self.http(EMPTY_SCRIPT)
+    }
+
+    /// Whether the replies come from the lesson's own script: there is no `--live` or `--replay`.
+    pub fn is_built_in(&self) -> bool {
+        !self.live && self.replay.is_none()
     }
 
     /// The question that the user `gave`, else the `--replay` file's, else the `script`'s.

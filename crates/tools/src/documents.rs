@@ -23,7 +23,7 @@ pub trait Documents: Send + Sync {
 }
 
 /// Part or all of a page, with what is needed to cite it.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct Passage {
     /// The page's title.
     pub title: String,

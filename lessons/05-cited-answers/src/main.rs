@@ -1,3 +1,56 @@
-//! Lesson 5: answers with checked citations.
+//! Lesson 5: an agent over documents, whose citations are checked by code.
 
-fn main() {}
+mod show;
+
+use std::{process::ExitCode, sync::Arc};
+
+use agent_citations::{Evidence, INSTRUCTIONS, ask};
+use anyhow::ensure;
+use fixtures::CITED_SCRIPT;
+use lesson::{ModelFlags, ToolFlags};
+use lesson_store::StoreFlags;
+
+/// Ask about documents, and get an answer with checked citations. With no question, runs the demonstration.
+#[derive(clap::Parser)]
+struct Args {
+    /// Your own question, which needs --live
+    #[arg(value_parser = lesson::not_blank)]
+    question: Option<String>,
+    #[command(flatten)]
+    store: StoreFlags,
+    #[command(flatten)]
+    tools: ToolFlags,
+    #[command(flatten)]
+    model: ModelFlags,
+}
+
+async fn run(args: Args) -> anyhow::Result<()> {
+    let flags = args.model;
+    let http = flags.service.http(CITED_SCRIPT)?;
+    let library = if flags.service.is_built_in() && args.question.is_none() && !args.tools.given() {
+        args.store.open_samples(&http).await?
+    } else {
+        args.store.open(&http).await?
+    };
+    let evidence = Evidence::new(Arc::new(library));
+    if args.tools.given() {
+        return args.tools.run(evidence.tools()).await;
+    }
+
+    let question = flags.service.question(args.question, CITED_SCRIPT)?;
+    let agent = flags.agent(&http, INSTRUCTIONS, evidence.tools())?;
+    let checked = ask(&agent, &evidence, &question).await?;
+
+    flags.report_with(&http, &checked.run, show::json(&checked), |answer| {
+        show::text(&question, answer, &checked, flags.budget());
+    })?;
+    ensure!(
+        checked.verdict.is_ok(),
+        "the answer failed its checks twice, so do not rely on it. Ask more narrowly, or try another --model."
+    );
+    Ok(())
+}
+
+fn main() -> ExitCode {
+    lesson::main(run)
+}

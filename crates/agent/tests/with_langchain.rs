@@ -1,0 +1,110 @@
+//! langchain-rust's stock chain and executor, on our client and our tools.
+
+use std::{error::Error, sync::Arc};
+
+use agent_loop::Model;
+use agent_tools::{http::Http, *};
+use langchain_rust::{
+    agent::{AgentExecutor, OpenAiToolAgentBuilder},
+    chain::{Chain, builder::ConversationalChainBuilder},
+    language_models::llm::LLM,
+    prompt_args,
+};
+use serde_json::json;
+use testkit::{Reply, Server, chat, expect_contains};
+
+fn model(server: &Server) -> Model {
+    Model::at(&Http::live(), server.url(), "m")
+}
+
+async fn execute(server: &Server, tools: Vec<Tool>) -> String {
+    let tools: Vec<_> = tools.into_iter().map(|tool| Arc::new(tool) as _).collect();
+    let agent = OpenAiToolAgentBuilder::new().tools(&tools).build(model(server)).unwrap();
+    AgentExecutor::from_agent(agent).invoke(prompt_args! {"input" => "Go."}).await.unwrap()
+}
+
+fn notes() -> Tool {
+    search_notes(Notes::parse("topic,note\nwax,Wax lasts.").unwrap())
+}
+
+#[tokio::test]
+async fn a_stock_chain_gets_through_a_groq_shaped_reply() {
+    let server = Server::start([Reply::json(&json!({
+        "choices": [{"message": {"content": "Hello.", "reasoning": "A greeting."}, "finish_reason": "stop"}],
+        "service_tier": "on_demand",
+        "usage": {"prompt_tokens": 3, "completion_tokens": 2, "queue_time": 0.1},
+    }))]);
+    let chain = ConversationalChainBuilder::new().llm(model(&server)).build().unwrap();
+    let result = chain.call(prompt_args! {"input" => "Hi."}).await.unwrap();
+    assert_eq!((result.generation.as_str(), result.tokens.unwrap().total_tokens), ("Hello.", 5));
+}
+
+#[tokio::test]
+async fn the_executor_returns_each_gemini_signature_on_its_own_call() {
+    let signed = |signature| {
+        let function = json!({"name": "search_notes", "arguments": r#"{"topic": "wax"}"#});
+        let call = json!({"id": "same", "function": function, "extra_content": {"google": {"thought_signature": signature}}});
+        chat::completion(json!({"tool_calls": [call]}), "stop")
+    };
+    let refused = Reply::status(400, json!({"error": {"code": "tool_use_failed"}}));
+    let server = Server::start([refused, signed("one"), signed("two"), chat::answer("It lasts.")]);
+    assert_eq!(execute(&server, vec![notes()]).await, "It lasts.");
+
+    let messages = &server.requests()[3].body["messages"];
+    for (turn, signature) in [(2, "one"), (4, "two")] {
+        let call = &messages[turn]["tool_calls"][0];
+        assert_eq!(call["extra_content"]["google"]["thought_signature"], signature);
+        assert_eq!(call["id"], messages[turn + 1]["tool_call_id"]);
+    }
+}
+
+#[tokio::test]
+async fn an_empty_reply_is_an_error() {
+    let error = model(&Server::start([chat::answer("")])).invoke("Hi.").await.unwrap_err();
+    expect_contains("the error", "reply was empty", &error.to_string());
+}
+
+struct OnePage;
+
+#[async_trait::async_trait]
+impl Documents for OnePage {
+    async fn relevant_passages(
+        &self,
+        _: &str,
+        _: usize,
+    ) -> Result<Vec<Passage>, Box<dyn Error + Send + Sync>> {
+        Ok(vec![Passage { title: "Wax".into(), source: "wax.md".into(), body: "Melt it.".into() }])
+    }
+    async fn pages_titled(&self, _: &str) -> Result<Vec<Passage>, Box<dyn Error + Send + Sync>> {
+        Ok(vec![])
+    }
+    async fn titles(&self) -> Result<Vec<String>, Box<dyn Error + Send + Sync>> {
+        Ok(vec!["Wax".into()])
+    }
+}
+
+#[tokio::test]
+async fn all_five_tools_run_in_the_executor() {
+    let tavily = Server::start([Reply::json(&json!({"results": [{"content": "Wax news."}]}))]);
+    let calls = chat::calls(&[
+        ("web_search", json!({"query": "wax"})),
+        ("search_travel", json!({"city": "Goa", "kind": "food"})),
+        ("get_information_for_question_answering", json!({"user_query": "wax"})),
+        ("get_page_content_for_summarization", json!({"user_query": "wax"})),
+        ("search_notes", json!({"topic": "wax"})),
+    ]);
+    let server = Server::start([calls, chat::answer("Done.")]);
+    let tools = vec![
+        web_search(Tavily::new(&Http::live(), tavily.url(), None)),
+        search_travel(Catalog::parse("city,kind,name,price,unit\nGoa,food,Thali,300,").unwrap()),
+        get_information_for_question_answering(Arc::new(OnePage)),
+        get_page_content_for_summarization(Arc::new(OnePage)),
+        notes(),
+    ];
+    execute(&server, tools).await;
+
+    let missed = "Document not found. The nearest titles are \"Wax\".";
+    let results =
+        ["Wax news.", "Thali: 300 rupees", "[Wax] wax.md\nMelt it.", missed, "Wax lasts."];
+    assert_eq!(server.requests()[1].said_by("tool"), results);
+}

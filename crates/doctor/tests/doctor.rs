@@ -1,0 +1,46 @@
+//! `doctor`, with every service on loopback.
+
+use serde_json::json;
+use testkit::{Lesson, Reply, Server, chat, expect_contains, expect_lacks};
+
+const KEY: &str = "a-secret-for-this-test";
+
+fn doctor(tavily: &Server) -> Lesson {
+    let settings =
+        format!("GROQ_API_KEY={KEY}\nTAVILY_API_KEY={KEY}\nTAVILY_BASE_URL={}", tavily.url());
+    testkit::lesson(env!("CARGO_BIN_EXE_doctor")).file(".env", settings)
+}
+
+#[test]
+fn without_live_it_sends_nothing_and_shows_no_value() {
+    let tavily = Server::start([Reply::HangUp]);
+    let outcome = doctor(&tavily).run(&[]);
+    expect_contains("the report", "GROQ_API_KEY    set", outcome.success());
+    expect_contains("the report", "GEMINI_API_KEY  not set", outcome.success());
+    expect_lacks("the report", KEY, outcome.success());
+    assert_eq!(tavily.requests().len(), 0);
+}
+
+#[test]
+fn live_reports_a_retired_model_and_a_refused_key() {
+    let groq =
+        Server::start([Reply::status(400, json!({"error": {"code": "model_decommissioned"}}))]);
+    let tavily = Server::start([Reply::status(
+        401,
+        json!({"detail": {"error": format!("{KEY} is wrong")}}),
+    )]);
+    let outcome = doctor(&tavily).run_live(&groq, &["--provider", "groq"]);
+    outcome.failure(1, &["2 of the requests failed"]);
+    expect_contains("the report", "\"m\" is unknown or retired", &outcome.stdout);
+    expect_contains("the report", "Fix TAVILY_API_KEY", &outcome.stdout);
+    expect_lacks("the report", KEY, &outcome.stdout);
+}
+
+#[test]
+fn live_passes_when_each_service_answers() {
+    let groq = Server::start([chat::completion(json!({"content": ""}), "length")]);
+    let tavily = Server::start([Reply::json(&json!({"results": []}))]);
+    let outcome = doctor(&tavily).run_live(&groq, &["--provider", "groq"]);
+    assert_eq!(outcome.success().matches("\nok  ").count(), 2);
+    assert_eq!(groq.requests()[0].body["max_completion_tokens"], 16);
+}

@@ -1,0 +1,133 @@
+//! Retries, keys and tapes, through real HTTP on loopback.
+
+use std::{
+    sync::{Arc, Mutex},
+    time::Duration,
+};
+
+use agent_http::{Endpoint, Error, Event, Http, Key, Tape};
+use serde_json::json;
+use testkit::{Reply, Server, expect_contains, expect_lacks, tempfile};
+
+const SECRET: &str = "a-secret-for-this-test";
+
+fn endpoint(server: &Server) -> Endpoint {
+    Endpoint::new("Service", server.url()).with_key(Some(Key::new("THE_KEY", SECRET)))
+}
+
+/// The wait that follows `reply`. It is read from the notice, and not sat through.
+async fn wait_after(reply: Reply) -> Option<Duration> {
+    let (notice, mut noticed) = tokio::sync::mpsc::unbounded_channel();
+    let http = Http::live().with_observer(move |event| {
+        if let Event::Retry { wait, .. } = event {
+            notice.send(wait).unwrap();
+        }
+    });
+    let (endpoint, body) = (endpoint(&Server::start([reply])), json!({}));
+    tokio::select! {
+        wait = noticed.recv() => wait,
+        _ = http.post(&endpoint, &body) => None,
+    }
+}
+
+#[tokio::test]
+async fn it_waits_as_long_as_the_service_asks_and_only_if_waiting_can_help() {
+    let gemini = |quota| json!([{"error": {"details": [{"violations": [{"quotaId": quota}]}, {"retryDelay": "45.8s"}]}}]);
+    let limited = || Reply::status(429, "{}");
+    for (reply, seconds) in [
+        (limited().header("retry-after", "7"), Some(7.0)),
+        (Reply::status(429, gemini("RequestsPerMinute")), Some(45.8)),
+        (Reply::status(429, json!({"error": {"retry_after_seconds": 3}})), Some(3.0)),
+        (limited().header("retry-after", "-1"), Some(0.5)),
+        (Reply::status(503, "<html>Down</html>"), Some(0.5)),
+        (Reply::HangUp, Some(0.5)),
+        (limited().header("retry-after", "3600"), None),
+        (Reply::status(429, gemini("RequestsPerDay")), None),
+        (Reply::status(429, json!({"error": {"message": "tokens per day (TPD)"}})), None),
+        (Reply::status(413, json!({"error": {"code": "rate_limit_exceeded"}})), None),
+        (Reply::status(400, json!({"detail": "The batch size limit is 1000"})), None),
+    ] {
+        assert_eq!(
+            wait_after(reply.clone()).await,
+            seconds.map(Duration::from_secs_f64),
+            "{reply:?}"
+        );
+    }
+}
+
+#[tokio::test]
+async fn a_key_is_in_no_error_event_recording_or_debug_text() {
+    let server = Server::start([Reply::status(
+        401,
+        json!({"error": {"message": format!("Bad key {SECRET}")}}),
+    )]);
+    let folder = tempfile::tempdir().unwrap();
+    let (path, events) = (folder.path().join("run.json"), Arc::new(Mutex::new(String::new())));
+    let log = Arc::clone(&events);
+    let http = Http::record(&path)
+        .unwrap()
+        .with_observer(move |event| *log.lock().unwrap() += &format!("{event:?}"));
+
+    let error = http.post(&endpoint(&server), &json!({})).await.unwrap_err();
+    assert_eq!(server.requests()[0].headers["authorization"], format!("Bearer {SECRET}"));
+    let recording = std::fs::read_to_string(path).unwrap();
+    expect_contains("the recording", "Bad key [THE_KEY]", &recording);
+    let in_address =
+        Endpoint::new("Service", format!("http://me:{SECRET}@localhost/?key={SECRET}"));
+    let shown =
+        format!("{error} {error:?} {http:?} {in_address:?} {recording} {}", events.lock().unwrap());
+    expect_lacks("all that was shown", SECRET, &shown);
+}
+
+#[tokio::test]
+async fn a_redirect_is_not_followed() {
+    let elsewhere = Server::start([Reply::json(&json!({}))]);
+    let server = Server::start([Reply::status(307, "").header("location", elsewhere.url())]);
+    let error = Http::live().post(&endpoint(&server), &json!({})).await.unwrap_err();
+    expect_contains("the error", "redirects are not followed", &error.to_string());
+    assert_eq!(elsewhere.requests().len(), 0);
+}
+
+/// A recording in format 1. Every later release must play this text as it stands.
+const FORMAT_1: &str = r#"{"version": 1, "kind": "recorded", "exchanges": [
+    {"expect": {"query": "a"}, "status": 200, "reply": {"n": 1}},
+    {"expect": {"question": "q", "results": [["the fact"]]}, "status": 404, "reply": {"error": "gone"}}
+]}"#;
+
+#[tokio::test]
+async fn a_tape_answers_only_what_it_was_made_for() {
+    let (http, endpoint) = (Http::replay(Tape::parse(FORMAT_1).unwrap()), Endpoint::new("S", ""));
+    let post = async |body| {
+        http.post(&endpoint, &body)
+            .await
+            .map_or_else(|error| error.to_string(), |ok| ok.to_string())
+    };
+    let chat = |result| {
+        json!({"model": "any", "messages": [
+            {"role": "system", "content": "any"}, {"role": "user", "content": "q"},
+            {"role": "assistant"}, {"role": "tool", "content": result},
+        ]})
+    };
+
+    expect_contains(
+        "another query",
+        "expects the query \"a\", not \"b\"",
+        &post(json!({"query": "b"})).await,
+    );
+    assert_eq!(post(json!({"query": "a"})).await, r#"{"n":1}"#);
+    expect_contains(
+        "a reply left over",
+        "1 of its replies unused",
+        &http.finish().unwrap_err().to_string(),
+    );
+    expect_contains("a changed fact", "rests on \"the fact\"", &post(chat("another fact")).await);
+    expect_contains(
+        "a recorded refusal",
+        "answered 404: gone",
+        &post(chat("here is the fact.")).await,
+    );
+    expect_contains("one request too many", "no reply left", &post(json!({"query": "a"})).await);
+    http.finish().unwrap();
+
+    assert!(matches!(Tape::parse(r#"{"version": 2}"#), Err(Error::TapeVersion(2))));
+}

@@ -1,0 +1,25 @@
+//! Exercise 5: close a gap. The lesson's checks let one real citation cover a whole answer.
+//!
+//! 1. `uncited` returns each line of an answer that has no `[Title]` in it, trimmed. A blank line
+//!    claims nothing, and empty brackets cite nothing.
+//! 2. An answer that is only `The documents do not say.` needs no citation.
+//! 3. `ask_strictly` returns an answer that has no uncited line, with no further request.
+//! 4. Otherwise it tells the model which lines those are, in the same conversation.
+//! 5. It does so once. If the second answer fails too, or there is no answer, it returns `None`.
+//!
+//! Check your work with `cargo xtask check 5`. If you are stuck, `cargo xtask hint 5`.
+
+// The starter leaves some things unused until you fill it in.
+#![allow(unused)]
+
+use agent_loop::{Agent, Error};
+
+fn uncited(answer: &str) -> Vec<&str> {
+    todo!("keep the lines that cite nothing")
+}
+
+async fn ask_strictly(agent: &Agent, question: &str) -> Result<Option<String>, Error> {
+    todo!("agent.run, then perhaps agent.follow_up")
+}
+
+mod checks;

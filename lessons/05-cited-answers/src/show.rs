@@ -1,0 +1,53 @@
+//! Shows a checked answer.
+
+use agent_citations::{Checked, Problem, Verified};
+use agent_loop::{Budget, Spent};
+use lesson::{heading, say};
+use serde_json::{Value, json};
+
+pub fn text(question: &str, answer: &str, checked: &Checked, budget: Budget) {
+    say!("Question: {question}\n");
+    if let Some((first, problems)) = &checked.sent_back {
+        failed("Sent back to the model", first, problems);
+    }
+    match &checked.verdict {
+        Err(problems) => failed("UNVERIFIED answer", answer, problems),
+        Ok(Verified::Admitted) => say!("{answer}\n"),
+        Ok(Verified::Cited(sources)) => {
+            heading("Checked answer");
+            say!("{answer}\n\nSources:");
+            sources.iter().for_each(|(title, source)| say!("- {title}: {source}"));
+            say!();
+        }
+    }
+    let Spent { steps, usage, .. } = checked.run.spent;
+    let doubt = if usage.estimated { " (estimated)" } else { "" };
+    say!("Steps: {steps} of {}", budget.steps);
+    say!("Tool calls: {} of {}", checked.run.tool_calls.len(), budget.tool_calls);
+    say!("Tokens: {} of {}{doubt}", usage.total_tokens, budget.tokens);
+}
+
+fn failed(title: &str, answer: &str, problems: &[Problem]) {
+    heading(title);
+    say!("{answer}\n\nProblems:");
+    problems.iter().for_each(|problem| say!("- {problem}"));
+    say!();
+}
+
+/// The fields that `--json` has in this lesson only.
+pub fn json(checked: &Checked) -> Value {
+    let mut fields = json!({"verified": checked.verdict.is_ok(), "sources": [], "problems": []});
+    match &checked.verdict {
+        Ok(Verified::Cited(sources)) => {
+            let sources =
+                sources.iter().map(|(title, source)| json!({"title": title, "source": source}));
+            fields["sources"] = sources.collect();
+        }
+        Err(problems) if checked.run.answer().is_some() => {
+            fields["stop"] = "unverified".into();
+            fields["problems"] = problems.iter().map(ToString::to_string).collect();
+        }
+        _ => {}
+    }
+    fields
+}

@@ -1,0 +1,56 @@
+//! An invented citation or number never gets exit 0.
+
+use serde_json::{Value, json};
+use testkit::{Outcome, Server, chat, expect_contains};
+
+/// The model reads the page on document limits, and then gives these answers.
+fn run(answers: &[&str], flags: &[&str]) -> (Outcome, Server) {
+    let read =
+        chat::call("get_page_content_for_summarization", json!({"user_query": "Document Limits"}));
+    let server =
+        Server::start([read].into_iter().chain(answers.iter().map(|text| chat::answer(text))));
+    let lesson = testkit::lesson(env!("CARGO_BIN_EXE_cited-answers"));
+    (lesson.run_live(&server, &[&["How large?"], flags].concat()), server)
+}
+
+#[test]
+fn a_failing_answer_goes_back_once_and_is_then_unverified() {
+    for (answer, reason) in [
+        ("At most 32 MB [Document Limits].", "The number 32"),
+        ("It varies [Sharding].", "No tool returned [Sharding]"),
+        ("It is \"tiny\" [Document Limits].", "The quotation"),
+        ("At most 16 MB.", "It cites no page"),
+    ] {
+        let (outcome, server) = run(&[answer], &[]);
+        outcome.failure(1, &["failed its checks"]);
+        expect_contains("stdout", "UNVERIFIED", &outcome.stdout);
+        assert_eq!(server.requests().len(), 3);
+        expect_contains("the feedback", reason, server.requests()[2].said_by("user")[1]);
+    }
+}
+
+#[test]
+fn json_says_whether_the_answer_passed() {
+    let (outcome, _) = run(&["At most 16 MB [Document Limits]."], &["--json"]);
+    let passed: Value = serde_json::from_str(outcome.success()).unwrap();
+    assert_eq!(passed["sources"][0]["source"], "https://example.com/mongodb/document-limits");
+
+    let (outcome, _) = run(&["At most 32 MB [Document Limits]."], &["--json"]);
+    let failed: Value = serde_json::from_str(&outcome.stdout).unwrap();
+    assert_eq!(
+        (outcome.code, &failed["stop"], &failed["verified"]),
+        (Some(1), &json!("unverified"), &json!(false))
+    );
+}
+
+#[test]
+fn admitting_ignorance_is_a_success() {
+    expect_contains("stdout", "do not say", run(&["The documents do not say."], &[]).0.success());
+}
+
+#[test]
+fn the_second_attempt_comes_out_of_the_same_budget() {
+    let (outcome, server) = run(&["At most 32 MB [Document Limits]."], &["--max-steps", "2"]);
+    outcome.failure(1, &["step limit"]);
+    assert_eq!((server.requests().len(), outcome.stdout.as_str()), (2, ""));
+}

@@ -1,0 +1,67 @@
+//! Reads the queries and labels of a benchmark in BEIR's layout.
+
+use std::{collections::BTreeMap, path::Path};
+
+use agent_tools::read_text;
+use anyhow::{Context, Result, bail, ensure};
+use serde_json::Value;
+
+use crate::metrics::Labels;
+
+const MAX_FILE_BYTES: u64 = 256 << 20;
+
+/// Each query that has a relevant page, with its labels.
+pub fn labelled_queries(folder: &Path) -> Result<Vec<(String, Labels)>> {
+    let places = ["qrels.tsv", "qrels/test.tsv"].map(|name| folder.join(name));
+    let Some(qrels) = places.iter().find(|path| path.is_file()) else {
+        bail!(
+            "{} has no qrels.tsv or qrels/test.tsv. Give the folder that holds corpus.jsonl.",
+            folder.display()
+        );
+    };
+    let mut labels = read_labels(qrels)?;
+
+    let (path, mut queries) = (folder.join("queries.jsonl"), Vec::new());
+    for (line, number) in read_text(&path, MAX_FILE_BYTES)?.lines().zip(1..) {
+        if line.trim().is_empty() {
+            continue;
+        }
+        let (id, text) = read_query(line).with_context(|| {
+            format!("{}, line {number}: write a JSON object with _id and text.", path.display())
+        })?;
+        queries.extend(labels.remove(&id).map(|labels| (text, labels)));
+    }
+    if let Some(id) = labels.keys().next() {
+        bail!("{} labels the query {id}, which {} lacks. Add it.", qrels.display(), path.display());
+    }
+    ensure!(!queries.is_empty(), "{} has no score above 0. Label some pages.", qrels.display());
+    Ok(queries)
+}
+
+fn read_query(line: &str) -> Option<(String, String)> {
+    let query: Value = line.parse().ok()?;
+    let id = query.get("_id").or(query.get("id"))?;
+    Some((id.as_str().map_or(id.to_string(), str::to_owned), query["text"].as_str()?.into()))
+}
+
+fn read_labels(path: &Path) -> Result<BTreeMap<String, Labels>> {
+    let mut labels = BTreeMap::<String, Labels>::new();
+    for (line, number) in read_text(path, MAX_FILE_BYTES)?.lines().zip(1..) {
+        let cells: Vec<&str> = line.trim().split('\t').map(str::trim).collect();
+        match (&cells[..], cells[cells.len() - 1].parse::<f64>()) {
+            ([""], _) => {}
+            // The header.
+            ([_, _, _], Err(_)) if labels.is_empty() => {}
+            (&[query, page, _], Ok(score)) if score.is_finite() => {
+                if score > 0.0 {
+                    labels.entry(query.into()).or_default().insert(page.into(), score);
+                }
+            }
+            _ => bail!(
+                "{}, line {number}: write a query, a page and a score, with tabs between.",
+                path.display()
+            ),
+        }
+    }
+    Ok(labels)
+}

@@ -1,0 +1,70 @@
+//! Measures search itself. No chat model takes part, so this is a real measurement with no key.
+
+use std::path::PathBuf;
+
+use agent_library::{Hit, Library, Mode};
+use anyhow::{Result, ensure};
+use lesson::{ServiceFlags, heading, say};
+use lesson_store::StoreFlags;
+
+use crate::{
+    beir,
+    cases::{self, Case},
+    metrics::{Labels, ndcg, recall},
+};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A BEIR-style folder: corpus.jsonl, queries.jsonl, and qrels.tsv or qrels/test.tsv
+    folder: Option<PathBuf>,
+    /// Use the `pages` of your own cases as the labels
+    #[arg(long, value_name = "FILE", conflicts_with = "folder")]
+    cases: Option<PathBuf>,
+    #[command(flatten)]
+    store: StoreFlags,
+    #[command(flatten)]
+    service: ServiceFlags,
+}
+
+pub async fn run(args: Args) -> Result<()> {
+    let http = args.service.http_without_script()?;
+    match (&args.folder, args.cases.as_deref()) {
+        (Some(folder), _) => {
+            let queries = beir::labelled_queries(folder)?;
+            let library = args.store.open_corpus(&http, &folder.join("corpus.jsonl")).await?;
+            measure(&library, &queries, |hit| hit.source).await
+        }
+        (None, None) => of_cases(&args.store.open_samples(&http).await?, &cases::load(None)?).await,
+        (None, path) => of_cases(&args.store.open(&http).await?, &cases::load(path)?).await,
+    }
+}
+
+pub async fn of_cases(library: &Library, cases: &[Case]) -> Result<()> {
+    let labelled = cases.iter().filter(|case| !case.pages.is_empty());
+    let labels = |case: &Case| case.pages.iter().map(|title| (title.clone(), 1.0)).collect();
+    let queries: Vec<_> = labelled.map(|case| (case.question.clone(), labels(case))).collect();
+    ensure!(!queries.is_empty(), "no case has `pages`. List the titles that answer each question.");
+    measure(library, &queries, |hit| hit.title).await
+}
+
+/// `name` is what the labels call a page by.
+async fn measure(
+    library: &Library,
+    queries: &[(String, Labels)],
+    name: fn(Hit) -> String,
+) -> Result<()> {
+    heading(&format!("Retrieval, measured on {} labelled queries", queries.len()));
+    say!("mode     recall@5  nDCG@10");
+    for mode in Mode::ALL {
+        let (mut recalls, mut ndcgs) = (0.0, 0.0);
+        for (query, labels) in queries {
+            let hits = library.search_pages(query, mode, 10).await?;
+            let ranking: Vec<String> = hits.into_iter().map(name).collect();
+            recalls += recall(5, &ranking, labels);
+            ndcgs += ndcg(10, &ranking, labels);
+        }
+        let count = queries.len() as f64;
+        say!("{:9}{:<10.3}{:.3}", mode.name(), recalls / count, ndcgs / count);
+    }
+    Ok(())
+}

@@ -1,0 +1,24 @@
+//! Exercise 7: write `allowance`, an approver that stands in for a person, up to a sum.
+//!
+//! The agent in the checks has two actions: `pay(to, rupees)` and `cancel_trip(rupees)`.
+//!
+//! 1. A call to `pay` that fits the allowance is approved.
+//! 2. The allowance is for all the payments together, not for each.
+//! 3. A refusal's reason says how many rupees are left, in plain digits, and costs nothing.
+//! 4. Whatever it does not understand is refused: another action, or a negative amount.
+//!
+//! Check your work with `cargo xtask check 7`. If you are stuck, `cargo xtask hint 7`.
+
+// The starter leaves some things unused until you fill it in.
+#![allow(unused)]
+
+use std::sync::Mutex;
+
+use agent_loop::Verdict;
+use serde_json::Value;
+
+fn allowance(rupees: u64) -> impl Fn(&str, &Value) -> Verdict + Send + Sync {
+    move |tool, arguments| todo!("return Verdict::Approve or Verdict::Refuse(reason)")
+}
+
+mod checks;
