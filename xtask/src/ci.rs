@@ -25,7 +25,7 @@ pub fn ci(ignored: bool) -> Result<()> {
     for lesson in Lesson::all()? {
         step(&format!("exercise {}", lesson.number), &|| prove_exercise(&lesson));
     }
-    step("prose", &|| sync::sync(sync::Mode::Check));
+    step("prose", &prose);
 
     ensure!(failed.is_empty(), "these checks failed: {}", failed.join(", "));
     eprintln!("\n{}", paint(GREEN, "Every check passed."));
@@ -53,6 +53,14 @@ fn rustdoc() -> Result<()> {
     doc.args(["--no-deps", "--keep-going"]).env("RUSTDOCFLAGS", "--deny=warnings");
     ensure!(cargo::succeeds(&mut doc)?, "rustdoc failed: see above");
     Ok(())
+}
+
+fn prose() -> Result<()> {
+    for readme in Lesson::all()?.iter().map(Lesson::readme) {
+        let path = files::shown(&readme);
+        ensure!(readme.exists(), "{path} is missing: see docs/adding-a-lesson.md");
+    }
+    sync::sync(sync::Mode::Check)
 }
 
 /// Proves that the checks tell the three answers apart, and that there are hints.
