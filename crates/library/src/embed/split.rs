@@ -4,6 +4,8 @@ use text_splitter::{ChunkConfig, ChunkSizer, MarkdownSplitter};
 
 use crate::load::Page;
 
+const PART_BYTES: usize = 32_000;
+
 /// What the model reads for a piece. The title tells it what "it" and "this option" are about.
 pub(crate) fn with_title(title: &str, piece: &str) -> String {
     format!("{}\n\n{piece}", agent_tools::cut(title, 200))
@@ -17,8 +19,11 @@ pub(super) fn split(page: &Page, window: usize, size: impl Fn(&str) -> usize) ->
     let room = window - size(&with_title(&page.title, "")) - scrap;
     let splitter = MarkdownSplitter::new(ChunkConfig::new(room).with_sizer(Sizer(&size)));
 
+    // A splitter's time can grow with the square of its input, so a book is cut into parts first.
+    let parts = MarkdownSplitter::new(ChunkConfig::new(PART_BYTES).with_sizer(Sizer(str::len)));
+
     let mut pieces: Vec<String> = Vec::new();
-    for chunk in splitter.chunks(&page.body) {
+    for chunk in parts.chunks(&page.body).flat_map(|part| splitter.chunks(part)) {
         let heading = pieces.pop_if(|last| size(&format!("{last}\n\n")) <= scrap);
         pieces
             .push(heading.map_or_else(|| chunk.into(), |heading| format!("{heading}\n\n{chunk}")));
