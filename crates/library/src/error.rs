@@ -65,7 +65,7 @@ pub enum Error {
     VectorIndexEmpty,
 
     #[error(
-        "chunked_docs has no text index. Use --mode vector, or run in mongosh: db.chunked_docs.createIndex({{title: \"text\", body: \"text\"}})"
+        "chunked_docs has no text index. Use --mode vector, let an `index` finish, or run in mongosh: db.chunked_docs.createIndex({{title: \"text\", body: \"text\"}})"
     )]
     NoTextIndex,
 
@@ -79,6 +79,9 @@ pub enum Error {
 
     #[error("{} does not match its SHA-256 hash. Delete it and run again to download it.", .0.display())]
     DamagedModel(PathBuf),
+
+    #[error("VOYAGE_API_KEY is not set. Put it in .env, or use --embedder local.")]
+    NoVoyageKey,
 
     #[error("the embedding model failed: {0}")]
     Model(String),

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{BATCH_BYTES, Purpose};
-use crate::{error::Result, store::floats};
+use crate::{Error, error::Result, store::floats};
 
 /// Voyage reads far more, but five pieces have to fit in a chat model's prompt.
 pub(super) const PIECE_BYTES: usize = 1_500;
@@ -18,10 +18,13 @@ pub(super) struct Voyage {
     pub(super) model: String,
     pub(super) endpoint: Endpoint,
     http: Http,
+    /// Voyage itself would refuse every request, so no text is sent to it.
+    lacks_key: bool,
 }
 
 impl Voyage {
     pub(super) fn new(http: Http, model: &str, key: Option<Key>, base_url: Option<&str>) -> Self {
+        let lacks_key = http.is_live() && key.is_none() && base_url.is_none();
         let base_url = base_url.unwrap_or(match &key {
             Some(key) if key.starts_with("al-") => "https://ai.mongodb.com/v1", // Made in Atlas.
             _ => "https://api.voyageai.com/v1",
@@ -32,7 +35,7 @@ impl Voyage {
             .with_key_advice("Set VOYAGE_API_KEY in .env, or use --embedder local.")
             // The free limits are by the minute, which the retries together have to outlast.
             .with_rate_limit_wait(Duration::from_secs(21));
-        Self { model: model.to_owned(), endpoint, http }
+        Self { model: model.to_owned(), endpoint, http, lacks_key }
     }
 
     pub(super) async fn embed(
@@ -40,6 +43,9 @@ impl Voyage {
         mut texts: &[String],
         purpose: Purpose,
     ) -> Result<Vec<Vec<f32>>> {
+        if self.lacks_key {
+            return Err(Error::NoVoyageKey);
+        }
         let mut vectors = Vec::new();
         while !texts.is_empty() {
             let batch;
