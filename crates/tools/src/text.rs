@@ -31,8 +31,14 @@ pub fn nearest<'a>(wanted: &str, choices: impl IntoIterator<Item = &'a str>) -> 
     quoted.collect::<Vec<_>>().join(", ")
 }
 
-/// Names such as cities and topics are the same whatever their letter case and spacing.
+/// Names such as cities and topics are the same whatever their letter case, spacing or full stop.
 pub(crate) fn same_name(a: &str, b: &str) -> bool {
-    let words = |name: &str| name.split_whitespace().map(str::to_lowercase).collect::<Vec<_>>();
+    let words = |name: &str| {
+        name.trim()
+            .trim_end_matches('.')
+            .split_whitespace()
+            .map(str::to_lowercase)
+            .collect::<Vec<_>>()
+    };
     words(a) == words(b)
 }

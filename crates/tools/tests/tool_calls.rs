@@ -101,7 +101,7 @@ async fn a_miss_is_a_result_that_helps() {
 
     let notes = search_notes(Notes::parse("topic,note\nwax,A\ngravel bikes,B\nWax,C").unwrap());
     assert!(notes.description().ends_with("The topics are: wax, gravel bikes."));
-    assert_eq!(read(&notes, r#"{"topic": " WAX"}"#).await, "A\nC");
+    assert_eq!(read(&notes, r#"{"topic": " WAX."}"#).await, "A\nC");
     let miss = read(&notes, r#"{"topic": "gravel bike"}"#).await;
     assert_eq!(miss, r#"Nothing found. The nearest topics are "gravel bikes", "wax"."#);
 }
