@@ -52,6 +52,16 @@ impl Agent {
     }
 
     /// Sets what each run may spend.
+    ///
+    /// ```
+    /// # use agent_loop::{Agent, Budget, Limit, Model, Provider, Stop};
+    /// # #[tokio::main] async fn main() -> Result<(), agent_loop::Error> {
+    /// # let model = Model::new(&agent_tools::http::Http::live(), Provider::Ollama);
+    /// let nothing = Budget { steps: 0, ..Budget::default() };
+    /// let agent = Agent::new(model, "Help.", []).with_budget(nothing);
+    /// assert_eq!(agent.run("Hello.").await?.stop, Stop::Spent(Limit::Steps));
+    /// # Ok(()) }
+    /// ```
     pub fn with_budget(mut self, budget: Budget) -> Self {
         self.budget = budget;
         self

@@ -11,11 +11,6 @@ use crate::{Message, reply::Reply};
 const BYTES_A_TOKEN: usize = 4;
 
 /// The most that one run may spend.
-///
-/// ```
-/// let short = agent_loop::Budget { steps: 3, ..Default::default() };
-/// assert_eq!(short.tool_calls, 20);
-/// ```
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Budget {
     /// Requests to the model.

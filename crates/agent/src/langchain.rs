@@ -115,7 +115,9 @@ impl State {
 
     fn tools(&self) -> Vec<Value> {
         let define = |tool: &schemas::FunctionDefinition| {
-            let function = json!({"name": tool.name, "description": tool.description, "parameters": tool.parameters});
+            let schemas::FunctionDefinition { name, description, parameters } = tool;
+            let function =
+                json!({"name": name, "description": description, "parameters": parameters});
             json!({"type": "function", "function": function})
         };
         self.options.functions.iter().flatten().map(define).collect()

@@ -65,7 +65,8 @@ pub fn check(answer: &str, read: &[Passage]) -> Result<Verified, Vec<Problem>> {
     let cited: Vec<&Passage> = all("citation").flat_map(named).collect();
     let mut problems = Vec::new();
 
-    // Each citation is a page that was read. Brackets copied from a cited page, like `a[0]`, are not citations.
+    // Each citation is a page that was read. Brackets copied from a cited page, as in `a[0]`,
+    // are no citation.
     for name in all("citation") {
         if named(name).is_empty() && !holds(&cited, &format!("[{name}]")) {
             problems.push(Problem::Citation(name.into()));

@@ -31,6 +31,7 @@ enum Mode {
     Live(Network),
     Record(Network, Mutex<Tape>, PathBuf),
     Replay(Mutex<Tape>),
+    Offline,
 }
 
 /// Something that happened to a request, for [`Http::with_observer`].
@@ -75,6 +76,11 @@ impl Http {
         Self::new(Mode::Replay(Mutex::new(tape)))
     }
 
+    /// Refuses every request, for a run that is not meant to need one.
+    pub fn offline() -> Self {
+        Self::new(Mode::Offline)
+    }
+
     fn new(mode: Mode) -> Self {
         Self { mode: Arc::new(mode), timeout: Self::DEFAULT_TIMEOUT, observer: Arc::new(|_| {}) }
     }
@@ -93,13 +99,14 @@ impl Http {
 
     /// Whether requests reach real services.
     pub fn is_live(&self) -> bool {
-        !matches!(*self.mode, Mode::Replay(_))
+        matches!(*self.mode, Mode::Live(_) | Mode::Record(..))
     }
 
     /// Posts `body` and returns the JSON object that came back.
     pub async fn post(&self, endpoint: &Endpoint, body: &Value) -> Result<Value, Error> {
         (self.observer)(Event::Request { endpoint, body });
         match &*self.mode {
+            Mode::Offline => Err(Error::Offline { service: endpoint.service.clone() }),
             Mode::Live(network) => self.send(network, endpoint, body).await,
             Mode::Replay(tape) => {
                 let response = lock(tape).play(body)?;

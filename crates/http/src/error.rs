@@ -18,7 +18,8 @@ pub enum Error {
     BadKey { variable: &'static str },
 
     #[error(
-        "{endpoint} cannot be reached ({cause}). Check the address and the network, or start the server."
+        "{endpoint} cannot be reached ({cause}). \
+         Check the address and the network, or start the server."
     )]
     Unreachable { endpoint: String, cause: String },
 
@@ -35,6 +36,9 @@ pub enum Error {
 
     #[error("{endpoint} did not answer with {wanted}. Check that the base URL is the API's.")]
     Unexpected { endpoint: String, wanted: &'static str },
+
+    #[error("this needs {service}, and nothing is sent without --live. Add --live.")]
+    Offline { service: String },
 
     #[error(transparent)]
     Refused(Box<Refusal>),
@@ -56,7 +60,8 @@ pub enum Error {
     #[error("{} already exists. Record to another file, or delete that one.", .0.display())]
     RecordingExists(PathBuf),
 
-    #[error("cannot write {} ({cause}). Record into a folder that you can write to.", .path.display())]
+    #[error("cannot write {} ({cause}). \
+        Record into a folder that you can write to.", .path.display())]
     Recording { path: PathBuf, cause: io::Error },
 }
 

@@ -1,5 +1,7 @@
 //! Loads the nearest `.env`. A variable that is already set keeps its value.
 
+use std::collections::HashMap;
+
 use anyhow::{Result, bail};
 
 const MAX_BYTES: u64 = 1 << 20;
@@ -14,13 +16,19 @@ pub(crate) fn load() -> Result<()> {
     let text = agent_tools::read_text(&path, MAX_BYTES)?;
     let lines: Vec<String> = text.replace("\r\n", "\n").split(['\n', '\r']).map(tidy).collect();
 
-    // Last line first: the first value loaded wins, and a line added at the end is meant to.
-    for (index, line) in lines.iter().enumerate().rev() {
+    // dotenvy keeps a name's first value, but a line added at the end is meant to win.
+    let name = |line: &str| line.split('=').next().unwrap_or_default().trim().to_owned();
+    let last_lines: HashMap<String, usize> = lines.iter().map(|line| name(line)).zip(0..).collect();
+    for (index, line) in lines.iter().enumerate() {
+        if last_lines[&name(line)] != index {
+            continue;
+        }
         // dotenvy's own error is not shown, because it quotes the line, key and all.
         if dotenvy::from_read(line.as_bytes()).is_err() {
             let (path, line) = (path.display(), index + 1);
             bail!(
-                "{path}, line {line}: write NAME=value on one line, with quotes around a value that has spaces."
+                "{path}, line {line}: \
+                 write NAME=value on one line, with quotes around a value that has spaces."
             );
         }
     }

@@ -24,16 +24,19 @@ pub struct ModelFlags {
     #[arg(long, value_name = "URL")]
     pub base_url: Option<String>,
     /// The most requests to the model
-    #[arg(long, value_name = "N", default_value_t = Budget::default().steps, value_parser = positive::<usize>())]
+    #[arg(long, value_name = "N", default_value_t = Budget::default().steps)]
+    #[arg(value_parser = positive::<usize>())]
     max_steps: usize,
     /// The most tool calls
     #[arg(long, value_name = "N", default_value_t = Budget::default().tool_calls)]
     max_tool_calls: usize,
     /// The most tokens in the whole run
-    #[arg(long, value_name = "N", default_value_t = Budget::default().tokens, value_parser = positive::<u64>())]
+    #[arg(long, value_name = "N", default_value_t = Budget::default().tokens)]
+    #[arg(value_parser = positive::<u64>())]
     max_tokens: u64,
     /// The most seconds in the whole run
-    #[arg(long, value_name = "N", default_value_t = Budget::default().time.as_secs(), value_parser = positive::<u64>())]
+    #[arg(long, value_name = "N", default_value_t = Budget::default().time.as_secs())]
+    #[arg(value_parser = positive::<u64>())]
     max_seconds: u64,
     /// The most tokens in one reply, thinking included [default: the provider's]
     #[arg(long, value_name = "N", value_parser = positive::<u64>())]
@@ -73,7 +76,8 @@ impl ModelFlags {
                 && setting(variable).is_none()
             {
                 bail!(
-                    "{variable} is not set. Put it in .env: `cargo xtask doctor` says where to get one."
+                    "{variable} is not set. Put it in .env: \
+                     `cargo xtask doctor` says where to get one."
                 );
             }
             if self.provider.is_none() && self.base_url.is_none() && provider == Provider::Ollama {

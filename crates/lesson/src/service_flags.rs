@@ -8,7 +8,8 @@ use anyhow::{Context, Result};
 use crate::{note, trace};
 
 const MAX_TAPE_BYTES: u64 = 256 << 20;
-const EMPTY_SCRIPT: &str = r#"{"version": 1, "kind": "scripted", "exchanges": []}"#;
+const SCRIPTED: &str = "The service's replies are scripted, not real. Add --live for real ones.";
+const RECORDED: &str = "The service's replies are recorded: played back from an earlier run.";
 
 /// The flags of a lesson that calls a service.
 #[derive(Debug, clap::Args)]
@@ -27,33 +28,34 @@ pub struct ServiceFlags {
     #[arg(long)]
     pub trace: bool,
     /// How long to wait for one reply
-    #[arg(long, value_name = "SECONDS", default_value_t = Http::DEFAULT_TIMEOUT.as_secs(), value_parser = clap::value_parser!(u64).range(1..=86_400))]
+    #[arg(long, value_name = "SECONDS", default_value_t = Http::DEFAULT_TIMEOUT.as_secs())]
+    #[arg(value_parser = clap::value_parser!(u64).range(1..=86_400))]
     timeout: u64,
 }
 
 impl ServiceFlags {
     /// The way out: the network under `--live`, else the `--replay` file, else the lesson's `script`.
     pub fn http(&self, script: &str) -> Result<Http> {
-        let (http, notice) = match (&self.record, self.live) {
-            (Some(path), _) => {
-                (Http::record(path)?, Some(format!("Recording to {}.", path.display())))
-            }
-            (None, true) => (Http::live(), None),
-            (None, false) => {
-                let tape = self.tape(script)?;
-                let notice = if tape.is_scripted() {
-                    "The service's replies are scripted: written for the course. Add --live for real ones."
-                } else {
-                    "The service's replies are recorded: played back from an earlier run."
-                };
-                (Http::replay(tape), Some(notice.to_owned()))
-            }
+        self.open(Some(script))
+    }
+
+    /// The same, for a lesson whose demonstration calls no service.
+    pub fn http_without_script(&self) -> Result<Http> {
+        self.open(None)
+    }
+
+    fn open(&self, script: Option<&str>) -> Result<Http> {
+        let (http, notice) = match (&self.record, self.tape(script)?) {
+            (Some(path), _) => (Http::record(path)?, None),
+            _ if self.live => (Http::live(), None),
+            (_, Some(tape)) if tape.is_scripted() => (Http::replay(tape), Some(SCRIPTED)),
+            (_, Some(tape)) => (Http::replay(tape), Some(RECORDED)),
+            (_, None) => (Http::offline(), None),
         };
-        // The notice waits for the first request, as there may be none, but not to break into a trace.
+        // The notice waits for the first request, as there may be none, but not inside a trace.
         let (is_traced, once) = (self.trace, Once::new());
-        let announce =
-            move || once.call_once(|| notice.iter().for_each(|notice| note!("{notice}")));
-        if is_traced && script != EMPTY_SCRIPT {
+        let announce = move || once.call_once(|| notice.iter().for_each(|text| note!("{text}")));
+        if is_traced {
             announce();
         }
         let observer = move |event: Event<'_>| {
@@ -69,11 +71,6 @@ impl ServiceFlags {
         Ok(http.with_timeout(Duration::from_secs(self.timeout)).with_observer(observer))
     }
 
-    /// The same, for a lesson whose demonstration calls no service.
-    pub fn http_without_script(&self) -> Result<Http> {
-        self.http(EMPTY_SCRIPT)
-    }
-
     /// Whether the replies come from the lesson's own script: there is no `--live` or `--replay`.
     pub fn is_built_in(&self) -> bool {
         !self.live && self.replay.is_none()
@@ -84,14 +81,14 @@ impl ServiceFlags {
         if let Some(question) = gave {
             return Ok(question);
         }
-        let question = self.tape(script)?.question().map(str::to_owned);
+        let question = self.tape(Some(script))?.and_then(|tape| tape.question().map(str::to_owned));
         question
             .context("the --replay file does not start with a question. Give one as an argument.")
     }
 
-    fn tape(&self, script: &str) -> Result<Tape> {
-        let Some(path) = &self.replay else { return Ok(Tape::parse(script)?) };
+    fn tape(&self, script: Option<&str>) -> Result<Option<Tape>> {
+        let Some(path) = &self.replay else { return Ok(script.map(Tape::parse).transpose()?) };
         let text = agent_tools::read_text(path, MAX_TAPE_BYTES)?;
-        Tape::parse(&text).with_context(|| path.display().to_string())
+        Tape::parse(&text).map(Some).with_context(|| path.display().to_string())
     }
 }

@@ -3,12 +3,11 @@
 //! ```text
 //! bench embed CORPUS.jsonl     whole documents embedded in a second
 //! bench scan                   milliseconds for the exact top 5 of 100,000 vectors
-//! bench rank FOLDER [STORE]    nDCG@10 of each mode on corpus.jsonl, queries.jsonl and qrels.tsv
 //! ```
 
-use std::{collections::HashMap, fs, path::Path, time::Instant};
+use std::{fs, path::Path, time::Instant};
 
-use agent_library::{EmbeddingModel, Library, Location, Mode};
+use agent_library::{EmbeddingModel, Library, Location};
 use langchain_rust::embedding::Embedder;
 use serde_json::Value;
 
@@ -20,9 +19,7 @@ async fn main() -> Result<()> {
     match args.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         ["embed", corpus] => embed(corpus.as_ref()).await,
         ["scan"] => scan().await,
-        ["rank", folder] => rank(folder.as_ref(), Location::Memory).await,
-        ["rank", folder, store] => rank(folder.as_ref(), Location::File(store.into())).await,
-        _ => Err("usage: bench embed CORPUS.jsonl | scan | rank FOLDER [STORE]".into()),
+        _ => Err("usage: bench embed CORPUS.jsonl | scan".into()),
     }
 }
 
@@ -59,7 +56,10 @@ async fn scan() -> Result<()> {
     };
 
     let tables = rusqlite::Connection::open(file)?;
-    tables.execute_batch("BEGIN; INSERT INTO stamp VALUES (1, 'all-MiniLM-L6-v2', 384); INSERT INTO pages VALUES ('', '', '', '', '')")?;
+    tables.execute_batch(
+        "BEGIN; INSERT INTO stamp VALUES (1, 'all-MiniLM-L6-v2', 384); INSERT \
+        INTO pages VALUES ('', '', '', '', '')",
+    )?;
     for id in 0..100_000 {
         let bytes: Vec<u8> = noise().into_iter().flat_map(f32::to_le_bytes).collect();
         tables.execute("INSERT INTO pieces VALUES (?, '', ?)", (id, bytes))?;
@@ -80,44 +80,6 @@ async fn scan() -> Result<()> {
     times.sort_by(f64::total_cmp);
     println!("top_5_ms\t{:.1}", times[times.len() / 2]);
     Ok(())
-}
-
-async fn rank(folder: &Path, store: Location) -> Result<()> {
-    let library = Library::create(&store, EmbeddingModel::local()).await?;
-    let started = Instant::now();
-    let report = library.index(&[folder.join("corpus.jsonl")]).await?;
-    println!(
-        "pages_embedded\t{}\nindex_seconds\t{:.2}",
-        report.embedded,
-        started.elapsed().as_secs_f64()
-    );
-
-    let qrels = fs::read_to_string(folder.join("qrels.tsv"))?;
-    let mut labels: HashMap<&str, HashMap<&str, f64>> = HashMap::new();
-    for line in qrels.lines().skip(1) {
-        if let [query, page, gain] = line.split('\t').collect::<Vec<_>>()[..] {
-            labels.entry(query).or_default().insert(page, gain.parse()?);
-        }
-    }
-
-    let queries = json_lines(&folder.join("queries.jsonl"))?;
-    for mode in Mode::ALL {
-        let mut total = 0.0;
-        for query in &queries {
-            let Some(gains) = labels.get(field(query, &["id", "_id"])) else { continue };
-            let pages = library.search_pages(field(query, &["text"]), mode, 10).await?;
-            let found = pages.iter().map(|page| gains.get(&*page.source).copied().unwrap_or(0.0));
-            let mut ideal: Vec<f64> = gains.values().copied().collect();
-            ideal.sort_by(|a, b| b.total_cmp(a));
-            total += discounted_gain(found) / discounted_gain(ideal);
-        }
-        println!("ndcg_at_10_{}\t{:.3}", mode.name(), total / labels.len() as f64);
-    }
-    Ok(())
-}
-
-fn discounted_gain(gains: impl IntoIterator<Item = f64>) -> f64 {
-    gains.into_iter().zip(1..=10).map(|(gain, rank)| gain / f64::from(rank + 1).log2()).sum()
 }
 
 fn json_lines(path: &Path) -> Result<Vec<Value>> {

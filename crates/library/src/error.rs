@@ -12,20 +12,24 @@ pub enum Error {
     #[error("there are no pages in {0}. Check --store, or add some with lesson 3's `index PATH`.")]
     NoPages(String),
 
-    #[error("{} is not a store that `index` made, and was left as it is. Give --store another file.", .0.display())]
+    #[error("{} is not a store that `index` made, and was left as it is. \
+        Give --store another file.", .0.display())]
     NotAStore(PathBuf),
 
     #[error(
-        "the store has format version {0}, and this release reads version 1. Update the course, or index into a new store."
+        "the store has format version {0}, and this release reads version 1. \
+         Update the course, or index into a new store."
     )]
     FormatVersion(i32),
 
     #[error(
-        "the store was made with {stored}, and this run uses {asked}. Match it with --embedder and --embedding-model, or use another store."
+        "the store was made with {stored}, and this run uses {asked}. \
+         Match it with --embedder and --embedding-model, or use another store."
     )]
     OtherModel { stored: String, asked: String },
 
-    #[error("cannot use the store {} ({cause}). Check the path, its permissions and the free space.", .path.display())]
+    #[error("cannot use the store {} ({cause}). \
+        Check the path, its permissions and the free space.", .path.display())]
     StoreFile { path: PathBuf, cause: String },
 
     #[error("the store failed ({0}). Try again; if it is damaged, index into a new file.")]
@@ -33,12 +37,14 @@ pub enum Error {
 
     // The driver's own message is left out, because it can quote part of the password.
     #[error(
-        "that is not a MongoDB address. Write mongodb://USER:PASSWORD@HOST or mongodb+srv://…, with any of @ : / ? # % in the password percent-encoded."
+        "that is not a MongoDB address. Write mongodb://USER:PASSWORD@HOST or mongodb+srv://…, \
+         with any of @ : / ? # % in the password percent-encoded."
     )]
     BadAddress,
 
     #[error(
-        "{server} cannot be reached ({cause}). Check the address and that the server is running; on Atlas, add your IP address to the access list."
+        "{server} cannot be reached ({cause}). Check the address and that the server is running; \
+         on Atlas, add your IP address to the access list."
     )]
     Unreachable { server: String, cause: String },
 
@@ -49,7 +55,8 @@ pub enum Error {
     Mongo(String),
 
     #[error(
-        "chunked_docs has no search index named vector_index (it has: {0}). Run `index` to create it, or create it in Atlas."
+        "chunked_docs has no search index named vector_index (it has: {0}). \
+         Run `index` to create it, or create it in Atlas."
     )]
     NoVectorIndex(String),
 
@@ -60,12 +67,14 @@ pub enum Error {
     BadVectorIndex(String),
 
     #[error(
-        "vector_index is ready but returned nothing. New pages take a moment to reach it; if this lasts, check that it covers `embedding`."
+        "vector_index is ready but returned nothing. \
+         New pages take a moment to reach it; if this lasts, check that it covers `embedding`."
     )]
     VectorIndexEmpty,
 
     #[error(
-        "chunked_docs has no text index. Use --mode vector, let an `index` finish, or run in mongosh: db.chunked_docs.createIndex({{title: \"text\", body: \"text\"}})"
+        "chunked_docs has no text index. Use --mode vector, let an `index` finish, or run in \
+         mongosh: db.chunked_docs.createIndex({{title: \"text\", body: \"text\"}})"
     )]
     NoTextIndex,
 
@@ -73,11 +82,13 @@ pub enum Error {
     BadQuery(usize),
 
     #[error(
-        "cannot download {file} ({cause}). The embedding model needs the network once: check it and run again."
+        "cannot download {file} ({cause}). The embedding model needs the network once: \
+         check it and run again."
     )]
     Download { file: &'static str, cause: String },
 
-    #[error("{} does not match its SHA-256 hash. Delete it and run again to download it.", .0.display())]
+    #[error("{} does not match its SHA-256 hash. \
+        Delete it and run again to download it.", .0.display())]
     DamagedModel(PathBuf),
 
     #[error("VOYAGE_API_KEY is not set. Put it in .env, or use --embedder local.")]

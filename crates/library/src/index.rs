@@ -261,7 +261,8 @@ impl fmt::Display for Report {
         let (skipped, failed) = (self.skipped.len(), self.failed.len());
         write!(
             f,
-            "Pages: {embedded} embedded, {unchanged} unchanged, {removed} removed. Skipped: {skipped}. Failed: {failed}."
+            "Pages: {embedded} embedded, {unchanged} unchanged, {removed} removed. Skipped: \
+             {skipped}. Failed: {failed}."
         )
     }
 }

@@ -85,7 +85,8 @@ fn read_entry([city, kind, name, price, unit]: [&str; 5]) -> Result<Entry, Strin
     let known_unit = choose(unit, ["night", "day"].into_iter());
     if known_unit.is_none() && !unit.is_empty() {
         return Err(format!(
-            "the unit {unit:?} is unknown. Write night, day or nothing, and quote a name or price that holds a comma."
+            "the unit {unit:?} is unknown. \
+             Write night, day or nothing, and quote a name or price that holds a comma."
         ));
     }
     Ok(Entry {

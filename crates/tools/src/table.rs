@@ -51,7 +51,8 @@ pub(crate) fn read<const N: usize, T>(
             return Err(at(line, "a quote is opened and never closed. Close it.".into()));
         }
         if cells.len() > header.cells.len() {
-            let problem = "there are more cells than columns. Quote any text that holds the separator, with no space before the quote.";
+            let problem = "there are more cells than columns. \
+                Quote any text that holds the separator, with no space before the quote.";
             return Err(at(line, problem.into()));
         }
         let cells = positions.map(|position| cells.get(position).map_or("", String::as_str));

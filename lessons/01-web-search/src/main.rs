@@ -17,7 +17,8 @@ struct Args {
     #[arg(long, value_name = "N", default_value_t = 5, allow_negative_numbers = true)]
     max_results: i64,
     /// The kind of source
-    #[arg(long, default_value = "general", value_parser = ["general", "sports", "news", "finance"], ignore_case = true)]
+    #[arg(long, default_value = "general")]
+    #[arg(value_parser = ["general", "sports", "news", "finance"], ignore_case = true)]
     topic: String,
     #[command(flatten)]
     tools: ToolFlags,

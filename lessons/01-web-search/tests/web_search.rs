@@ -47,6 +47,7 @@ fn dot_env_is_read_however_it_was_saved() {
     let utf16 =
         "\u{feff}TAVILY_API_KEY=tvly-k\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
     let texts = [
+        "START=tvly\nTAVILY_API_KEY=${START}-k",
         "\u{feff}TAVILY_API_KEY=tvly-k\r\n",
         "# Mine\n\nexport tavily_api_key = \"tvly-k\" # the free one",
         "TAVILY_API_KEY=\nTAVILY_API_KEY=old\rTAVILY_API_KEY='tvly-k'\nTAVILY_API_KEY=",

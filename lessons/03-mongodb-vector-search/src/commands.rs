@@ -59,7 +59,8 @@ impl Command {
                 let floor = library.model().relevance_floor();
                 if mode == Mode::Vector && hits.first().is_some_and(|best| best.score < floor) {
                     note!(
-                        "Every score is under {floor}, so the tool would say that nothing relevant was found."
+                        "Every score is under {floor}, so the tool would say that nothing \
+                         relevant was found."
                     );
                 }
                 if json {

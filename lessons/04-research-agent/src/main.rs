@@ -21,7 +21,8 @@ struct Args {
     #[arg(long, value_name = "FILE")]
     notes: Option<PathBuf>,
     /// Run the same agent on langchain-rust's executor
-    #[arg(long, conflicts_with_all = ["json", "max_steps", "max_tokens", "max_seconds", "max_reply_tokens"])]
+    #[arg(long, conflicts_with = "json")]
+    #[arg(conflicts_with_all = ["max_steps", "max_tokens", "max_seconds", "max_reply_tokens"])]
     langchain: bool,
     #[command(flatten)]
     tools: ToolFlags,

@@ -10,7 +10,7 @@ use fixtures::CITED_SCRIPT;
 use lesson::{ModelFlags, ToolFlags};
 use lesson_store::StoreFlags;
 
-/// Ask about documents, and get an answer with checked citations. With no question, runs the demonstration.
+/// Answer from documents, with checked citations. With no question, runs the demonstration.
 #[derive(clap::Parser)]
 struct Args {
     /// Your own question, which needs --live
@@ -46,7 +46,8 @@ async fn run(args: Args) -> anyhow::Result<()> {
     })?;
     ensure!(
         checked.verdict.is_ok(),
-        "the answer failed its checks twice, so do not rely on it. Ask more narrowly, or try another --model."
+        "the answer failed its checks twice, so do not rely on it. \
+         Ask more narrowly, or try another --model."
     );
     Ok(())
 }

@@ -27,7 +27,8 @@ struct Args {
     #[arg(long, value_name = "FILE")]
     cases: Option<PathBuf>,
     /// How many times to run each case
-    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u8).range(1..=100))]
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    #[arg(value_parser = clap::value_parser!(u8).range(1..=100))]
     runs: u8,
     /// Exit with 1 if less than this share of the runs pass, as 0.8 or 80%
     #[arg(long, value_name = "SHARE", default_value = "0", value_parser = scoreboard::share)]

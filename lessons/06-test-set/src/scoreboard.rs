@@ -48,12 +48,15 @@ impl Scoreboard {
         let total: usize = self.rows.iter().map(|(_, runs)| runs.len()).sum();
         let share = passed as f64 / total as f64;
         if self.as_json {
-            let case = |(id, runs): &(String, Vec<Grades>)| json!({"id": id, "passed": passes(runs), "runs": runs.len(), "failures": failures(runs)});
+            let case = |(id, runs): &(String, Vec<Grades>)| {
+                let (passed, failures) = (passes(runs), failures(runs));
+                json!({"id": id, "passed": passed, "runs": runs.len(), "failures": failures})
+            };
             let cases: Value = self.rows.iter().map(case).collect();
-            say!(
-                "{:#}",
-                json!({"scripted": self.is_scripted, "passed": passed, "runs": total, "cases": cases})
-            );
+            let (scripted, runs) = (self.is_scripted, total);
+            let report =
+                json!({"scripted": scripted, "passed": passed, "runs": runs, "cases": cases});
+            say!("{report:#}");
             return share;
         }
         say!();

@@ -44,7 +44,7 @@ impl Page {
             // Titles are matched exactly, and nobody types a line break or a no-break space.
             title: title.split_whitespace().collect::<Vec<_>>().join(" "),
             source: source.to_owned(),
-            body: body.trim().replace("\r\n", "\n").replace('\r', "\n"),
+            body: without_inline_data(body.trim()).replace("\r\n", "\n").replace('\r', "\n"),
         })
     }
 
@@ -57,6 +57,14 @@ impl Page {
         }
         hex(&hash.finalize()[..16])
     }
+}
+
+/// Exports put whole images in the text. Embedded, one would be a thousand pieces of noise.
+fn without_inline_data(body: &str) -> String {
+    let is_data = |c: char| c.is_ascii_alphanumeric() || matches!(c, '+' | '/' | '=');
+    let mut parts = body.split(";base64,");
+    let start = parts.next().unwrap_or_default().to_owned();
+    parts.fold(start, |text, part| text + ";base64,…" + part.trim_start_matches(is_data))
 }
 
 pub(crate) fn hex(bytes: &[u8]) -> String {
@@ -99,4 +107,10 @@ impl Format {
         let stem = Path::new(file).file_stem().unwrap_or_default().to_string_lossy();
         Box::new(std::iter::once(Page::new(title.as_deref().unwrap_or(&stem), file, text)))
     }
+}
+
+#[test]
+fn an_inline_image_keeps_its_place_and_loses_its_bytes() {
+    let page = Page::new("T", "", "A ![map](data:image/png;base64,iVBO+/Rw==) of Goa.").unwrap();
+    assert_eq!(page.body, "A ![map](data:image/png;base64,…) of Goa.");
 }

@@ -163,7 +163,8 @@ impl Store for Sqlite {
     async fn matching(&self, words: &[&str], limit: usize) -> Result<Vec<Hit>> {
         // In quotes, a word such as OR or NEAR is only a word.
         let quoted: Vec<_> = words.iter().map(|word| format!("\"{word}\"")).collect();
-        let sql = "SELECT title, source, -rank, body FROM texts WHERE texts MATCH ? ORDER BY rank LIMIT ?";
+        let sql = "SELECT title, source, -rank, body FROM texts WHERE texts MATCH ? ORDER BY \
+            rank LIMIT ?";
         self.select(sql, (quoted.join(" OR "), limit as i64), read_hit).await
     }
 

@@ -73,7 +73,8 @@ impl Mongo {
     pub(super) fn note_no_mongot(&self, observer: &Observer) {
         if self.lacks_mongot.set(()).is_ok() {
             observer(Event::Notice(
-                "This server has no $vectorSearch (no mongot), so vector search is exact: it reads every piece.",
+                "This server has no $vectorSearch (no mongot), so vector search is exact: \
+                 it reads every piece.",
             ));
         }
     }
@@ -102,7 +103,8 @@ impl Mongo {
         if misfits > 0 {
             let wanted = vector.len();
             observer(Event::Notice(&format!(
-                "Documents in chunked_docs left out for lack of an embedding of {wanted} numbers: {misfits}."
+                "Documents in chunked_docs left out for lack of an embedding of {wanted} \
+                 numbers: {misfits}."
             )));
         }
         keep_best(&mut hits, limit);
