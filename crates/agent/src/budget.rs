@@ -41,11 +41,14 @@ impl Budget {
 
 /// The part of a [`Budget`] that ran out.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[allow(missing_docs, reason = "one variant a field of `Budget`")]
 pub enum Limit {
+    /// [`Budget::steps`].
     Steps,
+    /// [`Budget::tool_calls`].
     ToolCalls,
+    /// [`Budget::tokens`].
     Tokens,
+    /// [`Budget::time`].
     Time,
 }
 

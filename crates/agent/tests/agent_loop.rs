@@ -24,27 +24,33 @@ async fn meet(
 
 /// Go wrong.
 #[tool]
-async fn fail(
+fn fail(
     /// How.
     how: Option<String>,
 ) -> Result<&'static str, &'static str> {
     match how.as_deref() {
         Some("panic") => panic!("on purpose"),
-        Some("hang") => std::future::pending().await,
+
         Some("silently") => Ok(""),
         _ => Err("it broke"),
     }
 }
 
+/// Never finish.
+#[tool]
+async fn hang() -> String {
+    std::future::pending().await
+}
+
 fn agent(http: &Http, server: &Server) -> Agent {
-    let tools = [meet(Barrier::new(2)), fail().with_time_limit(Duration::from_millis(500))];
+    let tools = [meet(Barrier::new(2)), fail(), hang().with_time_limit(Duration::from_millis(1))];
     Agent::new(Model::at(http, server.url(), "m"), "Help.", tools)
 }
 
 #[tokio::test]
 async fn one_turns_calls_run_together_and_no_failure_ends_the_run() {
     let calls = chat::calls(&[
-        ("fail", json!({"how": "hang"})),
+        ("hang", json!({})),
         ("meet", json!({"word": "first"})),
         ("fail", json!({"how": "panic"})),
         ("fail", json!({})),

@@ -7,59 +7,73 @@ use crate::Refusal;
 /// Why a request has no usable reply.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
-#[allow(missing_docs, reason = "each message says what its variant means")]
+#[allow(missing_docs, reason = "each field is a part of its message")]
 pub enum Error {
+    /// The base URL is not an HTTP address.
     #[error(
         "{service} has no usable address. Give a base URL that starts with http:// or https://."
     )]
     BadAddress { service: String },
 
+    /// The key cannot go in a header.
     #[error("{variable} holds a character that no key has. Paste the key again, on one line.")]
     BadKey { variable: &'static str },
 
+    /// No connection could be made.
     #[error(
         "{endpoint} cannot be reached ({cause}). \
          Check the address and the network, or start the server."
     )]
     Unreachable { endpoint: String, cause: String },
 
+    /// The connection broke on every try.
     #[error("{endpoint} dropped the connection ({cause}). Try again in a moment.")]
     Dropped { endpoint: String, cause: String },
 
+    /// The reply took too long.
     #[error(
         "{endpoint} did not answer within {seconds} s. Try again, or allow longer with --timeout."
     )]
     TimedOut { endpoint: String, seconds: u64 },
 
+    /// The reply is over the size cap.
     #[error("{endpoint} sent more than {mebibytes} MiB. Check that the base URL is the API's.")]
     TooLarge { endpoint: String, mebibytes: usize },
 
+    /// The reply is not of the kind that this API gives.
     #[error("{endpoint} did not answer with {wanted}. Check that the base URL is the API's.")]
     Unexpected { endpoint: String, wanted: &'static str },
 
+    /// A request was made through [`Http::offline`](crate::Http::offline).
     #[error("this needs {service}, and nothing is sent without --live. Add --live.")]
     Offline { service: String },
 
+    /// The service answered with an error.
     #[error(transparent)]
     Refused(Box<Refusal>),
 
+    /// The text is not a [`Tape`](crate::Tape).
     #[error("this is not a script or recording: {0}. Make one with --live --record FILE.")]
     BadTape(String),
 
+    /// The tape is from a later release.
     #[error(
         "this file has format version {0}, and this release reads version 1. Update the course."
     )]
     TapeVersion(u64),
 
+    /// The run did not go the way that the tape did.
     #[error(
         "the {tape} does not fit this run: {difference}.\n\
          A {tape} answers only what it was made for. Add --live to ask a real service."
     )]
     Mismatch { tape: &'static str, difference: String },
 
+    /// Recording would replace a file.
     #[error("{} already exists. Record to another file, or delete that one.", .0.display())]
     RecordingExists(PathBuf),
 
+    /// The recording cannot be saved.
     #[error("cannot write {} ({cause}). \
         Record into a folder that you can write to.", .path.display())]
     Recording { path: PathBuf, cause: io::Error },

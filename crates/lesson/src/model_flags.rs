@@ -44,8 +44,8 @@ pub struct ModelFlags {
     /// Print the outcome as JSON
     #[arg(long)]
     pub json: bool,
+    /// Where the requests go.
     #[command(flatten)]
-    #[allow(missing_docs, reason = "clap would show it as help")]
     pub service: ServiceFlags,
 }
 

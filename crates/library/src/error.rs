@@ -7,34 +7,41 @@ pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 /// Why a store could not be opened, indexed or searched.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
-#[allow(missing_docs, reason = "each message says what its variant means")]
+#[allow(missing_docs, reason = "each field is a part of its message")]
 pub enum Error {
+    /// The store is missing or empty.
     #[error("there are no pages in {0}. Check --store, or add some with lesson 3's `index PATH`.")]
     NoPages(String),
 
+    /// The file holds something else.
     #[error("{} is not a store that `index` made, and was left as it is. \
         Give --store another file.", .0.display())]
     NotAStore(PathBuf),
 
+    /// The store is from a later release.
     #[error(
         "the store has format version {0}, and this release reads version 1. \
          Update the course, or index into a new store."
     )]
     FormatVersion(i32),
 
+    /// The store's vectors are another model's.
     #[error(
         "the store was made with {stored}, and this run uses {asked}. \
          Match it with --embedder and --embedding-model, or use another store."
     )]
     OtherModel { stored: String, asked: String },
 
+    /// The store's file cannot be opened or made.
     #[error("cannot use the store {} ({cause}). \
         Check the path, its permissions and the free space.", .path.display())]
     StoreFile { path: PathBuf, cause: String },
 
+    /// SQLite failed.
     #[error("the store failed ({0}). Try again; if it is damaged, index into a new file.")]
     Sqlite(rusqlite::Error),
 
+    /// The text is not a MongoDB connection string.
     // The driver's own message is left out, because it can quote part of the password.
     #[error(
         "that is not a MongoDB address. Write mongodb://USER:PASSWORD@HOST or mongodb+srv://…, \
@@ -42,61 +49,75 @@ pub enum Error {
     )]
     BadAddress,
 
+    /// MongoDB did not answer.
     #[error(
         "{server} cannot be reached ({cause}). Check the address and that the server is running; \
          on Atlas, add your IP address to the access list."
     )]
     Unreachable { server: String, cause: String },
 
+    /// MongoDB refused the user.
     #[error("MongoDB refused access ({0}). Check the user, password, authSource and roles.")]
     Denied(String),
 
+    /// MongoDB failed in another way.
     #[error("MongoDB failed: {0}")]
     Mongo(String),
 
+    /// The vector index is missing, or has another name.
     #[error(
         "chunked_docs has no search index named vector_index (it has: {0}). \
          Run `index` to create it, or create it in Atlas."
     )]
     NoVectorIndex(String),
 
+    /// The vector index cannot be queried yet.
     #[error("vector_index is still building (status {0}). Try again in a minute.")]
     VectorIndexBuilding(String),
 
+    /// The vector index failed to build, or is for other vectors.
     #[error("vector_index {0}. Drop it and run `index` again.")]
     BadVectorIndex(String),
 
+    /// The vector index holds none of the pieces.
     #[error(
         "vector_index is ready but returned nothing. \
          New pages take a moment to reach it; if this lasts, check that it covers `embedding`."
     )]
     VectorIndexEmpty,
 
+    /// Keyword search has no index to use.
     #[error(
         "chunked_docs has no text index. Use --mode vector, let an `index` finish, or run in \
          mongosh: db.chunked_docs.createIndex({{title: \"text\", body: \"text\"}})"
     )]
     NoTextIndex,
 
+    /// The query is blank or too long.
     #[error("the query is blank or over {0} bytes. Ask a short question.")]
     BadQuery(usize),
 
+    /// The local model cannot be downloaded.
     #[error(
         "cannot download {file} ({cause}). The embedding model needs the network once: \
          check it and run again."
     )]
     Download { file: &'static str, cause: String },
 
+    /// The local model's file has been changed.
     #[error("{} does not match its SHA-256 hash. \
         Delete it and run again to download it.", .0.display())]
     DamagedModel(PathBuf),
 
+    /// Voyage needs a key.
     #[error("VOYAGE_API_KEY is not set. Put it in .env, or use --embedder local.")]
     NoVoyageKey,
 
+    /// The local model failed to load or run.
     #[error("the embedding model failed: {0}")]
     Model(String),
 
+    /// A request to Voyage failed.
     #[error(transparent)]
     Http(#[from] agent_http::Error),
 }

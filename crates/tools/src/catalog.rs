@@ -39,11 +39,14 @@ pub struct Entry {
 /// What an entry is.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-#[allow(missing_docs, reason = "the names say it all")]
 pub enum Kind {
+    /// A way to get there.
     Flight,
+    /// A place to stay.
     Hotel,
+    /// Something to see.
     Sight,
+    /// Meals.
     Food,
 }
 

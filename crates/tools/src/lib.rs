@@ -84,7 +84,7 @@ pub use agent_http as http;
 /// | You write | It means |
 /// |---|---|
 /// | `///` on the function and on each argument | What the model reads. Required |
-/// | `name: Type` | An argument: a `String`, number, `bool` or enum, or an `Option` or `Vec` of one. An enum derives `Deserialize` and `JsonSchema` |
+/// | `name: Type` | An argument: a `String`, number, `bool` or enum, or an `Option` or `Vec` of one. An enum derives `Deserialize` and `JsonSchema`, and the model is sent only its variants' names |
 /// | `#[default(VALUE)]` | The model may leave the argument out |
 /// | `#[state] name: &Type` | Hidden from the model. You pass a `Type` when you make the tool |
 /// | `-> T` or `-> Result<T, E>` | `T` is a `String`, `&str`, number, `bool` or JSON value. The model reads `E` too |
