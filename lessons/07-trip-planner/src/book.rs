@@ -65,7 +65,10 @@ impl Bookings {
         // An editor may have saved the file without its last line break.
         let is_mid_line = std::fs::read(&self.0)?.last().is_some_and(|&last| last != b'\n');
         let line = format!("{}{booking}\n", if is_mid_line { "\n" } else { "" });
-        file.write_all(line.as_bytes())
+        file.write_all(line.as_bytes())?;
+        // Said at once: the run may yet fail, and the booking stands all the same.
+        lesson::note!("Booked, and saved in {}.", self.0.display());
+        Ok(())
     }
 }
 

@@ -43,6 +43,14 @@ fn an_approval_is_for_one_call_and_a_reason_reaches_the_model() {
 }
 
 #[test]
+fn a_booking_is_reported_even_if_the_run_then_fails() {
+    let server = Server::start([chat::call("book", louvre(1)), chat::answer("")]);
+    let outcome = planner().run_typing(&["--live", "--base-url", server.url(), "Book it"], "yes\n");
+    outcome.failure(1, &["no answer"]);
+    expect_contains("the notices", "Booked, and saved in bookings.jsonl.", &outcome.stderr);
+}
+
+#[test]
 fn an_empty_line_is_a_no() {
     assert_eq!(book_twice("\n\n").0, "");
 }
