@@ -4,7 +4,7 @@ use std::sync::Mutex;
 
 use agent_loop::Verdict;
 use agent_tools::{Catalog, FileError};
-use lesson::{ModelFlags, heading, note, say};
+use lesson::{ModelFlags, note, say};
 use serde_json::Value;
 
 use crate::{book, person};
@@ -41,10 +41,5 @@ pub async fn run(flags: &ModelFlags, catalog: Catalog, question: &str) -> anyhow
 
     let http = flags.service.http(fixtures::TRIP_SCRIPT)?;
     let run = flags.agent(&http, crate::INSTRUCTIONS, toolbox)?.run(question).await?;
-    flags.report(&http, &run, |answer| {
-        heading("What the model says");
-        say!("{answer}\n");
-        heading("What was booked");
-        say!("{}", book::summary(&run));
-    })
+    flags.report(&http, &run, |answer| crate::show(answer, &run))
 }

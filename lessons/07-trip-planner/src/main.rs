@@ -7,11 +7,11 @@ mod person;
 
 use std::{path::PathBuf, process::ExitCode};
 
-use agent_loop::Toolbox;
+use agent_loop::{Run, Toolbox};
 use agent_tools::{Catalog, search_travel};
 use book::Bookings;
 use fixtures::TRIP_SCRIPT;
-use lesson::{ModelFlags, ToolFlags, note, say};
+use lesson::{ModelFlags, ToolFlags, heading, note, say};
 
 const INSTRUCTIONS: &str = "You plan trips from a travel catalog. Never do arithmetic yourself: \
     use add_up, and stay within the budget. Book only what the traveller asked for. \
@@ -40,6 +40,13 @@ fn toolbox(catalog: Catalog, bookings: Bookings) -> Toolbox {
     Toolbox::from([search, add_up, book::book(catalog, bookings)])
 }
 
+fn show(answer: &str, run: &Run) {
+    heading("What the model says");
+    say!("{answer}\n");
+    heading("What was booked");
+    say!("{}", book::summary(run));
+}
+
 async fn run(args: Args) -> anyhow::Result<()> {
     let flags = args.model;
     let catalog = match args.catalog {
@@ -61,7 +68,7 @@ async fn run(args: Args) -> anyhow::Result<()> {
     let toolbox = toolbox(catalog, Bookings::open(args.bookings)?).with_approver(person::ask);
     let http = flags.service.http(TRIP_SCRIPT)?;
     let run = flags.agent(&http, INSTRUCTIONS, toolbox)?.run(&question).await?;
-    flags.report(&http, &run, |answer| say!("{answer}\n\n{}", book::summary(&run)))
+    flags.report(&http, &run, |answer| show(answer, &run))
 }
 
 fn main() -> ExitCode {

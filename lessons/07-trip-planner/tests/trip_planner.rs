@@ -22,7 +22,9 @@ fn book_twice(typed: &str) -> (String, Vec<String>) {
     let planner = planner();
     let outcome = planner.run_typing(&["--live", "--base-url", server.url(), "Book it"], typed);
     let file = fs::read_to_string(planner.path("bookings.jsonl")).unwrap_or_default();
-    assert_eq!(outcome.success().contains("Nothing was booked."), file.is_empty());
+    let (claimed, booked) = outcome.success().split_once("== What was booked ==").unwrap();
+    expect_contains("the model's account", "All booked!", claimed);
+    assert_eq!(booked.contains("Nothing was booked."), file.is_empty());
     expect_contains("the prompt", &format!("book {}", louvre(2)), &outcome.stderr);
     (file, server.requests()[1].said_by("tool").into_iter().map(str::to_owned).collect())
 }
