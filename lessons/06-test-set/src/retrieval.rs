@@ -53,7 +53,8 @@ async fn measure(
     queries: &[(String, Labels)],
     name: fn(Hit) -> String,
 ) -> Result<()> {
-    heading(&format!("Retrieval, measured on {} labelled queries", queries.len()));
+    let noun = if queries.len() == 1 { "query" } else { "queries" };
+    heading(&format!("Retrieval, measured on {} labelled {noun}", queries.len()));
     say!("mode     recall@5  nDCG@10");
     for mode in Mode::ALL {
         let (mut recalls, mut ndcgs) = (0.0, 0.0);
