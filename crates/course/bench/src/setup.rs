@@ -9,7 +9,7 @@ use xtask::{cargo, files, sandbox};
 
 #[derive(clap::Args)]
 pub struct Setup {
-    /// A Python with the packages in crates/bench/peers/requirements.txt, to measure the peers
+    /// A Python with the packages in crates/course/bench/peers/requirements.txt, to measure the peers
     #[arg(long, value_name = "PATH", value_parser = program_path)]
     python: Option<PathBuf>,
 
@@ -39,7 +39,7 @@ impl Setup {
             return Ok(None);
         };
         let (mut command, folder) = sandbox::isolated(python)?;
-        command.arg(files::root().join("crates/bench/peers").join(script));
+        command.arg(files::root().join("crates/course/bench/peers").join(script));
         Ok(Some((command, folder)))
     }
 }
