@@ -106,10 +106,7 @@ impl Model {
     fn endpoint(&self) -> Endpoint {
         Endpoint::new(self.defaults.name, format!("{}/chat/completions", self.base_url))
             .with_key(self.key.clone())
-            .with_key_advice(
-                "No key was sent. Set OPENAI_API_KEY to this server's key, and add \
-                --provider openai.",
-            )
+            .with_key_advice("No key was sent. Give the model this server's key.")
     }
 }
 

@@ -31,9 +31,7 @@ pub enum Error {
     Dropped { endpoint: String, cause: String },
 
     /// The reply took too long.
-    #[error(
-        "{endpoint} did not answer within {seconds} s. Try again, or allow longer with --timeout."
-    )]
+    #[error("{endpoint} did not answer within {seconds} s. Try again, or allow it longer.")]
     TimedOut { endpoint: String, seconds: u64 },
 
     /// The reply is over the size cap.
@@ -45,7 +43,7 @@ pub enum Error {
     Unexpected { endpoint: String, wanted: &'static str },
 
     /// A request was made through [`Http::offline`](crate::Http::offline).
-    #[error("this needs {service}, and nothing is sent without --live. Add --live.")]
+    #[error("this needs {service}, and this client is offline. Use a live one.")]
     Offline { service: String },
 
     /// The service answered with an error.
@@ -53,7 +51,7 @@ pub enum Error {
     Refused(Box<Refusal>),
 
     /// The text is not a [`Tape`](crate::Tape).
-    #[error("this is not a script or recording: {0}. Make one with --live --record FILE.")]
+    #[error("this is not a script or recording: {0}. Make one by recording a live run.")]
     BadTape(String),
 
     /// The tape is from a later release.
@@ -65,7 +63,7 @@ pub enum Error {
     /// The run did not go the way that the tape did.
     #[error(
         "the {tape} does not fit this run: {difference}.\n\
-         A {tape} answers only what it was made for. Add --live to ask a real service."
+         A {tape} answers only what it was made for. Ask a real service instead."
     )]
     Mismatch { tape: &'static str, difference: String },
 

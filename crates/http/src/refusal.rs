@@ -112,7 +112,7 @@ fn classify(status: u16, body: &Value) -> RefusalKind {
 
 fn advice(kind: RefusalKind, endpoint: &Endpoint, request: &Value) -> String {
     let model = &request["model"];
-    let model_flag = if request["input"].is_null() { "--model" } else { "--embedding-model" };
+    let job = if request["input"].is_null() { "chat" } else { "embedding" };
     let no_key = endpoint.key_advice.filter(|_| endpoint.key.is_none());
     match kind {
         RefusalKind::Key => match &endpoint.key {
@@ -120,10 +120,10 @@ fn advice(kind: RefusalKind, endpoint: &Endpoint, request: &Value) -> String {
             None => no_key.unwrap_or("No key was sent, and it needs one.").into(),
         },
         RefusalKind::Model => {
-            format!("The model {model} is unknown or retired. Name another with {model_flag}.")
+            format!("The model {model} is unknown or retired. Name another {job} model.")
         }
         RefusalKind::NoTools => {
-            "Name a model that has tools with --model, or start llama.cpp with --jinja.".into()
+            "Name a model that has tools, or start llama.cpp with --jinja.".into()
         }
         RefusalKind::TooBig => {
             "Waiting cannot help. Send less at once, or use a larger model or plan.".into()
@@ -135,9 +135,7 @@ fn advice(kind: RefusalKind, endpoint: &Endpoint, request: &Value) -> String {
         RefusalKind::RateLimit => "The rate limit outlasted the retries. Try in a minute.".into(),
         RefusalKind::Busy => "The fault outlasted the retries. Try again later.".into(),
         RefusalKind::Address => "Check the base URL: redirects are not followed.".into(),
-        RefusalKind::ToolCall | RefusalKind::Other => {
-            "Run again with --trace to see what was sent.".into()
-        }
+        RefusalKind::ToolCall | RefusalKind::Other => "Look at the request that was sent.".into(),
     }
 }
 

@@ -10,12 +10,12 @@ pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 #[allow(missing_docs, reason = "each field is a part of its message")]
 pub enum Error {
     /// The store is missing or empty.
-    #[error("there are no pages in {0}. Check --store, or add some with lesson 3's `index PATH`.")]
+    #[error("there are no pages in {0}. Check the location, or index some.")]
     NoPages(String),
 
     /// The file holds something else.
     #[error("{} is not a store that `index` made, and was left as it is. \
-        Give --store another file.", .0.display())]
+        Use another file for the store.", .0.display())]
     NotAStore(PathBuf),
 
     /// The store is from a later release.
@@ -28,7 +28,7 @@ pub enum Error {
     /// The store's vectors are another model's.
     #[error(
         "the store was made with {stored}, and this run uses {asked}. \
-         Match it with --embedder and --embedding-model, or use another store."
+         Open it with that model, or use another store."
     )]
     OtherModel { stored: String, asked: String },
 
@@ -88,7 +88,7 @@ pub enum Error {
 
     /// Keyword search has no index to use.
     #[error(
-        "chunked_docs has no text index. Use --mode vector, let an `index` finish, or run in \
+        "chunked_docs has no text index. Search by vector, let an `index` finish, or run in \
          mongosh: db.chunked_docs.createIndex({{title: \"text\", body: \"text\"}})"
     )]
     NoTextIndex,
@@ -110,7 +110,7 @@ pub enum Error {
     DamagedModel(PathBuf),
 
     /// Voyage needs a key.
-    #[error("VOYAGE_API_KEY is not set. Put it in .env, or use --embedder local.")]
+    #[error("VOYAGE_API_KEY is not set. Put it in .env, or use the local embedding model.")]
     NoVoyageKey,
 
     /// The local model failed to load or run.

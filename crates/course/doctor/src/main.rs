@@ -54,7 +54,8 @@ async fn run(Args { flags }: Args) -> Result<()> {
         Ok(()) => say!("ok      {what}"),
         Err(error) => {
             failures += 1;
-            say!("FAILED  {what}\n        {}", format!("{error:#}").replace('\n', "\n        "));
+            let error = lesson::advise(&format!("{error:#}"));
+            say!("FAILED  {what}\n        {}", error.replace('\n', "\n        "));
         }
     };
 

@@ -2,6 +2,7 @@
 //!
 //! Nothing here is about agents. It is kept apart so that each lesson shows only its subject.
 
+mod advice;
 mod dot_env;
 mod model_flags;
 mod print;
@@ -11,6 +12,7 @@ mod trace;
 
 use std::process::ExitCode;
 
+pub use advice::advise;
 pub use model_flags::ModelFlags;
 pub use print::{heading, prompt};
 #[doc(hidden)]
@@ -33,7 +35,7 @@ pub fn main<Args: clap::Parser>(lesson: impl AsyncFnOnce(Args) -> anyhow::Result
         outcome
     });
     let Err(error) = outcome else { return ExitCode::SUCCESS };
-    print::print_error(&format!("{error:#}"));
+    print::print_error(&advise(&format!("{error:#}")));
     ExitCode::from(if error.is::<Usage>() { 2 } else { 1 })
 }
 

@@ -4,7 +4,7 @@ use agent_loop::Toolbox;
 use anyhow::{Result, bail};
 use serde_json::Value;
 
-use crate::say;
+use crate::{advise, say};
 
 /// The flags that every lesson has.
 #[derive(Debug, clap::Args)]
@@ -34,7 +34,7 @@ impl ToolFlags {
         match toolbox.call(name, arguments).await {
             Ok(result) => say!("{result}"),
             Err(error) => {
-                say!("Error: {error}");
+                say!("Error: {}", advise(&error.to_string()));
                 bail!("the call failed. A model would read that error and try again.");
             }
         }

@@ -135,7 +135,7 @@ async fn every_real_reply_means_what_it_should() {
             "voyage-3-lite-three-inputs-base64" => (3, 512, 0.0307),
             "two-documents-zero-tokens-base64" => (2, 1024, -0.0073),
             "error-400-unknown-model" => {
-                expect_error(model.ping().await, &["voyage-4-lite", "--embedding-model"]);
+                expect_error(model.ping().await, &["voyage-4-lite", "another embedding model"]);
                 continue;
             }
             _ => panic!("say here what voyage/{name} means"),
