@@ -32,7 +32,7 @@ pub fn command(subcommand: &str) -> Command {
 /// langchain-rust. Selecting them all gives one set of features and one build.
 pub fn workspace(subcommand: &str) -> Result<Command> {
     let mut cargo = command(subcommand);
-    cargo.arg("--workspace").args(openssl::feature_flags()?);
+    cargo.args(["--workspace", "--exclude=agent-local"]).args(openssl::feature_flags()?);
     Ok(cargo)
 }
 
