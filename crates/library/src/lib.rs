@@ -28,10 +28,13 @@
 mod embed;
 mod error;
 mod index;
+#[cfg(feature = "langchain")]
+mod langchain;
 mod library;
 mod load;
 mod search;
 mod store;
+mod vector;
 
 pub use embed::EmbeddingModel;
 pub use error::Error;

@@ -7,11 +7,18 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{BATCH_BYTES, Purpose};
-use crate::{Error, error::Result, store::floats};
+use super::purpose::Purpose;
+use crate::{
+    Error,
+    error::Result,
+    vector::{are_usable, floats},
+};
 
 /// Voyage reads far more, but five pieces have to fit in a chat model's prompt.
 pub(super) const PIECE_BYTES: usize = 1_500;
+/// How much text is embedded at once. At about 3,000 tokens, three batches fit Voyage's free
+/// 3 requests and 10,000 tokens a minute.
+pub(crate) const BATCH_BYTES: usize = 9_000;
 const BATCH_TEXTS: usize = 128;
 
 pub(super) struct Voyage {
@@ -100,8 +107,5 @@ fn read_vectors(mut reply: Value, count: usize) -> Option<Vec<Vec<f32>>> {
         Embedding::Numbers(numbers) => Some(numbers),
     };
     let vectors: Vec<Vec<f32>> = items.into_iter().map(decode).collect::<Option<_>>()?;
-    let is_usable = |vector: &Vec<f32>| {
-        vector.len() == vectors[0].len() && super::dot(vector, vector).is_normal()
-    };
-    vectors.iter().all(is_usable).then_some(vectors)
+    are_usable(&vectors).then_some(vectors)
 }

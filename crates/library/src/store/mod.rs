@@ -141,8 +141,3 @@ impl fmt::Display for Stamp {
         write!(f, "{model} ({} dimensions)", self.dimensions)
     }
 }
-
-/// Little-endian 32-bit floats, as SQLite, MongoDB and Voyage all pack them.
-pub(crate) fn floats(bytes: &[u8]) -> impl Iterator<Item = f32> {
-    bytes.as_chunks().0.iter().map(|&four| f32::from_le_bytes(four))
-}

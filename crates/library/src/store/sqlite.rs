@@ -12,8 +12,13 @@ use rayon::prelude::*;
 use rusqlite::{Connection, OptionalExtension, Row, TransactionBehavior::Immediate, params};
 use tokio::sync::Mutex;
 
-use super::{FORMAT_VERSION, NewPage, Stamp, Store, StoredPage, floats};
-use crate::{Error, Hit, embed::dot, error::Result, library::Observer};
+use super::{FORMAT_VERSION, NewPage, Stamp, Store, StoredPage};
+use crate::{
+    Error, Hit,
+    error::Result,
+    library::Observer,
+    vector::{dot, floats},
+};
 
 /// Marks a database as ours. SQLite keeps it at byte 68 of the file.
 const APPLICATION_ID: [u8; 4] = *b"AgTl";

@@ -2,10 +2,12 @@
 
 mod both_stores;
 mod files;
+mod langchain;
 mod minilm;
 mod mongo;
 mod mongod;
 mod mongot;
+mod released;
 mod sqlite;
 mod voyage;
 

@@ -3,10 +3,7 @@
 use agent_tools::Passage;
 use mongodb::bson::{Bson, Document};
 
-use crate::{
-    Hit,
-    store::{StoredPage, floats},
-};
+use crate::{Hit, store::StoredPage, vector::floats};
 
 /// The first two bytes of a BSON vector of 32-bit floats.
 const FLOAT32_VECTOR: [u8; 2] = [0x27, 0];

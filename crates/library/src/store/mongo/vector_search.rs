@@ -6,10 +6,10 @@ use mongodb::bson::{Bson, Document, doc};
 use super::{Mongo, has_code, read};
 use crate::{
     Error, Event, Hit,
-    embed::{dot, unit_length},
     error::Result,
     library::Observer,
     search::keep_best,
+    vector::{dot, unit_length},
 };
 
 /// How each version of the server says that it has no mongot, the process that does the searching.
