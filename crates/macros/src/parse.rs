@@ -14,6 +14,7 @@ pub struct Tool {
     pub parameters: Vec<Parameter>,
     pub is_action: bool,
     pub append: Option<Expr>,
+    pub preview: Option<Expr>,
 }
 
 pub struct Parameter {
@@ -25,25 +26,32 @@ pub struct Parameter {
 pub enum Role {
     /// Given once by the program, and hidden from the model.
     State,
+    /// Given by the program for each call, and hidden from the model.
+    Context,
     /// Given by the model in each call.
     Argument { description: String, default: Option<Box<Expr>> },
 }
 
 pub fn tool(options: TokenStream, function: TokenStream) -> Result<Tool> {
-    let (mut is_action, mut append) = (false, None);
+    let (mut is_action, mut append, mut preview) = (false, None, None);
     let option = syn::meta::parser(|option| {
         if option.path.is_ident("action") {
             is_action = true;
         } else if option.path.is_ident("append") {
             append = Some(option.value()?.parse()?);
+        } else if option.path.is_ident("preview") {
+            preview = Some(option.value()?.parse()?);
         } else {
-            return Err(
-                option.error("write `#[tool]`, `#[tool(action)]` or `#[tool(append = TEXT)]`")
-            );
+            return Err(option.error(
+                "write `#[tool]`, with any of `(action, preview = FUNCTION, append = TEXT)`",
+            ));
         }
         Ok(())
     });
     option.parse2(options)?;
+    if let Some(preview) = preview.as_ref().filter(|_| !is_action) {
+        return refuse(preview, "a preview is for whoever approves an action: add `action`");
+    }
 
     let mut function: ItemFn = syn::parse2(function)?;
     let description = doc_comment(&function.attrs);
@@ -65,7 +73,7 @@ pub fn tool(options: TokenStream, function: TokenStream) -> Result<Tool> {
         ),
     });
     let parameters = parameters.collect::<Result<_>>()?;
-    Ok(Tool { function, description, parameters, is_action, append })
+    Ok(Tool { function, description, parameters, is_action, append, preview })
 }
 
 fn parameter(input: &mut PatType) -> Result<Parameter> {
@@ -74,37 +82,41 @@ fn parameter(input: &mut PatType) -> Result<Parameter> {
         return refuse(&input.pat, "the model sees this name: write `name: Type`, not a pattern");
     };
     let name = pattern.ident.clone();
-    let (mut is_state, mut default) = (false, None);
+    let (mut hidden, mut default) = (None, None);
     for attribute in &attributes {
         match attribute.path().get_ident().map(Ident::to_string).as_deref() {
             Some("doc") => {}
-            Some("state") => is_state = true,
+            Some("state") => hidden = Some(Role::State),
+            Some("context") => hidden = Some(Role::Context),
             Some("default") => default = Some(attribute.parse_args()?),
             _ => {
-                return refuse(attribute, "use only `///`, `#[default(VALUE)]` or `#[state]` here");
+                return refuse(
+                    attribute,
+                    "use only `///`, `#[default(VALUE)]`, `#[state]` or `#[context]`",
+                );
             }
         }
     }
     let description = doc_comment(&attributes);
-    let (ty, role) = match (&*input.ty, is_state) {
-        (Type::Reference(shared), true) if shared.mutability.is_none() => {
-            (&*shared.elem, Role::State)
+    let (ty, role) = match (&*input.ty, hidden) {
+        (Type::Reference(shared), Some(role)) if shared.mutability.is_none() => {
+            (&*shared.elem, role)
         }
-        (ty, true) => {
+        (ty, Some(_)) => {
             return refuse(
                 ty,
                 "calls share their state: write `&Type`, with a `Mutex` inside if it changes",
             );
         }
-        (ty @ Type::Path(_), false) if description.is_empty() => {
+        (ty @ Type::Path(_), None) if description.is_empty() => {
             let advice =
                 format!("add a `///` doc comment above `{name}`: it tells the model what to pass");
             return refuse(ty, &advice);
         }
-        (ty @ Type::Path(_), false) => (ty, Role::Argument { description, default }),
-        (ty, false) => {
-            let advice = "a model can pass a String, number, bool or enum, or an Option or Vec of one: \
-                          use one of those, or mark a value of your own with `#[state]`";
+        (ty @ Type::Path(_), None) => (ty, Role::Argument { description, default }),
+        (ty, None) => {
+            let advice = "a model can pass a String, number, bool, enum or struct, or an Option or \
+                          Vec of one: use one of those, or mark a value of your own with `#[state]`";
             return refuse(ty, advice);
         }
     };
@@ -144,6 +156,7 @@ mod tests {
             ("", "/// D\n fn f<T>(/** A */ a: T) {}", "concrete types"),
             ("", "/// D\n fn f((a, b): Pair) {}", "not a pattern"),
             ("", "/// D\n fn f(#[serde(skip)] a: u8) {}", "use only"),
+            ("preview = p", "/// D\n fn f() {}", "add `action`"),
             ("name = 1", "/// D\n fn f() {}", "write `#[tool]`"),
         ] {
             let parsed = super::tool(options.parse().unwrap(), function.parse().unwrap());

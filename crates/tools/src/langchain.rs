@@ -1,10 +1,29 @@
-//! Lets langchain-rust's agents use any [`Tool`].
+//! A [`Tool`] as one of langchain-rust's, and one of those as a [`Tool`].
 
-use std::error::Error;
+use std::{error::Error, sync::Arc};
 
 use serde_json::Value;
 
-use crate::Tool;
+use crate::{Tool, ToolError};
+
+impl Tool {
+    /// Wraps one of langchain-rust's tools. Those do not say whether they change anything, so
+    /// add [`Tool::into_action`] if this one does.
+    pub fn from_langchain(tool: Arc<dyn langchain_rust::tools::Tool>) -> Self {
+        Self::from_schema(
+            tool.name(),
+            tool.description(),
+            tool.parameters(),
+            move |arguments, _| {
+                let tool = Arc::clone(&tool);
+                async move {
+                    let result = tool.call(&arguments.to_string()).await;
+                    result.map_err(|error| ToolError::Failed(error.to_string()))
+                }
+            },
+        )
+    }
+}
 
 #[async_trait::async_trait]
 impl langchain_rust::tools::Tool for Tool {

@@ -19,7 +19,8 @@
 //! # Ok(()) }
 //! ```
 //!
-//! [`macro@tool`] builds a [`Tool`], which is also a [`langchain_rust::tools::Tool`].
+//! [`macro@tool`] builds a [`Tool`]. With the `langchain` feature, which is on by default, that is
+//! also a langchain-rust `Tool`, and `Tool::from_langchain` goes the other way.
 //! Five come ready-made, each in a file of its name:
 //!
 //! | Tool | Its state |
@@ -35,6 +36,10 @@ extern crate self as agent_tools;
 
 // The typed tool.
 mod arguments;
+mod context;
+mod derive;
+mod error;
+#[cfg(feature = "langchain")]
 mod langchain;
 mod output;
 mod schema;
@@ -84,12 +89,14 @@ pub use agent_http as http;
 /// | You write | It means |
 /// |---|---|
 /// | `///` on the function and on each argument | What the model reads. Required |
-/// | `name: Type` | An argument: a `String`, number, `bool` or enum, or an `Option` or `Vec` of one. An enum derives `Deserialize` and `JsonSchema`, and the model is sent only its variants' names |
+/// | `name: Type` | An argument: a `String`, number, `bool`, enum or struct, or an `Option` or `Vec` of one. An enum or struct derives `Deserialize` and `JsonSchema`. Of a plain enum, the model is sent only its variants' names |
 /// | `#[default(VALUE)]` | The model may leave the argument out |
 /// | `#[state] name: &Type` | Hidden from the model. You pass a `Type` when you make the tool |
-/// | `-> T` or `-> Result<T, E>` | `T` is a `String`, `&str`, number, `bool` or JSON value. The model reads `E` too |
+/// | `#[context] name: &Type` | Hidden from the model. It comes from each call's [`Context`] |
+/// | `-> T` or `-> Result<T, E>` | `T` is text, or any `Serialize` value, which the model reads as JSON. The model reads `E` too |
 /// | `#[tool(append = TEXT)]` | Adds to the description at run time. `TEXT` can use the state |
 /// | `#[tool(action)]` | The tool changes something, so each call needs approval |
+/// | `#[tool(action, preview = FUNCTION)]` | `FUNCTION` takes the same parameters, and is `async` if the tool is. It [checks and describes](Tool::with_preview) a call before anyone is asked |
 ///
 /// A misuse is a compile error that says what to do. This argument is no type that a model can pass:
 ///
@@ -105,7 +112,9 @@ pub use agent_http as http;
 /// ```
 pub use agent_tools_macros::tool;
 pub use catalog::{Catalog, Entry, Kind};
+pub use context::Context;
 pub use documents::{Documents, Passage};
+pub use error::ToolError;
 pub use file::{FileError, read_text};
 pub use get_information::get_information_for_question_answering;
 pub use get_page_content::get_page_content_for_summarization;
@@ -115,13 +124,14 @@ pub use search_notes::search_notes;
 pub use search_travel::search_travel;
 pub use tavily::{Hit, Tavily, Topic};
 pub use text::{cut, nearest};
-pub use tool::{Tool, ToolError};
+pub use tool::Tool;
 pub use web_search::web_search;
 
 /// What the code written by `#[tool]` calls. Not part of the API.
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::output::{Output, run_blocking};
-    pub use crate::schema::check_argument;
+    pub use crate::context::required;
+    pub use crate::derive::check_argument;
+    pub use crate::output::{AsJson, AsPlain, AsResult, Returned, run_blocking};
     pub use {schemars, serde};
 }

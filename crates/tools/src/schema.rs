@@ -1,72 +1,77 @@
-//! Derives a schema that every provider accepts: no `$ref`, `$schema`, `oneOf` or list of types.
+//! A tool's JSON Schema, and what it says of each argument.
 
-use schemars::{JsonSchema, Schema, generate::SchemaSettings, transform::transform_subschemas};
-use serde::de::DeserializeOwned;
-use serde_json::{Value, json};
+use serde_json::Value;
 
-#[diagnostic::on_unimplemented(
-    message = "a model cannot pass `{Self}` to a tool",
-    note = "use a String, number or bool, or an enum with `#[derive(Deserialize, JsonSchema)]`",
-    note = "for a value of your own, such as a client, write `#[state] name: &Type`"
-)]
-pub trait Argument {}
+/// Ends a `$ref` that leads back to itself.
+const MAX_HOPS: usize = 16;
 
-#[diagnostic::do_not_recommend]
-impl<T: DeserializeOwned + JsonSchema> Argument for T {}
-
-/// Exists for its bound, which gives the advice above as a compile error.
-pub fn check_argument<T: Argument>() {}
-
-pub(crate) fn flat<A: JsonSchema>() -> Value {
-    let settings = SchemaSettings::default().with(|settings| {
-        settings.inline_subschemas = true;
-        settings.meta_schema = None;
-    });
-    let mut schema = settings.into_generator().into_root_schema_for::<A>();
-    flatten(&mut schema);
-    schema.remove("title");
-    schema.remove("description");
-    schema.ensure_object().entry("properties").or_insert(json!({}));
-    schema.insert("additionalProperties".into(), false.into());
-    schema.to_value()
+#[derive(Clone)]
+pub(crate) struct Schema {
+    pub json: Value,
+    /// A struct has no other fields than its own, and `null` for one means "left out". A schema
+    /// from elsewhere means what JSON Schema says: objects are open, and `null` may be a value.
+    pub is_derived: bool,
 }
 
-fn flatten(schema: &mut Schema) {
-    transform_subschemas(&mut flatten, schema);
-    let Some(schema) = schema.as_object_mut() else { return };
-    schema.shift_remove("format");
+/// What one value must be.
+pub(crate) struct Shape<'a> {
+    /// Its type. `None` for any, or for a choice of several, which is left for the tool to judge.
+    pub kind: Option<&'a str>,
+    pub is_nullable: bool,
+    pub rules: &'a Value,
+}
 
-    // An `Option` is an argument that may be left out, so it needs no "or null".
-    if let Some([only, null]) = schema.get("anyOf").and_then(Value::as_array).map(Vec::as_slice)
-        && null["type"] == "null"
-        && let Value::Object(only) = only.clone()
-    {
-        schema.shift_remove("anyOf");
-        for (keyword, value) in only {
-            schema.entry(keyword).or_insert(value);
+impl Schema {
+    /// Looks through references and "or null".
+    pub fn shape<'a>(&'a self, mut rules: &'a Value) -> Shape<'a> {
+        let mut is_nullable = false;
+        for _ in 0..MAX_HOPS {
+            is_nullable |= rules["nullable"] == true;
+            let options = ["anyOf", "oneOf", "allOf"].iter().flat_map(|word| list(&rules[word]));
+            let (nulls, others): (Vec<_>, Vec<_>) = options.partition(|one| one["type"] == "null");
+            is_nullable |= !nulls.is_empty();
+            let path = rules["$ref"].as_str().and_then(|path| path.strip_prefix('#'));
+            match (path.and_then(|path| self.json.pointer(path)), &others[..]) {
+                (Some(target), _) => rules = target,
+                (None, [only]) if rules["type"].is_null() => rules = only,
+                _ => break,
+            }
+        }
+        let types = list(&rules["type"]).iter().filter_map(Value::as_str);
+        let (nulls, others): (Vec<_>, Vec<_>) = types.partition(|name| *name == "null");
+        let kind = if let [only] = others[..] { Some(only) } else { None };
+        let is_anything = others.is_empty() && rules["enum"].is_null();
+        Shape { kind, is_nullable: is_nullable || is_anything || !nulls.is_empty(), rules }
+    }
+
+    /// The shape of an object's field, or `None` if it can have no field of that name.
+    pub fn field<'a>(&'a self, object: &Shape<'a>, name: &str) -> Option<Shape<'a>> {
+        let rules = object.rules;
+        if let Some(property) = rules["properties"].get(name) {
+            let shape = self.shape(property);
+            return Some(Shape { is_nullable: shape.is_nullable && !self.is_derived, ..shape });
+        }
+        let is_a_struct = self.is_derived && rules["properties"].is_object();
+        match &rules["additionalProperties"] {
+            _ if rules["patternProperties"].is_object() => Some(self.shape(&Value::Null)),
+            Value::Bool(false) => None,
+            Value::Null if is_a_struct => None,
+            other => Some(Shape { is_nullable: true, ..self.shape(other) }),
         }
     }
-    if let Some(Value::Array(types)) = schema.get("type") {
-        schema["type"] = json!(types.iter().find(|name| *name != "null"));
-    }
-    if let Some(Value::Array(choices)) = schema.get_mut("enum") {
-        choices.retain(|choice| !choice.is_null());
-    }
-    if schema.get("default").is_some_and(Value::is_null) {
-        schema.shift_remove("default");
-    }
+}
 
-    // An enum with documented variants comes as one schema a variant.
-    if let Some(choice) = schema.shift_remove("const") {
-        schema.insert("enum".into(), json!([choice]));
+impl<'a> Shape<'a> {
+    pub fn properties(&self) -> impl Iterator<Item = (&'a String, &'a Value)> + use<'a> {
+        self.rules["properties"].as_object().into_iter().flatten()
     }
-    if let Some(Value::Array(variants)) = schema.get("oneOf")
-        && let Some(choices) =
-            variants.iter().map(|variant| variant["enum"].as_array()).collect::<Option<Vec<_>>>()
-    {
-        let choices = choices.into_iter().flatten().cloned().collect();
-        schema.shift_remove("oneOf");
-        schema.insert("type".into(), "string".into());
-        schema.insert("enum".into(), choices);
+}
+
+/// A lone value counts as a list of one.
+fn list(value: &Value) -> &[Value] {
+    match value {
+        Value::Null => &[],
+        Value::Array(items) => items,
+        lone => std::slice::from_ref(lone),
     }
 }

@@ -7,52 +7,30 @@ use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use tokio::task::JoinSet;
+use tracing::Instrument;
 
-use crate::{arguments, cut, schema};
+use crate::{Context, ToolError, arguments::Reader, cut, derive, schema::Schema};
 
 /// Long enough for a service's rate limit to be waited out.
 const DEFAULT_TIME_LIMIT: Duration = Duration::from_secs(120);
 /// About 3,000 tokens. Every later request of a run carries the result again.
 const DEFAULT_SIZE_LIMIT: usize = 12_000;
 
-type Function = dyn Fn(Value) -> BoxFuture<'static, Result<String, ToolError>> + Send + Sync;
+type Function =
+    Arc<dyn Fn(Value, Context) -> BoxFuture<'static, Result<String, ToolError>> + Send + Sync>;
 
 /// A function that a model can ask for. Make one with [`macro@crate::tool`]. Clones share their state.
 #[derive(Clone)]
 pub struct Tool {
     name: String,
     description: String,
-    parameters: Value,
-    function: Arc<Function>,
+    schema: Schema,
+    function: Function,
+    preview: Option<Function>,
     is_action: bool,
+    has_effects: bool,
     time_limit: Duration,
     size_limit: usize,
-}
-
-/// Why a call has no result. Each message is written for the model, so that it can try again.
-#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-pub enum ToolError {
-    /// The model named a tool that it was not given.
-    #[error("there is no tool named {name:?}. The tools are: {}.", .known.join(", "))]
-    Unknown {
-        /// The name in the call.
-        name: String,
-        /// The names that exist.
-        known: Vec<String>,
-    },
-    /// The arguments do not fit the schema.
-    #[error("{0}")]
-    Arguments(String),
-    /// The tool is an action, and nobody approved this call.
-    #[error("the action was not approved, so nothing was done. Reason: {0}")]
-    NotApproved(String),
-    /// The tool returned an error, or panicked.
-    #[error("{0}")]
-    Failed(String),
-    /// The tool took too long.
-    #[error("the tool did not finish in time. Try again, or go on without it.")]
-    TimedOut,
 }
 
 impl Tool {
@@ -80,20 +58,61 @@ impl Tool {
         F: Future<Output = Result<String, E>> + Send + 'static,
         E: fmt::Display,
     {
-        let function = move |arguments| {
-            let running = serde_json::from_value(arguments).map(&function);
-            async move {
-                let running = running.map_err(|error| ToolError::Arguments(error.to_string()))?;
-                running.await.map_err(|error| ToolError::Failed(error.to_string()))
-            }
-            .boxed()
-        };
+        Self::contextual(name, description, move |arguments, _| function(arguments))
+    }
+
+    /// As [`Tool::new`], for a function that takes each call's [`Context`] too.
+    pub fn contextual<A, F, E>(
+        name: impl Into<String>,
+        description: impl Into<String>,
+        function: impl Fn(A, Context) -> F + Send + Sync + 'static,
+    ) -> Self
+    where
+        A: DeserializeOwned + JsonSchema,
+        F: Future<Output = Result<String, E>> + Send + 'static,
+        E: fmt::Display,
+    {
+        let schema = Schema { json: derive::flat::<A>(), is_derived: true };
+        Self::from_parts(name.into(), description.into(), schema, untyped(function))
+    }
+
+    /// Makes a tool whose JSON Schema is known only at run time.
+    ///
+    /// Types, choices, ranges and required fields are checked. Any other rule, and a choice
+    /// between several types, is left to `function`.
+    ///
+    /// ```
+    /// use serde_json::json;
+    ///
+    /// let schema = json!({"type": "object", "properties": {"n": {"type": ["integer", "null"]}}});
+    /// let echo = agent_tools::Tool::from_schema("echo", "Echo.", schema, |arguments, _| async move {
+    ///     Ok(arguments.to_string())
+    /// });
+    /// assert_eq!(echo.decode(r#"{"n": "5"}"#), Ok(json!({"n": 5})));
+    /// ```
+    pub fn from_schema<F>(
+        name: impl Into<String>,
+        description: impl Into<String>,
+        parameters: Value,
+        function: impl Fn(Value, Context) -> F + Send + Sync + 'static,
+    ) -> Self
+    where
+        F: Future<Output = Result<String, ToolError>> + Send + 'static,
+    {
+        let schema = Schema { json: parameters, is_derived: false };
+        let function = Arc::new(move |arguments, context| function(arguments, context).boxed());
+        Self::from_parts(name.into(), description.into(), schema, function)
+    }
+
+    fn from_parts(name: String, description: String, schema: Schema, function: Function) -> Self {
         Self {
-            name: name.into(),
-            description: description.into(),
-            parameters: schema::flat::<A>(),
-            function: Arc::new(function),
+            name,
+            description,
+            schema,
+            function,
+            preview: None,
             is_action: false,
+            has_effects: false,
             time_limit: DEFAULT_TIME_LIMIT,
             size_limit: DEFAULT_SIZE_LIMIT,
         }
@@ -102,6 +121,43 @@ impl Tool {
     /// Marks a tool that changes something. [`Tool::call`] refuses it from then on.
     pub fn into_action(mut self) -> Self {
         self.is_action = true;
+        self.with_effects()
+    }
+
+    /// Marks a tool that changes something, but needs no approval. As with an action, a call
+    /// that is cut short has an [unknown outcome](ToolError::OutcomeUnknown).
+    pub fn with_effects(mut self) -> Self {
+        self.has_effects = true;
+        self
+    }
+
+    /// Lets an action check a call, and say what it would do, before anyone is asked to approve it.
+    ///
+    /// An error goes to the model, and nobody is asked. `preview` must change nothing, and give
+    /// the same text for the same deed: an approval holds only for the text that was shown.
+    pub fn with_preview<A, F, E>(
+        mut self,
+        preview: impl Fn(A, Context) -> F + Send + Sync + 'static,
+    ) -> Self
+    where
+        A: DeserializeOwned,
+        F: Future<Output = Result<String, E>> + Send + 'static,
+        E: fmt::Display,
+    {
+        self.preview = Some(untyped(preview));
+        self
+    }
+
+    /// For `#[tool(action)]`. A default that is not `Serialize` cannot be shown to an approver, so
+    /// the model has to give that argument.
+    #[doc(hidden)]
+    pub fn require_unshown_default(mut self, name: &str) -> Self {
+        let json = &mut self.schema.json;
+        if json["properties"][name].get("default").is_none() {
+            let mut required = json["required"].as_array().cloned().unwrap_or_default();
+            required.push(name.into());
+            json["required"] = required.into();
+        }
         self
     }
 
@@ -129,12 +185,17 @@ impl Tool {
 
     /// The JSON Schema of its arguments.
     pub fn parameters(&self) -> &Value {
-        &self.parameters
+        &self.schema.json
     }
 
     /// Whether each call needs approval.
     pub fn is_action(&self) -> bool {
         self.is_action
+    }
+
+    /// Whether a call can change something.
+    pub fn has_effects(&self) -> bool {
+        self.has_effects
     }
 
     /// All that a model ever learns about this tool, in the chat format.
@@ -144,7 +205,7 @@ impl Tool {
             "function": {
                 "name": self.name,
                 "description": self.description,
-                "parameters": self.parameters,
+                "parameters": self.schema.json,
             },
         })
     }
@@ -158,25 +219,70 @@ impl Tool {
     }
 
     /// Checks a model's arguments against the schema, and mends harmless slips such as `"5"` for `5`.
+    ///
+    /// An action's defaults are filled in, so that whoever approves it sees them.
     pub fn decode(&self, arguments: &str) -> Result<Value, ToolError> {
-        arguments::decode(arguments, &self.parameters).map_err(ToolError::Arguments)
+        let reader = Reader { schema: &self.schema, fills_defaults: self.is_action };
+        reader.read(arguments).map_err(ToolError::Arguments)
+    }
+
+    /// What a call would do, if the tool has a [preview](Tool::with_preview). It is never cut.
+    pub async fn preview(
+        &self,
+        arguments: Value,
+        context: Context,
+    ) -> Result<Option<String>, ToolError> {
+        let Some(preview) = &self.preview else { return Ok(None) };
+        self.contain(preview, arguments, context, false).await.map(Some)
     }
 
     /// Runs the tool on [decoded](Tool::decode) arguments. The caller vouches for any approval.
     pub async fn run_approved(&self, arguments: Value) -> Result<String, ToolError> {
-        // A task of its own contains a panic, and dropping the set stops a tool that hangs.
-        let mut task = JoinSet::new();
-        let function = Arc::clone(&self.function);
-        task.spawn(async move { function(arguments).await });
+        self.run_with(arguments, Context::default()).await
+    }
+
+    /// As [`Tool::run_approved`], with a [`Context`].
+    pub async fn run_with(&self, arguments: Value, context: Context) -> Result<String, ToolError> {
+        let text = self.contain(&self.function, arguments, context, self.has_effects).await?;
+        Ok(cut(&text, self.size_limit))
+    }
+
+    /// A task of its own contains a panic, and dropping the set stops a function that hangs.
+    async fn contain(
+        &self,
+        function: &Function,
+        arguments: Value,
+        context: Context,
+        has_effects: bool,
+    ) -> Result<String, ToolError> {
+        let (mut task, function) = (JoinSet::new(), Arc::clone(function));
+        task.spawn(async move { function(arguments, context).await }.in_current_span());
         let capped = |text: String| cut(&text, self.size_limit);
         match tokio::time::timeout(self.time_limit, task.join_next()).await {
-            Ok(Some(Ok(Ok(text)))) => Ok(capped(text)),
             Ok(Some(Ok(Err(ToolError::Failed(why))))) => Err(ToolError::Failed(capped(why))),
             Ok(Some(Ok(Err(ToolError::Arguments(why))))) => Err(ToolError::Arguments(capped(why))),
+            Ok(Some(Ok(result))) => result,
+            _ if has_effects => Err(ToolError::OutcomeUnknown),
             Ok(_) => Err(ToolError::Failed("the tool crashed. Go on without it.".into())),
             Err(_) => Err(ToolError::TimedOut),
         }
     }
+}
+
+fn untyped<A, F, E>(function: impl Fn(A, Context) -> F + Send + Sync + 'static) -> Function
+where
+    A: DeserializeOwned,
+    F: Future<Output = Result<String, E>> + Send + 'static,
+    E: fmt::Display,
+{
+    Arc::new(move |arguments, context| {
+        let running = serde_json::from_value(arguments).map(|typed| function(typed, context));
+        async move {
+            let running = running.map_err(|error| ToolError::Arguments(error.to_string()))?;
+            running.await.map_err(|error| ToolError::Failed(error.to_string()))
+        }
+        .boxed()
+    })
 }
 
 impl fmt::Debug for Tool {

@@ -139,6 +139,7 @@ async fn a_tool_cannot_crash_hang_or_flood_its_caller() {
     assert_eq!(hung, Err(ToolError::TimedOut));
 }
 
+#[cfg(feature = "langchain")]
 #[tokio::test]
 async fn an_action_is_refused_through_langchain_too() {
     let action: &dyn langchain_rust::tools::Tool = &echo().into_action();

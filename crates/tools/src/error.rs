@@ -1,0 +1,39 @@
+//! [`ToolError`].
+
+use serde::{Deserialize, Serialize};
+
+/// Why a call has no result. Each message is written for the model, so that it can try again.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum ToolError {
+    /// The model named a tool that it was not given.
+    #[error("there is no tool named {name:?}. The tools are: {}.", .known.join(", "))]
+    Unknown {
+        /// The name in the call.
+        name: String,
+        /// The names that exist.
+        known: Vec<String>,
+    },
+    /// The arguments do not fit the schema.
+    #[error("{0}")]
+    Arguments(String),
+    /// The tool is an action, and nobody approved this call.
+    #[error("the action was not approved, so nothing was done. Reason: {0}")]
+    NotApproved(String),
+    /// The tool returned an error, or panicked.
+    #[error("{0}")]
+    Failed(String),
+    /// The tool took too long.
+    #[error("the tool did not finish in time. Try again, or go on without it.")]
+    TimedOut,
+    /// The run stopped first. The call changed nothing.
+    #[error("the run stopped before this call had a result. Nothing was changed.")]
+    Unfinished,
+    /// A tool that changes something was started, and then timed out, crashed or was stopped.
+    #[error(
+        "the outcome is unknown: the action was started, and may have taken effect. \
+         Do not repeat it. Say that someone has to check."
+    )]
+    OutcomeUnknown,
+}
