@@ -1,0 +1,51 @@
+//! Both ends of the Model Context Protocol (MCP), by which a program uses tools that live in
+//! another process. A [`Server`] offers your tools. A [`Client`] turns a server's tools into yours.
+//!
+//! ```
+//! use agent_mcp::{Client, Server};
+//!
+//! /// Count the words in a text.
+//! #[agent_tools::tool]
+//! fn count_words(
+//!     /// The text to count.
+//!     text: String,
+//! ) -> usize {
+//!     text.split_whitespace().count()
+//! }
+//!
+//! # #[tokio::main] async fn main() -> Result<(), Box<dyn std::error::Error>> {
+//! // Here both ends are in one process. Between two, use `serve()`, and
+//! // `Client::command(…)` or `Client::url(…)`.
+//! let (ours, theirs) = tokio::io::duplex(4096);
+//! tokio::spawn(Server::new([count_words()]).serve_on(theirs));
+//!
+//! let tools = Client::stream(ours).read_only(["count_words"]).tools().await?;
+//! assert_eq!(tools[0].call(r#"{"text": "one two"}"#).await?, "2");
+//! # Ok(()) }
+//! ```
+//!
+//! | Of someone else's server | What you get |
+//! |---|---|
+//! | A tool | An action, which needs approval, unless you name it in [`Client::read_only`] |
+//! | A name that providers refuse | `files.read` becomes `files_read`, in at most 64 characters. A clash gains `_2` |
+//! | A result | Its text, or else its JSON. An image, a sound or a file is named and left out |
+//! | A death or a hang in a call | A tool error: `OutcomeUnknown`, if an action was sent. The server is not restarted |
+//! | Its process | None of your keys, and no life beyond the tools. See [`Client::command`] |
+//!
+//! A server has 60 s to start and list its tools, and each call has a tool's usual time and size
+//! limits. It may list 1,000 tools, on 64 pages. A message may be 16 MiB, and a description is cut
+//! at 8,000 bytes. Only tools are spoken: no resources, prompts, sampling or OAuth.
+
+mod client;
+mod connection;
+mod error;
+mod http;
+mod names;
+mod process;
+mod result;
+mod secrets;
+mod server;
+
+pub use client::Client;
+pub use error::Error;
+pub use server::Server;

@@ -1,0 +1,44 @@
+//! The server, as this crate's client meets it.
+
+use agent_mcp::{Client, Error, Server};
+use agent_tools::{Context, Tool, ToolError, tool};
+use serde_json::json;
+
+/// Pay a bill.
+#[tool(action)]
+fn pay(
+    #[context] user: &String,
+    /// How much.
+    amount: u32,
+) -> String {
+    format!("{user} paid {amount}.")
+}
+
+async fn first_tool(server: Server) -> Tool {
+    let (ours, theirs) = tokio::io::duplex(4096);
+    tokio::spawn(server.with_context(Context::default().with("Ann".to_owned())).serve_on(theirs));
+    Client::stream(ours).tools().await.unwrap().remove(0)
+}
+
+#[tokio::test]
+async fn a_tool_arrives_as_it_was_defined() {
+    assert_eq!(first_tool(Server::new([pay()])).await.definition(), pay().definition());
+}
+
+#[tokio::test]
+async fn an_action_runs_only_where_it_is_allowed() {
+    let refused = first_tool(Server::new([pay()])).await.run_approved(json!({"amount": 5})).await;
+    assert!(refused.unwrap_err().to_string().contains("not approved"));
+
+    let allowed = first_tool(Server::new([pay()]).allow_actions()).await;
+    assert_eq!(allowed.run_approved(json!({"amount": 5})).await.unwrap(), "Ann paid 5.");
+    let misfit = allowed.run_approved(json!({})).await;
+    assert!(matches!(misfit, Err(ToolError::Failed(why)) if why.contains("amount")));
+}
+
+#[tokio::test]
+async fn twins_and_a_missing_client_are_errors() {
+    let serve = |tools| Server::new(tools).serve_on(tokio::io::empty());
+    assert!(matches!(serve(vec![pay(), pay()]).await, Err(Error::SameName(name)) if name == "pay"));
+    assert!(matches!(serve(vec![pay()]).await, Err(Error::NoClient)));
+}

@@ -1,0 +1,25 @@
+# An MCP server that behaves badly on request. It lists $TOOLS, and a call's name says what to do.
+reply() { printf '{"jsonrpc":"2.0","id":%s,%s}\n' "$id" "$1"; }
+text() { reply '"result":{"content":[{"type":"text","text":"'"$1"'"}]}'; }
+
+echo "A banner, which has no place on stdout."
+while read -r line; do
+    id=${line#*\"id\":}
+    id=${id%%[,\}]*}
+    case $line in
+    *'"initialize"'*) reply '"result":{"protocolVersion":"2025-06-18","capabilities":{"tools":{}},"serverInfo":{"name":"odd","version":"1"}}' ;;
+    *'"tools/list"'*) reply '"result":{"tools":'"$TOOLS"'}' ;;
+    *'"notifications/cancelled"'*) cancelled=yes ;;
+    *'"notifications/'*) ;;
+    *'"name":"die"'*) exit 1 ;;
+    *'"name":"hang"'*) ;;
+    *'"name":"cancelled"'*) text "${cancelled:-no}" ;;
+    *'"name":"variables"'*) text "$(env | cut -d= -f1 | tr '\n' ' ')" ;;
+    *'"name":"chatter"'*) yes | head -c 1000000 >&2 && text done ;;
+    *'"name":"fork"'*) sleep 60 >/dev/null & text "$$ $!" ;;
+    *'"name":"canned"'*) reply "$CANNED" ;;
+    *) name=${line#*\"name\":\"} && text "${name%%\"*}" ;;
+    esac
+done
+[ -z "$FAREWELL" ] || echo goodbye >"$FAREWELL"
+[ -z "$LINGER" ] || sleep 60
