@@ -69,7 +69,10 @@ impl Documents for Evidence {
     }
 
     async fn pages_titled(&self, title: &str) -> Found<Passage> {
-        self.note(self.documents.pages_titled(title).await?)
+        let pages = self.documents.pages_titled(title).await?;
+        // The tool shows a long page one part at a time.
+        self.note(pages.iter().flat_map(Passage::parts).collect())?;
+        Ok(pages)
     }
 
     async fn titles(&self) -> Found<String> {

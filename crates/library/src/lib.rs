@@ -25,6 +25,7 @@
 //! | `index` | Brings the store up to date with the files |
 //! | `search` | The three [`Mode`]s, and the [`agent_tools::Documents`] that the tools use |
 
+mod documents;
 mod embed;
 mod error;
 mod index;
@@ -35,6 +36,7 @@ mod load;
 mod search;
 mod store;
 mod vector;
+mod words;
 
 pub use embed::EmbeddingModel;
 pub use error::Error;

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::{
-    EmbeddingModel, Error, Location,
+    EmbeddingModel, Error, Location, Mode,
     error::Result,
     store::{Stamp, Store},
 };
@@ -13,6 +13,7 @@ pub struct Library {
     pub(crate) store: Box<dyn Store>,
     pub(crate) model: EmbeddingModel,
     pub(crate) observer: Box<Observer>,
+    pub(crate) mode: Mode,
     location: Location,
 }
 
@@ -60,7 +61,12 @@ impl Library {
 
     fn new(store: Box<dyn Store>, model: EmbeddingModel, location: &Location) -> Self {
         let (observer, location) = (Box::new(|_: Event<'_>| {}), location.clone());
-        Self { store, model, observer, location }
+        Self { store, model, observer, mode: Mode::Vector, location }
+    }
+
+    /// Sets how the [search tool](agent_tools::Documents) searches. The default is by vector.
+    pub fn with_mode(self, mode: Mode) -> Self {
+        Self { mode, ..self }
     }
 
     /// Calls `observer` with each [`Event`]. This crate prints nothing itself.

@@ -2,13 +2,11 @@
 
 use std::collections::HashSet;
 
-use agent_tools::{Documents, Passage};
-
-use crate::{Error, Library, error::Result};
+use crate::{Error, Library, error::Result, words};
 
 const MAX_QUERY_BYTES: usize = 10_000;
 /// How many pieces each search hands on, to be fused or grouped by page.
-const CANDIDATES: usize = 100;
+pub(crate) const CANDIDATES: usize = 100;
 
 /// How to search.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -112,10 +110,7 @@ impl Library {
     }
 
     async fn by_words(&self, query: &str, limit: usize) -> Result<Vec<Hit>> {
-        // Quotes, brackets and minus signs are operators to the stores, so only words go in.
-        let is_separator =
-            |c: char| c.is_whitespace() || (c.is_ascii() && !c.is_alphanumeric() && c != '_');
-        let words: Vec<_> = query.split(is_separator).filter(|word| !word.is_empty()).collect();
+        let words = words::of_query(query);
         if words.is_empty() {
             return Ok(Vec::new());
         }
@@ -125,7 +120,7 @@ impl Library {
 
 /// Reciprocal-rank fusion. The two kinds of score cannot be compared, but ranks can: a piece earns
 /// `1 / (60 + rank)` from each ranking that it is in.
-fn fuse(rankings: [Vec<Hit>; 2], limit: usize) -> Vec<Hit> {
+pub(crate) fn fuse(rankings: [Vec<Hit>; 2], limit: usize) -> Vec<Hit> {
     let mut fused: Vec<Hit> = Vec::new();
     for ranking in rankings {
         let from_earlier = fused.len();
@@ -147,30 +142,4 @@ fn fuse(rankings: [Vec<Hit>; 2], limit: usize) -> Vec<Hit> {
 pub(crate) fn keep_best(hits: &mut Vec<Hit>, limit: usize) {
     hits.sort_by(|a, b| b.score.total_cmp(&a.score));
     hits.truncate(limit);
-}
-
-type AnyError = Box<dyn std::error::Error + Send + Sync>;
-
-#[async_trait::async_trait]
-impl Documents for Library {
-    async fn relevant_passages(&self, query: &str, limit: usize) -> Result<Vec<Passage>, AnyError> {
-        // Vector search returns the nearest pieces however far away they are.
-        let hits = self.search(query, Mode::Vector, limit).await?;
-        let relevant = hits.into_iter().filter(|hit| hit.score >= self.model.relevance_floor());
-        Ok(relevant.map(Passage::from).collect())
-    }
-
-    async fn pages_titled(&self, title: &str) -> Result<Vec<Passage>, AnyError> {
-        Ok(self.store.pages_titled(title).await?)
-    }
-
-    async fn titles(&self) -> Result<Vec<String>, AnyError> {
-        Ok(self.store.titles().await?)
-    }
-}
-
-impl From<Hit> for Passage {
-    fn from(Hit { title, source, body, .. }: Hit) -> Self {
-        Self { title, source, body }
-    }
 }

@@ -4,10 +4,13 @@
 
 use std::{error::Error, fmt};
 
-/// Pages that can be searched by meaning and fetched by title.
+/// A tool's result is cut at 12,000 bytes. This leaves room to say that more follows.
+pub(crate) const PART_BYTES: usize = 11_900;
+
+/// Pages that can be searched, and fetched by title.
 #[async_trait::async_trait]
 pub trait Documents: Send + Sync {
-    /// Up to `limit` passages, nearest first, without those too distant to be about `query`.
+    /// Up to `limit` passages, best first. None, if the pages are not about `query`.
     async fn relevant_passages(
         &self,
         query: &str,
@@ -31,6 +34,27 @@ pub struct Passage {
     pub source: String,
     /// The text.
     pub body: String,
+}
+
+impl Passage {
+    /// The passage in parts that each fit one tool result. A part ends with a line where it can.
+    pub fn parts(&self) -> Vec<Self> {
+        let heading = self.title.len() + self.source.len() + "[] \n".len();
+        let room = PART_BYTES.saturating_sub(heading).max(PART_BYTES / 2);
+        let (mut parts, mut rest) = (Vec::new(), self.body.as_str());
+        while rest.len() > room {
+            let fitting = &rest[..rest.floor_char_boundary(room)];
+            let last = |gap| fitting.rfind(gap).filter(|&at| at > room / 2).map(|at| at + 1);
+            let part;
+            (part, rest) = rest.split_at(last('\n').or(last(' ')).unwrap_or(fitting.len()));
+            parts.push(part);
+        }
+        parts.push(rest);
+        let Self { title, source, .. } = self;
+        let passage =
+            |body: &str| Self { title: title.clone(), source: source.clone(), body: body.into() };
+        parts.into_iter().map(passage).collect()
+    }
 }
 
 /// A line that names the page, then the text.

@@ -2,7 +2,7 @@
 
 use std::{error::Error, sync::Arc};
 
-use crate::{Documents, nearest, tool};
+use crate::{Documents, Passage, documents::PART_BYTES, nearest, text::normalized, tool};
 
 /// Fetch one whole page of the documentation by its exact title. Use it to summarize a page.
 #[tool]
@@ -10,13 +10,36 @@ pub async fn get_page_content_for_summarization(
     #[state] documents: &Arc<dyn Documents>,
     /// The page's title, and nothing else.
     user_query: String,
+    /// Leave it out, unless a result says that the page has another part.
+    part: Option<usize>,
 ) -> Result<String, Box<dyn Error + Send + Sync>> {
-    let pages = documents.pages_titled(&user_query).await?;
+    let mut pages = documents.pages_titled(&user_query).await?;
     if pages.is_empty() {
-        let titles = documents.titles().await?;
-        let nearest = nearest(&user_query, titles.iter().map(String::as_str));
-        return Ok(format!("Document not found. The nearest titles are {nearest}."));
+        let (titles, wanted) = (documents.titles().await?, normalized(&user_query));
+        let Some(title) = titles.iter().find(|title| normalized(title) == wanted) else {
+            let nearest = nearest(&user_query, titles.iter().map(String::as_str));
+            return Ok(format!("Document not found. The nearest titles are {nearest}."));
+        };
+        pages = documents.pages_titled(title).await?;
     }
-    let pages: Vec<String> = pages.iter().map(ToString::to_string).collect();
-    Ok(pages.join("\n\n"))
+    Ok(one_part(&pages, part.unwrap_or(1).max(1))?)
+}
+
+/// Pages that share a title share a part, as far as they fit.
+fn one_part(pages: &[Passage], number: usize) -> Result<String, String> {
+    let mut parts: Vec<String> = Vec::new();
+    for text in pages.iter().flat_map(Passage::parts).map(|part| part.to_string()) {
+        match parts.last_mut() {
+            Some(last) if last.len() + text.len() < PART_BYTES => *last += &format!("\n\n{text}"),
+            _ => parts.push(text),
+        }
+    }
+    let (count, next) = (parts.len(), number.saturating_add(1));
+    match parts.get(number - 1) {
+        None => Err(format!("there is no part {number}. The last is part {count}.")),
+        Some(text) if number == count => Ok(text.clone()),
+        Some(text) => Ok(format!(
+            "{text}\n\n(Part {number} of {count}. To read on, call again with \"part\": {next}.)"
+        )),
+    }
 }

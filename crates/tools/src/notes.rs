@@ -2,7 +2,10 @@
 
 use std::{collections::HashSet, path::Path};
 
-use crate::{FileError, read_text, table, text::same_name};
+use crate::{
+    FileError, read_text, table,
+    text::{name_key, same_name},
+};
 
 /// The description goes out with every request, so it lists no more topics than this.
 const MAX_LISTED_TOPICS: usize = 50;
@@ -56,7 +59,7 @@ impl Notes {
     pub fn topics(&self) -> impl Iterator<Item = &str> {
         let mut seen = HashSet::new();
         let topics = self.0.iter().map(|note| note.topic.as_str());
-        topics.filter(move |topic| seen.insert(topic.to_lowercase()))
+        topics.filter(move |topic| seen.insert(name_key(topic)))
     }
 
     pub(crate) fn topic_list(&self) -> String {

@@ -1,5 +1,7 @@
 //! Small help with the text that tools return.
 
+use icu_normalizer::ComposingNormalizerBorrowed as Normalizer;
+
 const CUT_MARK: &str = "… [cut]";
 
 /// Keeps at most `bytes` of `text`, ending at a character, and adds a mark if anything was cut.
@@ -22,8 +24,8 @@ pub fn cut(text: &str, bytes: usize) -> String {
 /// assert_eq!(agent_tools::nearest("Gravel bike", topics), r#""gravel bikes", "chain wax""#);
 /// ```
 pub fn nearest<'a>(wanted: &str, choices: impl IntoIterator<Item = &'a str>) -> String {
-    let wanted = cut(wanted, 200).to_lowercase();
-    let likeness = |choice: &str| strsim::sorensen_dice(&wanted, &choice.to_lowercase());
+    let wanted = name_key(&cut(wanted, 200));
+    let likeness = |choice: &str| strsim::sorensen_dice(&wanted, &name_key(choice));
     let mut ranked: Vec<_> = choices.into_iter().map(|choice| (likeness(choice), choice)).collect();
     ranked.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(b.1)));
     ranked.dedup();
@@ -33,12 +35,16 @@ pub fn nearest<'a>(wanted: &str, choices: impl IntoIterator<Item = &'a str>) -> 
 
 /// Names such as cities and topics are the same whatever their letter case, spacing or full stop.
 pub(crate) fn same_name(a: &str, b: &str) -> bool {
-    let words = |name: &str| {
-        name.trim()
-            .trim_end_matches('.')
-            .split_whitespace()
-            .map(str::to_lowercase)
-            .collect::<Vec<_>>()
-    };
-    words(a) == words(b)
+    name_key(a) == name_key(b)
+}
+
+/// What the [same names](same_name) have in common.
+pub(crate) fn name_key(name: &str) -> String {
+    let name = normalized(name).to_lowercase();
+    name.trim().trim_end_matches('.').split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// One spelling of text that reads the same, such as `é` and `e` with an accent, or `Ａ` and `A`.
+pub(crate) fn normalized(text: &str) -> String {
+    Normalizer::new_nfkc().normalize(text).into_owned()
 }

@@ -70,7 +70,9 @@ async fn run(args: Args) -> anyhow::Result<()> {
     let http = args.service.http_without_script()?;
     match (args.command, args.tools.given()) {
         (None, false) => demonstrate(args.store.open_samples(&http).await?).await?,
-        (None, true) => args.tools.run(tools(args.store.open(&http).await?)).await?,
+        (None, true) => {
+            args.tools.run(tools(args.store.open_for(&args.tools, &http).await?)).await?
+        }
         (Some(command), false) => command.run(&args.store, &http).await?,
         (Some(_), true) => {
             return Err(lesson::usage("--tools and --call take no command. Leave one out."));

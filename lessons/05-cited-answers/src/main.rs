@@ -8,7 +8,7 @@ use agent_citations::{Evidence, INSTRUCTIONS, ask};
 use anyhow::ensure;
 use fixtures::CITED_SCRIPT;
 use lesson::{ModelFlags, ToolFlags};
-use lesson_store::StoreFlags;
+use lesson_store::SearchFlags;
 
 /// Answer from documents, with checked citations. With no question, runs the demonstration.
 #[derive(clap::Parser)]
@@ -17,7 +17,7 @@ struct Args {
     #[arg(value_parser = lesson::not_blank)]
     question: Option<String>,
     #[command(flatten)]
-    store: StoreFlags,
+    store: SearchFlags,
     #[command(flatten)]
     tools: ToolFlags,
     #[command(flatten)]
@@ -30,7 +30,7 @@ async fn run(args: Args) -> anyhow::Result<()> {
     let library = if flags.service.is_built_in() && args.question.is_none() && !args.tools.given() {
         args.store.open_samples(&http).await?
     } else {
-        args.store.open(&http).await?
+        args.store.open_for(&args.tools, &http).await?
     };
     let evidence = Evidence::new(Arc::new(library));
     if args.tools.given() {

@@ -13,7 +13,7 @@ use std::{path::PathBuf, process::ExitCode, sync::Arc};
 use agent_citations::Evidence;
 use anyhow::ensure;
 use lesson::{ModelFlags, ToolFlags};
-use lesson_store::StoreFlags;
+use lesson_store::SearchFlags;
 
 /// Grade lesson 5's agent on a set of cases. With no arguments, runs the demonstration.
 #[derive(clap::Parser)]
@@ -34,7 +34,7 @@ struct Args {
     #[arg(long, value_name = "SHARE", default_value = "0", value_parser = scoreboard::share)]
     min_pass: f64,
     #[command(flatten)]
-    store: StoreFlags,
+    store: SearchFlags,
     #[command(flatten)]
     tools: ToolFlags,
     #[command(flatten)]
@@ -56,8 +56,11 @@ async fn run(args: Args) -> anyhow::Result<()> {
     let http = service.http(fixtures::TEST_SET_SCRIPT)?;
     let is_demonstration = service.is_built_in() && args.cases.is_none() && !args.tools.given();
     let store = &args.store;
-    let library =
-        if is_demonstration { store.open_samples(&http).await } else { store.open(&http).await };
+    let library = if is_demonstration {
+        store.open_samples(&http).await
+    } else {
+        store.open_for(&args.tools, &http).await
+    };
     let library = Arc::new(library?);
     let evidence = Evidence::new(library.clone());
     if args.tools.given() {

@@ -11,7 +11,7 @@ use agent_tools::{
 };
 use anyhow::Context;
 use lesson::{ServiceFlags, ToolFlags, note};
-use lesson_store::StoreFlags;
+use lesson_store::SearchFlags;
 use rmcp::ServiceExt;
 
 /// Serve the course's tools over MCP. Without `serve`, runs the demonstration.
@@ -27,7 +27,7 @@ struct Args {
     #[arg(long, value_name = "FILE")]
     notes: Option<PathBuf>,
     #[command(flatten)]
-    store: StoreFlags,
+    store: SearchFlags,
     #[command(flatten)]
     tools: ToolFlags,
     #[command(flatten)]
@@ -38,7 +38,7 @@ async fn tools(args: &Args) -> anyhow::Result<Vec<Tool>> {
     let catalog = args.catalog.as_ref().map_or(Catalog::parse(fixtures::CATALOG), Catalog::load)?;
     let notes = args.notes.as_ref().map_or(Notes::parse(fixtures::NOTES), Notes::load)?;
     let http = args.service.http_without_script()?;
-    let library = Arc::new(args.store.open(&http).await?);
+    let library = Arc::new(args.store.open_for(&args.tools, &http).await?);
     let mut tools = vec![
         search_travel(catalog),
         search_notes(notes),

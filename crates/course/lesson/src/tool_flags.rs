@@ -24,6 +24,11 @@ impl ToolFlags {
         self.tools || !self.call.is_empty()
     }
 
+    /// Whether the tools will only be listed, and none called.
+    pub fn lists(&self) -> bool {
+        self.tools
+    }
+
     /// Does what the flag asks.
     pub async fn run(&self, tools: impl Into<Toolbox>) -> Result<()> {
         let toolbox = tools.into();

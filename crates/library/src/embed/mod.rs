@@ -19,6 +19,8 @@ pub(crate) use split::with_title;
 pub(crate) use voyage::BATCH_BYTES;
 use voyage::Voyage;
 
+/// docs/retrieval.md has the measurement.
+const LOCAL_FLOOR: f32 = 0.17;
 /// For models that were not measured. A stray passage does less harm than a lost one.
 const UNMEASURED_FLOOR: f32 = 0.2;
 
@@ -41,7 +43,7 @@ impl EmbeddingModel {
 
     /// all-MiniLM-L6-v2, in this process. Its 90 MB are downloaded when it is first needed.
     pub fn local() -> Self {
-        Self { engine: Engine::Local(MiniLm::default()), relevance_floor: 0.25 }
+        Self { engine: Engine::Local(MiniLm::default()), relevance_floor: LOCAL_FLOOR }
     }
 
     /// A Voyage model, with `VOYAGE_API_KEY` and, if it is set, `VOYAGE_BASE_URL`.

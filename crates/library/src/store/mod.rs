@@ -84,7 +84,7 @@ pub(crate) trait Store: Send + Sync {
     async fn nearest(&self, vector: &[f32], limit: usize, observer: &Observer) -> Result<Vec<Hit>>;
 
     /// The pieces that best match any of `words`, which hold no punctuation.
-    async fn matching(&self, words: &[&str], limit: usize) -> Result<Vec<Hit>>;
+    async fn matching(&self, words: &[String], limit: usize) -> Result<Vec<Hit>>;
 
     async fn pages_titled(&self, title: &str) -> Result<Vec<Passage>>;
 

@@ -165,7 +165,7 @@ impl Store for Sqlite {
         best.map(|(score, id)| Ok(text.query_row((score, id), read_hit)?)).collect()
     }
 
-    async fn matching(&self, words: &[&str], limit: usize) -> Result<Vec<Hit>> {
+    async fn matching(&self, words: &[String], limit: usize) -> Result<Vec<Hit>> {
         // In quotes, a word such as OR or NEAR is only a word.
         let quoted: Vec<_> = words.iter().map(|word| format!("\"{word}\"")).collect();
         let sql = "SELECT title, source, -rank, body FROM texts WHERE texts MATCH ? ORDER BY \

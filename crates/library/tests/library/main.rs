@@ -9,6 +9,7 @@ mod mongod;
 mod mongot;
 mod released;
 mod sqlite;
+mod tools;
 mod voyage;
 
 use std::fmt::Debug;

@@ -92,7 +92,7 @@ impl Store for Mongo {
         self.vector_search(vector, limit, observer).await
     }
 
-    async fn matching(&self, words: &[&str], limit: usize) -> Result<Vec<Hit>> {
+    async fn matching(&self, words: &[String], limit: usize) -> Result<Vec<Hit>> {
         let score = doc! {"$meta": "textScore"};
         let found = self.pieces.find(doc! {"$text": {"$search": words.join(" ")}});
         let found = found

@@ -1,0 +1,148 @@
+//! [`StoreFlags`]: which store, and which embedding model.
+
+use std::path::Path;
+
+use agent_http::{Http, setting};
+use agent_library::{EmbeddingModel, Library, Location, MongoAddress, Report};
+use anyhow::{Context, Result, ensure};
+use lesson::{ToolFlags, note, usage};
+
+use crate::{progress, samples};
+
+/// The flags of a lesson that has documents. It has no `Debug`: `store` can hold a password.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Documents")]
+pub struct StoreFlags {
+    /// Your own store: a SQLite file, `mongodb` for MONGODB_URI, or a MongoDB address [default: the sample pages]
+    #[arg(long, value_name = "FILE|mongodb|URI", value_parser = lesson::not_blank)]
+    store: Option<String>,
+    /// What turns text into vectors
+    #[arg(long, value_enum, default_value_t = Embedder::Local)]
+    embedder: Embedder,
+    /// The Voyage model [default: voyage-4-lite]
+    #[arg(long, value_name = "NAME", value_parser = lesson::not_blank)]
+    embedding_model: Option<String>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Embedder {
+    /// all-MiniLM-L6-v2, in this process
+    Local,
+    /// Voyage's API, with VOYAGE_API_KEY and --live
+    Voyage,
+}
+
+impl StoreFlags {
+    /// Whether `--store` was given.
+    pub fn given(&self) -> bool {
+        self.store.is_some()
+    }
+
+    /// The `--store`, to search. Without one, the sample pages.
+    pub async fn open(&self, http: &Http) -> Result<Library> {
+        match self.location()? {
+            Some(location) => {
+                Ok(progress::show(Library::open(&location, self.model(http)?).await?))
+            }
+            None => samples::on_this_machine(|| self.model(http)).await,
+        }
+    }
+
+    /// As [`open`](Self::open), but `--tools` needs no pages, and so no download to embed them.
+    pub async fn open_for(&self, tools: &ToolFlags, http: &Http) -> Result<Library> {
+        if tools.lists() && !self.given() {
+            return Ok(Library::create(&Location::Memory, self.model(http)?).await?);
+        }
+        self.open(http).await
+    }
+
+    /// The sample pages, whatever the `--store`. In MongoDB they get a database of their own.
+    pub async fn open_samples(&self, http: &Http) -> Result<Library> {
+        match self.location()? {
+            Some(Location::Mongo(address)) => {
+                return samples::in_mongodb(address, self.model(http)?).await;
+            }
+            Some(file) => {
+                note!("The demonstration uses the sample pages, and leaves {file} alone.")
+            }
+            None => {}
+        }
+        samples::on_this_machine(|| self.model(http)).await
+    }
+
+    /// Indexes `paths` into the `--store`. Whatever is skipped or cannot be read is named.
+    pub async fn index(&self, http: &Http, paths: &[impl AsRef<Path> + Sync]) -> Result<Report> {
+        let location = self.location()?.ok_or_else(|| {
+            usage(
+                "`index` needs somewhere to keep your pages. Add --store FILE, or --store mongodb.",
+            )
+        })?;
+        Ok(self.index_into(&location, http, paths).await?.1)
+    }
+
+    /// Indexes a benchmark's `corpus` file into the `--store`, or into memory without one.
+    ///
+    /// Pages that cannot be read are named, and the rest are used.
+    pub async fn open_corpus(&self, http: &Http, corpus: &Path) -> Result<Library> {
+        let location = self.location()?.unwrap_or(Location::Memory);
+        let (library, report) = self.index_into(&location, http, &[corpus]).await?;
+        note!("{report}");
+        let has_pages = report.embedded + report.unchanged > 0;
+        ensure!(
+            has_pages,
+            "{} has no usable pages. Each needs a title and a body.",
+            corpus.display()
+        );
+        Ok(library)
+    }
+
+    async fn index_into(
+        &self,
+        location: &Location,
+        http: &Http,
+        paths: &[impl AsRef<Path> + Sync],
+    ) -> Result<(Library, Report)> {
+        let library = progress::show(Library::create(location, self.model(http)?).await?);
+        note!("Indexing into {location}, with {}.", library.model().name());
+        let report = library.index(paths).await?;
+        report.skipped.iter().for_each(|reason| note!("Skipped {reason}."));
+        report.failed.iter().for_each(|cause| note!("Could not index {cause}"));
+        Ok((library, report))
+    }
+
+    fn location(&self) -> Result<Option<Location>> {
+        let Some(store) = &self.store else { return Ok(None) };
+        Ok(Some(if store.eq_ignore_ascii_case("mongodb") {
+            let uri = setting("MONGODB_URI")
+                .context("MONGODB_URI is not set. Put your cluster's address in .env.")?;
+            Location::Mongo(MongoAddress::parse(&uri).context("MONGODB_URI")?)
+        } else if store.contains("://")
+            || store.starts_with("mongodb:")
+            || store.starts_with("mongodb+srv:")
+        {
+            // A mistyped address must not pass for a file, whose name would be printed.
+            Location::Mongo(MongoAddress::parse(store.trim()).context("--store")?)
+        } else {
+            Location::File(store.into())
+        }))
+    }
+
+    fn model(&self, http: &Http) -> Result<EmbeddingModel> {
+        let named = self.embedding_model.as_deref();
+        match self.embedder {
+            Embedder::Local => {
+                let model = EmbeddingModel::local();
+                if named.is_some_and(|named| named != model.name()) {
+                    return Err(usage(
+                        "--embedding-model names a Voyage model. Add --embedder voyage.",
+                    ));
+                }
+                Ok(model)
+            }
+            Embedder::Voyage => Ok(EmbeddingModel::voyage(
+                http.clone(),
+                named.unwrap_or(EmbeddingModel::DEFAULT_VOYAGE),
+            )),
+        }
+    }
+}

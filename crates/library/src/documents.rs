@@ -1,0 +1,78 @@
+//! What the two document tools get from a [`Library`].
+
+use agent_tools::{Documents, Passage};
+
+use crate::{
+    Error, Event, Hit, Library, Mode,
+    error::Result,
+    search::{CANDIDATES, fuse},
+    words,
+};
+
+type AnyError = Box<dyn std::error::Error + Send + Sync>;
+
+#[async_trait::async_trait]
+impl Documents for Library {
+    async fn relevant_passages(&self, query: &str, limit: usize) -> Result<Vec<Passage>, AnyError> {
+        let hits = match self.mode {
+            Mode::Vector => self.relevant_by_meaning(query, limit).await?,
+            Mode::Keyword => self.search(query, Mode::Keyword, limit).await?,
+            Mode::Hybrid => self.relevant_by_both(query, limit).await?,
+        };
+        Ok(hits.into_iter().map(Passage::from).collect())
+    }
+
+    async fn pages_titled(&self, title: &str) -> Result<Vec<Passage>, AnyError> {
+        Ok(self.store.pages_titled(title).await?)
+    }
+
+    async fn titles(&self) -> Result<Vec<String>, AnyError> {
+        Ok(self.store.titles().await?)
+    }
+}
+
+impl Library {
+    async fn relevant_by_meaning(&self, query: &str, limit: usize) -> Result<Vec<Hit>> {
+        // Vector search returns the nearest passages however far away they are.
+        let mut hits = self.search(query, Mode::Vector, limit).await?;
+        hits.retain(|hit| hit.score >= self.model.relevance_floor());
+        Ok(hits)
+    }
+
+    /// The hybrid ranking, if anything is near in meaning. A close match of words counts either
+    /// way, since a name or a part number means nothing to the model.
+    async fn relevant_by_both(&self, query: &str, limit: usize) -> Result<Vec<Hit>> {
+        let by_words = match self.search(query, Mode::Keyword, limit.max(CANDIDATES)).await {
+            Err(Error::NoTextIndex) => {
+                (self.observer)(Event::Notice(
+                    "chunked_docs has no text index, so this search is by vector alone.",
+                ));
+                return self.relevant_by_meaning(query, limit).await;
+            }
+            hits => hits?,
+        };
+        let has_most = words::has_most_of(query);
+        let is_close = |hit: &&Hit| has_most(&format!("{} {}", hit.title, hit.body));
+        let close: Vec<_> = by_words.iter().filter(is_close).take(limit).cloned().collect();
+
+        let by_meaning = self.search(query, Mode::Vector, limit.max(CANDIDATES)).await?;
+        if by_meaning.iter().all(|hit| hit.score < self.model.relevance_floor()) {
+            return Ok(close);
+        }
+        // Fusion favours passages that are in both rankings, and can crowd out an exact match.
+        let mut hits = fuse([by_meaning, by_words], limit);
+        if let Some(closest) = close.into_iter().next()
+            && hits.iter().all(|hit| hit.body != closest.body)
+        {
+            hits.truncate(limit - 1);
+            hits.push(closest);
+        }
+        Ok(hits)
+    }
+}
+
+impl From<Hit> for Passage {
+    fn from(Hit { title, source, body, .. }: Hit) -> Self {
+        Self { title, source, body }
+    }
+}
