@@ -26,8 +26,8 @@ pub(super) struct Loaded {
 impl MiniLm {
     pub(super) async fn load(&self, observer: &Observer) -> Result<&Arc<Loaded>> {
         let load = || async {
-            let tokenizer = download::TOKENIZER.fetch(&|_| {}).await?;
-            let network = download::NETWORK.fetch(observer).await?;
+            let tokenizer = download::fetch(&download::TOKENIZER, &|_| {}).await?;
+            let network = download::fetch(&download::NETWORK, observer).await?;
             let tokenizer = std::fs::read_to_string(tokenizer).map_err(failed)?;
             let mut tokenizer: Tokenizer = tokenizer.parse().map_err(failed)?;
             // The file asks for every text to be cut or padded to 128 tokens.
