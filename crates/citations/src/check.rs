@@ -1,24 +1,17 @@
 //! The checks. They compare text with text, and ask no model.
 
-use std::sync::LazyLock;
+use std::collections::HashSet;
 
 use agent_tools::Passage;
-use regex::Regex;
 
-use crate::numbers;
+use crate::{
+    answer::{Answer, Mark},
+    numbers,
+    pages::{Page, Pages},
+    words::Words,
+};
 
-const ADMISSION: &str = "the documents do not say";
-
-/// Finds the parts of an answer that point at a source, and the ends of sentences between them.
-static MARK: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern = r#"(?x)
-          [\[【] (?<citation> (?: [^\[\]【】] | \[ [^\[\]]* \] )+ ) [\]】]
-        | (?: \B" | [“«„] ) (?<quotation> [^"“”«»]+ ) ["“”»]
-        | (?<link> https?:// [^\s<>()\[\]"]* [\w/] )
-        | [.!?] \s+ \p{Lu}
-    "#;
-    Regex::new(pattern).expect("the pattern is valid")
-});
+const ADMISSION: &str = "The documents do not say.";
 
 /// An answer that passed.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -50,94 +43,77 @@ pub enum Problem {
     Number(String),
 }
 
-/// Checks an answer against the passages that the model `read`.
+/// Checks an answer against the passages that the model `read`. Both may be Markdown.
 pub fn check(answer: &str, read: &[Passage]) -> Result<Verified, Vec<Problem>> {
-    if plain(answer) == ADMISSION {
+    let answer = Answer::read(answer);
+    if Words::quoted(&answer.text) == Words::quoted(ADMISSION) {
         return Ok(Verified::Admitted);
     }
-    let marks: Vec<_> = MARK.captures_iter(answer).collect();
-    let all = |kind| marks.iter().filter_map(move |mark| Some(mark.name(kind)?.as_str()));
-    let named = |name: &str| -> Vec<&Passage> {
-        read.iter()
-            .filter(|page| plain(&page.title) == plain(name) || page.source == name.trim())
-            .collect()
-    };
-    let cited: Vec<&Passage> = all("citation").flat_map(named).collect();
-    let mut problems = Vec::new();
+    let pages = Pages::new(read);
+    let cited = pages.cited_by(answer.citations());
 
-    // Each citation is a page that was read. Brackets copied from a cited page, as in `a[0]`,
-    // are no citation.
-    for name in all("citation") {
-        if named(name).is_empty() && !holds(&cited, &format!("[{name}]")) {
-            problems.push(Problem::Citation(name.into()));
-        }
+    let mut problems = unread_citations(&answer, &pages, &cited);
+    if cited.is_empty() {
+        // With no page to hold them against, nothing is known about the rest.
+        problems.extend(problems.is_empty().then_some(Problem::NoCitation));
+    } else {
+        problems.extend(unknown_links(&answer, &cited));
+        problems.extend(false_quotations(&answer, &pages, &cited));
+        problems.extend(unknown_numbers(&answer, &cited));
     }
-    for link in all("link") {
-        if !cited.iter().any(|page| page.source == link) && !holds(&cited, link) {
-            problems.push(Problem::Link(link.into()));
-        }
-    }
-    if cited.is_empty() && problems.is_empty() {
-        problems.push(Problem::NoCitation);
-    }
-
-    // Each quotation is in a page that the rest of its sentence cites, or failing that, the answer.
-    for (index, mark) in marks.iter().enumerate() {
-        let Some(quotation) = mark.name("quotation") else { continue };
-        let sentence =
-            marks[index..].iter().take_while(|mark| !mark[0].starts_with(['.', '!', '?']));
-        let own: Vec<_> = sentence
-            .filter_map(|mark| mark.name("citation"))
-            .flat_map(|name| named(name.as_str()))
-            .collect();
-        if !holds(if own.is_empty() { &cited } else { &own }, quotation.as_str()) {
-            problems.push(Problem::Quotation(quotation.as_str().into()));
-        }
-    }
-
-    // Each number, outside the citations and links, is in a cited page.
-    let known: Vec<String> =
-        cited.iter().flat_map(|page| numbers::all_in(&text_of(page))).collect();
-    let claims = MARK.replace_all(answer, |mark: &regex::Captures| {
-        if mark.name("citation").or(mark.name("link")).is_some() {
-            " ".into()
-        } else {
-            mark[0].to_owned()
-        }
-    });
-    let unknown = numbers::all_in(&claims).into_iter().filter(|number| !known.contains(number));
-    problems.extend(unknown.map(Problem::Number));
-
     if !problems.is_empty() {
         return Err(without_repeats(problems));
     }
-    let pages = cited.iter().map(|page| (page.title.clone(), page.source.clone()));
-    Ok(Verified::Cited(without_repeats(pages)))
+    let sources = cited.iter().map(|page| (page.title.to_owned(), page.source.to_owned()));
+    Ok(Verified::Cited(sources.collect()))
 }
 
-fn holds(pages: &[&Passage], words: &str) -> bool {
-    pages.iter().any(|page| plain(&text_of(page)).contains(&plain(words)))
+/// Each citation is a page that was read. Brackets copied from a cited page are no citation.
+fn unread_citations(answer: &Answer, pages: &Pages, cited: &[&Page]) -> Vec<Problem> {
+    let is_copied = |citation: &str| cited.iter().any(|page| page.has_in_brackets(citation));
+    let unread = answer.citations().filter(|citation| !is_copied(citation));
+    unread.flat_map(|citation| pages.look_up(citation).unread).map(Problem::Citation).collect()
 }
 
-fn text_of(page: &Passage) -> String {
-    format!("{}\n{}", page.title, page.body)
+/// Each link is to a cited page, or is in one.
+fn unknown_links(answer: &Answer, cited: &[&Page]) -> Vec<Problem> {
+    let unknown = answer.links.iter().filter(|link| !cited.iter().any(|page| page.has_link(link)));
+    unknown.cloned().map(Problem::Link).collect()
 }
 
-/// Drops what a faithful copy may change: letter case, spacing, Markdown emphasis, typographer's
-/// marks, and punctuation at either end.
-fn plain(text: &str) -> String {
-    let text =
-        text.to_lowercase().replace(['*', '`'], "").replace('’', "'").replace('\u{2011}', "-");
-    let words: Vec<&str> = text.split_whitespace().collect();
-    words.join(" ").trim_matches(['.', ',', ';', ':', '"']).to_owned()
-}
-
-fn without_repeats<T: PartialEq>(items: impl IntoIterator<Item = T>) -> Vec<T> {
-    let mut kept = Vec::new();
-    for item in items {
-        if !kept.contains(&item) {
-            kept.push(item);
+/// Each quotation is in a page that the rest of its sentence cites, or failing that, the answer.
+fn false_quotations(answer: &Answer, pages: &Pages, cited: &[&Page]) -> Vec<Problem> {
+    let (mut problems, mut own) = (Vec::new(), HashSet::new());
+    // From the end, so that `own` holds the pages cited in the rest of the sentence.
+    for mark in answer.marks.iter().rev() {
+        match mark {
+            Mark::SentenceEnd => own.clear(),
+            Mark::Citation(citation) => {
+                own.extend(pages.look_up(citation).read.iter().map(|page| page.name()))
+            }
+            Mark::Quotation(quotation) => {
+                let words = Words::quoted(quotation);
+                let mut sources =
+                    cited.iter().filter(|page| own.is_empty() || own.contains(&page.name()));
+                if !sources.any(|page| page.has_words(&words)) {
+                    problems.push(Problem::Quotation(quotation.clone()));
+                }
+            }
         }
     }
-    kept
+    problems.reverse();
+    problems
+}
+
+/// Each number, outside the citations and links, is in a cited page.
+fn unknown_numbers(answer: &Answer, cited: &[&Page]) -> Vec<Problem> {
+    let is_known = |number: &str| cited.iter().any(|page| page.has_number(number));
+    let numbers = numbers::all_in(&answer.claims);
+    numbers.into_iter().filter(|number| !is_known(number)).map(Problem::Number).collect()
+}
+
+fn without_repeats(mut problems: Vec<Problem>) -> Vec<Problem> {
+    let mut seen = HashSet::new();
+    problems.retain(|problem| seen.insert(problem.to_string()));
+    problems
 }

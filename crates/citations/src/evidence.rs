@@ -1,8 +1,7 @@
 //! What the model really read.
 
 use std::{
-    collections::HashSet,
-    error::Error,
+    collections::VecDeque,
     sync::{Arc, Mutex, MutexGuard, PoisonError},
 };
 
@@ -12,52 +11,61 @@ use agent_tools::{
     get_page_content_for_summarization,
 };
 
-type Found<T> = Result<Vec<T>, Box<dyn Error + Send + Sync>>;
+use crate::headings::{Found, Unforgeable, passages_in};
 
-/// Stands between the tools and the documents, and notes each passage that passes.
+const MAX_RECENT_PASSAGES: usize = 1_000;
+
+/// Stands between the tools and the documents, so that a run shows which passages were read.
 ///
-/// Sources are not parsed back out of the tools' text, where a document could forge one.
+/// The evidence is in the run itself. Nothing is kept for [`Evidence::tools`], so one value can
+/// serve any number of runs, and can read a run that another process saved.
+///
+/// A tool of your own can search it too, as [`Documents`], and print each [`Passage`]. Such a
+/// tool's text could come from anywhere, so it counts only if it is among the last 1,000 passages
+/// that were fetched that way.
 #[derive(Clone)]
 pub struct Evidence {
-    documents: Arc<dyn Documents>,
-    returned: Arc<Mutex<HashSet<Passage>>>,
+    documents: Arc<Unforgeable>,
+    recent: Arc<Mutex<VecDeque<Passage>>>,
 }
 
 impl Evidence {
     /// Watches `documents`.
     pub fn new(documents: Arc<dyn Documents>) -> Self {
-        Self { documents, returned: Arc::default() }
+        Self { documents: Arc::new(Unforgeable(documents)), recent: Arc::default() }
     }
 
-    /// The two document tools, for the agent.
+    /// The two document tools, for the agent. Give no other tool their names.
     pub fn tools(&self) -> [Tool; 2] {
         [
-            get_information_for_question_answering(Arc::new(self.clone())),
-            get_page_content_for_summarization(Arc::new(self.clone())),
+            get_information_for_question_answering(self.documents.clone()),
+            get_page_content_for_summarization(self.documents.clone()),
         ]
     }
 
     /// The passages in this run's tool results, without any part that the size limit cut off.
     pub fn read_in(&self, run: &Run) -> Vec<Passage> {
-        let mut read = Vec::new();
-        for result in run.tool_calls.iter().filter_map(|called| called.result.as_ref().ok()) {
-            for passage in self.returned().iter() {
-                let heading = Passage { body: String::new(), ..passage.clone() }.to_string();
-                for shown in result.split(&heading).skip(1) {
-                    let same = passage.body.chars().zip(shown.chars()).take_while(|(a, b)| a == b);
-                    read.push(Passage { body: same.map(|(c, _)| c).collect(), ..passage.clone() });
-                }
+        let (tools, mut read) = (self.tools(), Vec::new());
+        for called in &run.tool_calls {
+            let Ok(result) = &called.result else { continue };
+            if tools.iter().any(|tool| tool.name() == called.call.name) {
+                read.extend(passages_in(result));
+            } else {
+                read.extend(self.recent().iter().flat_map(|passage| shown_in(result, passage)));
             }
         }
         read
     }
 
-    fn returned(&self) -> MutexGuard<'_, HashSet<Passage>> {
-        self.returned.lock().unwrap_or_else(PoisonError::into_inner)
+    fn recent(&self) -> MutexGuard<'_, VecDeque<Passage>> {
+        self.recent.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn note(&self, passages: Vec<Passage>) -> Found<Passage> {
-        self.returned().extend(passages.iter().cloned());
+        let mut recent = self.recent();
+        recent.retain(|passage| !passages.contains(passage));
+        passages.iter().for_each(|passage| recent.push_front(passage.clone()));
+        recent.truncate(MAX_RECENT_PASSAGES);
         Ok(passages)
     }
 }
@@ -78,4 +86,15 @@ impl Documents for Evidence {
     async fn titles(&self) -> Found<String> {
         self.documents.titles().await
     }
+}
+
+/// As much of `passage` as `result` shows, each time that it does.
+fn shown_in(result: &str, passage: &Passage) -> Vec<Passage> {
+    let Passage { title, source, body } = passage;
+    let with_body = |body| Passage { title: title.clone(), source: source.clone(), body };
+    let shown = |text: &str| {
+        let same = body.chars().zip(text.chars()).take_while(|(a, b)| a == b);
+        with_body(same.map(|(c, _)| c).collect())
+    };
+    result.split(&with_body(String::new()).to_string()).skip(1).map(shown).collect()
 }

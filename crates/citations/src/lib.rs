@@ -1,7 +1,8 @@
 //! An agent over documents whose citations are checked by code.
 //!
-//! [`Evidence`] gives an agent the two document tools, and remembers what they return. [`check()`]
-//! holds an answer against that. [`ask()`] runs the agent, and sends a failing answer back once.
+//! [`Evidence`] gives an agent the two document tools, and tells what they returned in a run.
+//! [`check()`] holds an answer against that. [`ask()`] runs the agent, and sends a failing answer
+//! back once. [`mentions`] compares text as the checks do, for graders.
 //!
 //! ```
 //! use agent_citations::{Problem, check};
@@ -16,11 +17,18 @@
 //! assert_eq!(check("Use 9 bar [Tyres].", &read), Err(vec![Problem::Number("9".into())]));
 //! ```
 
+mod answer;
 mod ask;
 mod check;
 mod evidence;
+mod facts;
+mod headings;
+mod markdown;
 mod numbers;
+mod pages;
+mod words;
 
 pub use ask::{Checked, INSTRUCTIONS, ask};
 pub use check::{Problem, Verified, check};
 pub use evidence::Evidence;
+pub use facts::{mentions, mentions_outside_citations};

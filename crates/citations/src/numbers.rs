@@ -4,6 +4,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use crate::words;
+
 const SMALL: [&str; 20] = [
     "zero",
     "one",
@@ -36,35 +38,29 @@ const LARGE: [(&str, u64); 5] = [
     ("billion", 1_000_000_000),
 ];
 
-static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern = r"(?xm)
-          ^ [\ \t]* (?<list_marker> \d+ ) [.)] \s
-        | (?<digits> \d+ (?: ,\d{3}\b )* (?: \.\d+ )* )
-        | (?<word> \p{L}+ty-\p{L}+ | \p{L}+ )
-    ";
-    Regex::new(pattern).expect("the pattern is valid")
-});
+static DIGITS: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"\d+(?:\.\d+)*").expect("the pattern is valid"));
 
+/// The numbers in plain text, without their signs. The 10 of `M10` is one.
 pub(crate) fn all_in(text: &str) -> Vec<String> {
-    let (text, mut list_length) = (text.to_lowercase(), 0);
-    let number = |token: regex::Captures| {
-        if let Some(marker) = token.name("list_marker") {
-            // The 1, 2, 3 of a numbered list claim nothing. A line that starts with "64." does.
-            let item =
-                marker.as_str().parse().ok().filter(|&item| item == 1 || item == list_length + 1);
-            list_length = item.unwrap_or(list_length);
-            return item.is_none().then(|| marker.as_str().to_owned());
-        }
-        match token.name("word").map(|word| word.as_str()) {
-            // Far more often a pronoun than a count.
-            Some("one") => None,
-            Some(words) => {
-                words.split('-').filter_map(value).reduce(|a, b| a + b).map(|n| n.to_string())
-            }
-            None => Some(token[0].replace(',', "")),
-        }
-    };
-    TOKEN.captures_iter(&text).filter_map(number).collect()
+    let mut numbers = Vec::new();
+    for word in words::split(text) {
+        numbers.extend(DIGITS.find_iter(&word).map(|digits| digits.as_str().to_owned()));
+        numbers.extend(spelt_in(&word).map(|number| number.to_string()));
+    }
+    numbers
+}
+
+/// 25 for `twenty-five`, and 3 for `three-member`.
+fn spelt_in(word: &str) -> impl Iterator<Item = u64> {
+    let mut parts = word.split('-').filter_map(value).peekable();
+    let numbers = std::iter::from_fn(move || {
+        let first = parts.next()?;
+        let is_tens = (20..100).contains(&first);
+        Some(first + parts.next_if(|&units| is_tens && units < 10).unwrap_or(0))
+    });
+    // "One" is far more often a pronoun than a count.
+    numbers.filter(|&number| number != 1)
 }
 
 fn value(word: &str) -> Option<u64> {

@@ -1,0 +1,158 @@
+//! The pages that were read: which of them a citation names, and what each holds.
+
+use std::{
+    cell::OnceCell,
+    collections::{HashMap, HashSet},
+    sync::LazyLock,
+};
+
+use agent_tools::Passage;
+use regex::Regex;
+
+use crate::{
+    markdown, numbers,
+    words::{self, Words},
+};
+
+/// What parts the names in `[Backups, Restores]` and `【2†Backups】`.
+static SEPARATOR: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new("[,;:|†&、，；]| and ").expect("the pattern is valid"));
+/// What a model puts beside a name: `Source:`, or with a `†`, a result's number and its lines.
+static LABEL: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"^(?:[Ss]ources?:|[0-9:]+†)|†L[0-9]+(?:-L?[0-9]+)?$").expect("the pattern is valid")
+});
+/// A title in a list is found if it has no more separators than this in it.
+const MAX_SEPARATORS: usize = 8;
+
+pub(crate) struct Pages<'a> {
+    pages: Vec<Page<'a>>,
+    /// Places in `pages`, by title and by source.
+    named: HashMap<Words, Vec<usize>>,
+}
+
+/// The passages that were read of one page.
+pub(crate) struct Page<'a> {
+    pub title: &'a str,
+    pub source: &'a str,
+    passages: Vec<&'a str>,
+    /// Worked out once, and only if the page is cited.
+    contents: OnceCell<Contents>,
+}
+
+#[derive(Default)]
+struct Contents {
+    /// The title and each passage apart, so that no quotation runs from one into the next.
+    texts: Vec<(String, Words)>,
+    numbers: HashSet<String>,
+}
+
+/// The names in one citation.
+pub(crate) struct Named<'a> {
+    pub read: Vec<&'a Page<'a>>,
+    pub unread: Vec<String>,
+}
+
+impl<'a> Pages<'a> {
+    pub fn new(read: &'a [Passage]) -> Self {
+        let (mut pages, mut places) = (Vec::new(), HashMap::new());
+        let mut named = HashMap::<Words, Vec<usize>>::new();
+        for Passage { title, source, body } in read {
+            let place = *places.entry((title, source)).or_insert_with(|| {
+                let names =
+                    [title, &markdown::read(title).text, source].map(|name| Words::quoted(name));
+                for name in names.into_iter().filter(|name| !name.is_empty()) {
+                    named.entry(name).or_default().push(pages.len());
+                }
+                pages.push(Page { title, source, passages: Vec::new(), contents: OnceCell::new() });
+                pages.len() - 1
+            });
+            pages[place].passages.push(body);
+        }
+        Self { pages, named }
+    }
+
+    /// Each page that these citations name, once, in the order cited.
+    pub fn cited_by<'b>(&self, citations: impl Iterator<Item = &'b str>) -> Vec<&Page<'_>> {
+        let mut seen = HashSet::new();
+        let pages = citations.flat_map(|citation| self.look_up(citation).read);
+        pages.filter(|page| seen.insert(page.name())).collect()
+    }
+
+    pub fn look_up(&self, citation: &str) -> Named<'_> {
+        if let Some(read) = self.called(citation) {
+            return Named { read, unread: Vec::new() };
+        }
+        let list = LABEL.replace_all(citation.trim(), "");
+        let (mut named, mut rest) = (Named { read: Vec::new(), unread: Vec::new() }, &*list);
+        while !rest.is_empty() {
+            // A title can have a comma in it, so the longest name that fits is taken.
+            let cuts =
+                SEPARATOR.find_iter(rest).map(|separator| (separator.start(), separator.end()));
+            let cuts: Vec<_> =
+                cuts.chain([(rest.len(), rest.len())]).take(MAX_SEPARATORS + 1).collect();
+            let found =
+                cuts.iter().rev().find_map(|&cut| Some((self.called(&rest[..cut.0])?, cut)));
+            let (pages, (end, next)) = found.unwrap_or((Vec::new(), cuts[0]));
+            let name = rest[..end].trim();
+            named.unread.extend((pages.is_empty() && !name.is_empty()).then(|| name.to_owned()));
+            named.read.extend(pages);
+            rest = &rest[next..];
+        }
+        if named.read.is_empty() {
+            named.unread = vec![citation.to_owned()];
+        }
+        named
+    }
+
+    fn called(&self, name: &str) -> Option<Vec<&Page<'_>>> {
+        let places = self.named.get(&Words::quoted(name))?;
+        Some(places.iter().map(|&place| &self.pages[place]).collect())
+    }
+}
+
+impl Page<'_> {
+    pub fn name(&self) -> (&str, &str) {
+        (self.title, self.source)
+    }
+
+    pub fn has_words(&self, phrase: &Words) -> bool {
+        self.contents().texts.iter().any(|(_, words)| words.contains(phrase))
+    }
+
+    pub fn has_in_brackets(&self, text: &str) -> bool {
+        let bracketed = format!("[{text}]");
+        self.contents().texts.iter().any(|(text, _)| text.contains(&bracketed))
+    }
+
+    pub fn has_number(&self, number: &str) -> bool {
+        self.contents().numbers.contains(&words::normal(number))
+    }
+
+    /// Whether `link` is this page's own address, or the whole of one that is in it.
+    pub fn has_link(&self, link: &str) -> bool {
+        let ends_there = |after: &str| {
+            let after = after.trim_start_matches(['.', ',', ';', ':', '!', '?', '/', '*', '_']);
+            after
+                .chars()
+                .next()
+                .is_none_or(|c| c.is_whitespace() || ")]>\"'`#".contains(c) || !c.is_ascii())
+        };
+        let is_in = |text: &&str| text.split(link).skip(1).any(ends_there);
+        is_in(&self.source) || self.passages.iter().any(is_in)
+    }
+
+    fn contents(&self) -> &Contents {
+        self.contents.get_or_init(|| {
+            let mut contents = Contents::default();
+            for text in [self.title].iter().chain(&self.passages) {
+                let text = markdown::read(text).text;
+                contents
+                    .numbers
+                    .extend(numbers::all_in(&text).iter().map(|number| words::normal(number)));
+                let words = Words::of(&text);
+                contents.texts.push((text, words));
+            }
+            contents
+        })
+    }
+}
