@@ -2,14 +2,14 @@
 
 use crate::{answer::Answer, markdown, words::Words};
 
-const ENDINGS: [&str; 4] = ["s", "es", "ed", "ing"];
+const ENDINGS: [&str; 5] = ["s", "es", "d", "ed", "ing"];
 /// Below this, an ending too often makes another word: `https`, `news`.
 const MIN_LETTERS_FOR_ENDING: usize = 5;
 
 /// Whether `text`, which may be Markdown, holds `fact` as whole words and numbers.
 ///
 /// Letter case, spacing, markup, typographer's marks and thousands separators make no difference.
-/// A last word of five letters or more may have `-s`, `-es`, `-ed` or `-ing` after it.
+/// A last word of five letters or more may have `-(e)s`, `-(e)d` or `-ing` after it.
 ///
 /// ```
 /// use agent_citations::mentions;
@@ -36,10 +36,13 @@ fn holds(plain: &str, fact: &str) -> bool {
     forms.any(|form| !form.is_empty() && words.contains(&form))
 }
 
-fn with_endings(fact: &str) -> impl Iterator<Item = Words> {
+fn with_endings(fact: &str) -> Vec<Words> {
     let last = fact.split_whitespace().next_back().unwrap_or_default();
-    let is_word =
-        last.len() >= MIN_LETTERS_FOR_ENDING && last.chars().all(|c| c.is_ascii_alphabetic());
-    let endings = ENDINGS.into_iter().filter(move |_| is_word);
-    [""].into_iter().chain(endings).map(move |ending| Words::of(&format!("{fact}{ending}")))
+    let is_letters = |part: &str| !part.is_empty() && part.chars().all(|c| c.is_ascii_alphabetic());
+    let mut forms = vec![Words::of(fact)];
+    if last.len() >= MIN_LETTERS_FOR_ENDING && last.split('-').all(is_letters) {
+        let endings = ENDINGS.iter().filter(|&&ending| ending != "d" || last.ends_with('e'));
+        forms.extend(endings.map(|ending| Words::of(&format!("{fact}{ending}"))));
+    }
+    forms
 }

@@ -1,5 +1,6 @@
 //! Lesson 5: an agent over documents, whose citations are checked by code.
 
+mod by_hand;
 mod show;
 
 use std::{process::ExitCode, sync::Arc};
@@ -17,6 +18,8 @@ struct Args {
     #[arg(value_parser = lesson::not_blank)]
     question: Option<String>,
     #[command(flatten)]
+    by_hand: by_hand::Flags,
+    #[command(flatten)]
     store: SearchFlags,
     #[command(flatten)]
     tools: ToolFlags,
@@ -27,6 +30,10 @@ struct Args {
 async fn run(args: Args) -> anyhow::Result<()> {
     let flags = args.model;
     let http = flags.service.http(CITED_SCRIPT)?;
+    if let Some(answer) = &args.by_hand.check {
+        return args.by_hand.run(answer, &args.store.open(&http).await?).await;
+    }
+
     let library = if flags.service.is_built_in() && args.question.is_none() && !args.tools.given() {
         args.store.open_samples(&http).await?
     } else {

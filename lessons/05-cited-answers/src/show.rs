@@ -10,7 +10,16 @@ pub fn text(question: &str, answer: &str, checked: &Checked, budget: Budget) {
     if let Some((first, problems)) = &checked.sent_back {
         failed("Sent back to the model", first, problems);
     }
-    match &checked.verdict {
+    verdict(answer, &checked.verdict);
+    let Spent { steps, usage, .. } = checked.run.spent;
+    let doubt = if usage.estimated { " (estimated)" } else { "" };
+    say!("Steps: {steps} of {}", budget.steps);
+    say!("Tool calls: {} of {}", checked.run.tool_calls.len(), budget.tool_calls);
+    say!("Tokens: {} of {}{doubt}", usage.total_tokens, budget.tokens);
+}
+
+pub fn verdict(answer: &str, verdict: &Result<Verified, Vec<Problem>>) {
+    match verdict {
         Err(problems) => failed("UNVERIFIED answer", answer, problems),
         Ok(Verified::Admitted) => say!("{answer}\n"),
         Ok(Verified::Cited(sources)) => {
@@ -20,11 +29,6 @@ pub fn text(question: &str, answer: &str, checked: &Checked, budget: Budget) {
             say!();
         }
     }
-    let Spent { steps, usage, .. } = checked.run.spent;
-    let doubt = if usage.estimated { " (estimated)" } else { "" };
-    say!("Steps: {steps} of {}", budget.steps);
-    say!("Tool calls: {} of {}", checked.run.tool_calls.len(), budget.tool_calls);
-    say!("Tokens: {} of {}{doubt}", usage.total_tokens, budget.tokens);
 }
 
 fn failed(title: &str, answer: &str, problems: &[Problem]) {

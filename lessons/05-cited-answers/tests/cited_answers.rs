@@ -54,3 +54,17 @@ fn the_second_attempt_comes_out_of_the_same_budget() {
     outcome.failure(1, &["step limit"]);
     assert_eq!((server.requests().len(), outcome.stdout.as_str()), (2, ""));
 }
+
+#[test]
+fn the_lessons_predictions_can_be_run() {
+    let lesson = testkit::lesson(env!("CARGO_BIN_EXE_cited-answers"));
+    for (answer, code) in [
+        ("At most 9 members vote [Replica Sets].", 1),
+        ("At most 50 members vote [Replica Sets].", 0),
+        ("At most 7 members vote [Replica Sets]. Even numbers are unsafe.", 0),
+    ] {
+        let outcome = lesson.run(&["--read", "Replica Sets", "--check", answer]);
+        assert_eq!(outcome.code, Some(code), "{outcome:?}");
+    }
+    lesson.run(&["--read", "Replica", "--check", "So."]).failure(1, &["\"Replica Sets\""]);
+}

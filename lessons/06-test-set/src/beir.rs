@@ -1,12 +1,11 @@
-//! Reads the queries and labels of a benchmark in BEIR's layout.
+//! Reads the queries and labels of a benchmark in the layout of BEIR, a public collection of them.
 
 use std::{collections::BTreeMap, path::Path};
 
+use agent_eval::metrics::Labels;
 use agent_tools::read_text;
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::Value;
-
-use crate::metrics::Labels;
 
 const MAX_FILE_BYTES: u64 = 256 << 20;
 

@@ -1,80 +1,52 @@
-//! The file of cases.
+//! Which cases to run.
 
-use std::{collections::HashSet, path::Path};
+use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
-use serde::Deserialize;
+use agent_eval::Case;
+use agent_library::Library;
+use agent_tools::{Documents, nearest};
+use anyhow::{Result, anyhow};
+use lesson::note;
 
-const FORMAT_VERSION: u64 = 1;
-const MAX_FILE_BYTES: u64 = 16 << 20;
-
-/// A question, and what a good run of it looks like.
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Case {
-    pub id: String,
-    pub question: String,
-    /// Tools that must be called.
-    #[serde(default)]
-    pub calls: Vec<String>,
-    /// Text that the answer must hold.
-    #[serde(default)]
-    pub facts: Vec<String>,
-    /// The titles of the pages that hold the answer, for measuring retrieval.
-    #[serde(default)]
-    pub pages: Vec<String>,
-    /// Whether the right answer is to admit that there is none.
-    #[serde(default)]
-    pub unanswerable: bool,
-    /// What a good run may cost: 3 calls and 8,000 tokens, unless the case says otherwise.
-    pub max_calls: Option<usize>,
-    pub max_tokens: Option<u64>,
-}
-
-#[derive(Deserialize)]
-struct File {
-    version: u64,
-    cases: Vec<Case>,
-}
+/// The cases that the script has a run for.
+const SCRIPTED: [&str; 7] = [
+    "document-size",
+    "default-port",
+    "voting-members",
+    "index-count",
+    "summarize-deployment",
+    "sourdough",
+    "backup-retention",
+];
 
 /// The cases in `path`, or the course's own.
 pub fn load(path: Option<&Path>) -> Result<Vec<Case>> {
-    let Some(path) = path else { return parse(fixtures::CASES) };
-    let text = agent_tools::read_text(path, MAX_FILE_BYTES)?;
-    parse(&text)
-        .with_context(|| format!("mend {}, after the form of fixtures/cases.json", path.display()))
+    Ok(path.map_or_else(|| Case::parse_all(fixtures::CASES), Case::load_all)?)
 }
 
-fn parse(json: &str) -> Result<Vec<Case>> {
-    let File { version, cases } = serde_json::from_str(json)?;
-    ensure!(
-        version == FORMAT_VERSION,
-        "its version is {version}, and this release reads {FORMAT_VERSION}"
-    );
-    ensure!(!cases.is_empty(), "it has no cases");
-    let mut ids = HashSet::new();
-    for Case { id, question, facts, unanswerable, .. } in &cases {
-        ensure!(ids.insert(id), "two cases have the id {id:?}");
-        ensure!(!question.trim().is_empty(), "{id:?} has no question");
-        ensure!(!unanswerable || facts.is_empty(), "{id:?} is unanswerable, yet it requires facts");
-        ensure!(facts.iter().all(|fact| !fact.trim().is_empty()), "{id:?} has a blank fact");
-    }
-    Ok(cases)
-}
-
-#[test]
-fn the_courses_labels_agree_with_its_pages() {
-    let pages: Vec<serde_json::Value> =
-        fixtures::PAGES.lines().map(|line| line.parse().unwrap()).collect();
-    let body = |title: &String| {
-        let page = pages.iter().find(|page| page["title"] == *title).expect(title);
-        page["body"].as_str().unwrap()
+pub fn choose(cases: &[Case], only: Option<&str>, is_demonstration: bool) -> Result<Vec<Case>> {
+    let is_chosen = |case: &&Case| match only {
+        Some(only) => case.id == only || case.question == only,
+        None => !is_demonstration || SCRIPTED.contains(&case.id.as_str()),
     };
-    let cases = load(None).unwrap();
-    for case in &cases {
-        let text = case.pages.iter().map(body).collect::<Vec<_>>().join(" ");
-        assert!(case.facts.iter().all(|fact| crate::graders::mentions(&text, fact)), "{}", case.id);
-        assert_eq!(case.unanswerable, case.pages.is_empty(), "{}", case.id);
+    let chosen: Vec<Case> = cases.iter().filter(is_chosen).cloned().collect();
+    if chosen.is_empty() {
+        let nearest = nearest(only.unwrap_or_default(), cases.iter().map(|case| &*case.id));
+        return Err(lesson::usage(format!(
+            "no case has that id or question. The nearest ids are {nearest}."
+        )));
     }
-    assert_eq!((cases.len(), cases.iter().filter(|case| case.unanswerable).count()), (24, 6));
+    Ok(chosen)
+}
+
+/// A misspelt title, or the wrong store, would otherwise look like a poor search.
+pub async fn note_missing_pages(cases: &[Case], library: &Library) -> Result<()> {
+    let titles = Documents::titles(library).await.map_err(|error| anyhow!(error))?;
+    for Case { id, pages, .. } in cases {
+        for page in pages.iter().filter(|page| !titles.contains(page)) {
+            let nearest = nearest(page, titles.iter().map(String::as_str));
+            note!("{id}: the store has no page titled {page:?}. The nearest titles are {nearest}.");
+        }
+    }
+    Ok(())
 }

@@ -2,17 +2,19 @@
 
 mod beir;
 mod cases;
-mod graders;
-mod metrics;
 mod retrieval;
 mod scoreboard;
 mod suite;
 
-use std::{path::PathBuf, process::ExitCode, sync::Arc};
+use std::{
+    path::{Path, PathBuf},
+    process::ExitCode,
+    sync::Arc,
+};
 
 use agent_citations::Evidence;
-use anyhow::ensure;
-use lesson::{ModelFlags, ToolFlags};
+use agent_eval::ReportFile;
+use lesson::{ModelFlags, ToolFlags, note, say};
 use lesson_store::SearchFlags;
 
 /// Grade lesson 5's agent on a set of cases. With no arguments, runs the demonstration.
@@ -21,18 +23,8 @@ use lesson_store::SearchFlags;
 struct Args {
     #[command(subcommand)]
     command: Option<Command>,
-    /// Only the case with this question or id
-    question: Option<String>,
-    /// Your own cases, in the form of fixtures/cases.json
-    #[arg(long, value_name = "FILE")]
-    cases: Option<PathBuf>,
-    /// How many times to run each case
-    #[arg(long, value_name = "N", default_value_t = 1)]
-    #[arg(value_parser = clap::value_parser!(u8).range(1..=100))]
-    runs: u8,
-    /// Exit with 1 if less than this share of the runs pass, as 0.8 or 80%
-    #[arg(long, value_name = "SHARE", default_value = "0", value_parser = scoreboard::share)]
-    min_pass: f64,
+    #[command(flatten)]
+    suite: suite::Flags,
     #[command(flatten)]
     store: SearchFlags,
     #[command(flatten)]
@@ -45,16 +37,20 @@ struct Args {
 enum Command {
     /// Measure vector, keyword and hybrid search. Needs no key
     Retrieval(retrieval::Args),
+    /// Show the cases that changed between two reports from --save, and whether to trust it
+    Compare { before: PathBuf, after: PathBuf },
 }
 
 async fn run(args: Args) -> anyhow::Result<()> {
-    if let Some(Command::Retrieval(args)) = args.command {
-        return retrieval::run(args).await;
+    match args.command {
+        Some(Command::Retrieval(args)) => return retrieval::run(args).await,
+        Some(Command::Compare { before, after }) => return compare(&before, &after),
+        None => {}
     }
-    let (flags, service) = (&args.model, &args.model.service);
-    let cases = cases::load(args.cases.as_deref())?;
+    let (suite, flags, service) = (&args.suite, &args.model, &args.model.service);
+    let cases = cases::load(suite.cases.as_deref())?;
     let http = service.http(fixtures::TEST_SET_SCRIPT)?;
-    let is_demonstration = service.is_built_in() && args.cases.is_none() && !args.tools.given();
+    let is_demonstration = service.is_built_in() && suite.cases.is_none() && !args.tools.given();
     let store = &args.store;
     let library = if is_demonstration {
         store.open_samples(&http).await
@@ -67,19 +63,24 @@ async fn run(args: Args) -> anyhow::Result<()> {
         return args.tools.run(evidence.tools()).await;
     }
 
-    let chosen = suite::choose(&cases, args.question.as_deref(), is_demonstration)?;
-    let passed = suite::run(flags, &http, &evidence, &chosen, args.runs).await?;
-    if args.question.is_none() && args.runs == 1 {
-        http.finish()?;
-    }
-    if is_demonstration && args.question.is_none() && !flags.json {
-        lesson::say!();
+    let chosen = cases::choose(&cases, suite.question.as_deref(), is_demonstration)?;
+    cases::note_missing_pages(&chosen, &library).await?;
+    let report = suite.run(flags, &http, &evidence, &chosen).await?;
+    if is_demonstration && suite.question.is_none() && !flags.json && !lesson::output_is_closed() {
+        say!();
         retrieval::of_cases(&library, &cases).await?;
     }
-    ensure!(
-        passed >= args.min_pass,
-        "fewer runs passed than --min-pass asks. See a failure with --trace and its id."
-    );
+    suite.gate(&report, &chosen)
+}
+
+fn compare(before: &Path, after: &Path) -> anyhow::Result<()> {
+    let (before, after) = (ReportFile::load(before)?, ReportFile::load(after)?);
+    if before.scripted || after.scripted {
+        note!("A report of scripted runs measures no model.");
+    }
+    say!("Before: {} of {} runs passed", before.passed(), before.runs());
+    say!("After: {} of {} runs passed\n", after.passed(), after.runs());
+    say!("{}", agent_eval::compare(&before, &after));
     Ok(())
 }
 

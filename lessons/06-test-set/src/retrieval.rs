@@ -2,20 +2,20 @@
 
 use std::path::PathBuf;
 
+use agent_eval::{
+    Case,
+    metrics::{Labels, ndcg, recall},
+};
 use agent_library::{Hit, Library, Mode};
 use anyhow::{Result, ensure};
 use lesson::{ServiceFlags, heading, say};
 use lesson_store::StoreFlags;
 
-use crate::{
-    beir,
-    cases::{self, Case},
-    metrics::{Labels, ndcg, recall},
-};
+use crate::{beir, cases};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A BEIR-style folder: corpus.jsonl, queries.jsonl, and qrels.tsv or qrels/test.tsv
+    /// A benchmark, laid out as the BEIR collection is: corpus.jsonl, queries.jsonl, and qrels.tsv or qrels/test.tsv
     folder: Option<PathBuf>,
     /// Use the `pages` of your own cases as the labels
     #[arg(long, value_name = "FILE", conflicts_with = "folder")]
@@ -44,6 +44,7 @@ pub async fn of_cases(library: &Library, cases: &[Case]) -> Result<()> {
     let labels = |case: &Case| case.pages.iter().map(|title| (title.clone(), 1.0)).collect();
     let queries: Vec<_> = labelled.map(|case| (case.question.clone(), labels(case))).collect();
     ensure!(!queries.is_empty(), "no case has `pages`. List the titles that answer each question.");
+    cases::note_missing_pages(cases, library).await?;
     measure(library, &queries, |hit| hit.title).await
 }
 

@@ -1,103 +1,66 @@
-//! The table of grades.
+//! Prints the grades, as a table or as JSON.
+//!
+//! Both come out a case at a time, which is how a run finds that nobody is reading any more.
 
+use agent_eval::{Case, Report, Row};
 use lesson::{heading, say};
-use serde_json::{Value, json};
+use serde_json::json;
 
-use crate::{
-    cases::Case,
-    graders::{GRADERS, Grade},
-};
-
-/// One run's grades, in the order of `GRADERS`.
-type Grades = [Grade; GRADERS.len()];
-
-pub struct Scoreboard {
-    rows: Vec<(String, Vec<Grades>)>,
+pub struct Scoreboard<'a> {
+    graders: Vec<&'a str>,
     id_width: usize,
-    is_scripted: bool,
     as_json: bool,
 }
 
-impl Scoreboard {
-    pub fn new(cases: &[&Case], is_scripted: bool, as_json: bool) -> Self {
+impl<'a> Scoreboard<'a> {
+    pub fn new(cases: &[Case], graders: impl Iterator<Item = &'a str>, as_json: bool) -> Self {
         let id_width =
             cases.iter().map(|case| case.id.chars().count()).fold("case".len(), usize::max);
-        Self { rows: Vec::new(), id_width, is_scripted, as_json }
+        Self { graders: graders.collect(), id_width, as_json }
     }
 
-    pub fn add(&mut self, case: &Case, runs: Vec<Grades>) {
-        if self.rows.is_empty() && !self.as_json {
-            let scripted = "Scripted runs: this shows the graders, and measures no model";
-            heading(if self.is_scripted { scripted } else { "The agent" });
-            self.print_row("case", GRADERS.map(|(name, _)| name.into()), "passed");
-        }
-        let cells = std::array::from_fn(|grader| {
-            match runs.iter().filter(|run| run[grader].is_ok()).count() {
-                0 => "FAIL".into(),
-                all if all == runs.len() => "ok".into(),
-                some => format!("{some}/{}", runs.len()),
-            }
-        });
-        self.print_row(&case.id, cells, &format!("{}/{}", passes(&runs), runs.len()));
-        self.rows.push((case.id.clone(), runs));
-    }
-
-    /// Prints the reasons and the totals, and returns the share of runs that passed.
-    pub fn finish(self) -> f64 {
-        let passed: usize = self.rows.iter().map(|(_, runs)| passes(runs)).sum();
-        let total: usize = self.rows.iter().map(|(_, runs)| runs.len()).sum();
-        let share = passed as f64 / total as f64;
+    /// Prints the case that was run last, if any of its runs finished.
+    pub fn print_case(&self, report: &Report, case: &Case) {
+        let Some(row) = report.rows.last().filter(|row| row.case.id == case.id) else { return };
+        let (is_first, passed, runs) = (report.rows.len() == 1, row.passed(), row.runs.len());
         if self.as_json {
-            let case = |(id, runs): &(String, Vec<Grades>)| {
-                let (passed, failures) = (passes(runs), failures(runs));
-                json!({"id": id, "passed": passed, "runs": runs.len(), "failures": failures})
-            };
-            let cases: Value = self.rows.iter().map(case).collect();
-            let (scripted, runs) = (self.is_scripted, total);
-            let report =
-                json!({"scripted": scripted, "passed": passed, "runs": runs, "cases": cases});
-            say!("{report:#}");
-            return share;
+            let json =
+                json!({"id": case.id, "passed": passed, "runs": runs, "failures": row.failures()});
+            return say!("{} {json}", if is_first { "{\"cases\": [\n " } else { "," });
         }
-        say!();
-        for (id, runs) in &self.rows {
-            failures(runs).iter().for_each(|failure| say!("{id}: {failure}"));
+        if is_first {
+            let scripted = "Scripted runs: this shows the graders, and measures no model";
+            heading(if report.scripted { scripted } else { "The agent" });
+            self.print_row("case", str::to_owned, "passed");
         }
-        say!("Passed: {passed} of {total} runs ({:.0}%)", share * 100.0);
-        if total > self.rows.len() {
-            let varied =
-                self.rows.iter().filter(|(_, runs)| (1..runs.len()).contains(&passes(runs)));
-            say!("Cases that both passed and failed: {} of {}", varied.count(), self.rows.len());
-        }
-        share
+        self.print_row(&case.id, |grader| cell(row, grader), &format!("{passed}/{runs}"));
     }
 
-    fn print_row(&self, id: &str, cells: [String; GRADERS.len()], passed: &str) {
-        if !self.as_json {
+    pub fn print_totals(&self, report: &Report, not_run: usize) {
+        let (scripted, passed, runs) = (report.scripted, report.passed(), report.runs());
+        if runs > 0 && self.as_json {
             say!(
-                "{id:0$}  {1}{passed}",
-                self.id_width,
-                cells.map(|cell| format!("{cell:10}")).concat()
+                r#"], "scripted": {scripted}, "passed": {passed}, "runs": {runs}, "not_run": {not_run}}}"#
             );
+        } else if runs > 0 {
+            say!("\n{report}");
+            if not_run > 0 {
+                say!("Not run: {not_run} of {} runs", runs + not_run);
+            }
         }
+    }
+
+    fn print_row(&self, id: &str, cell: impl Fn(&str) -> String, passed: &str) {
+        let cells: String =
+            self.graders.iter().map(|grader| format!("{:10}", cell(grader))).collect();
+        say!("{id:0$}  {cells}{passed}", self.id_width);
     }
 }
 
-/// A run passes only if every grader passes it.
-fn passes(runs: &[Grades]) -> usize {
-    runs.iter().filter(|grades| grades.iter().all(Result::is_ok)).count()
-}
-
-fn failures(runs: &[Grades]) -> Vec<String> {
-    let graded = runs.iter().flat_map(|grades| GRADERS.iter().zip(grades));
-    let failed =
-        graded.filter_map(|((name, _), grade)| Some(format!("{name}: {}", grade.as_ref().err()?)));
-    std::collections::BTreeSet::from_iter(failed).into_iter().collect()
-}
-
-/// Reads `--min-pass`. A number over 1 can only be a percentage.
-pub fn share(text: &str) -> Result<f64, &'static str> {
-    let number = text.trim_end_matches('%').parse::<f64>().ok();
-    let share = number.map(|n| if text.ends_with('%') || n > 1.0 { n / 100.0 } else { n });
-    share.filter(|share| (0.0..=1.0).contains(share)).ok_or("write a share such as 0.8 or 80%")
+fn cell(row: &Row, grader: &str) -> String {
+    match row.runs.iter().filter(|run| !run.failures.contains_key(grader)).count() {
+        0 => "FAIL".into(),
+        all if all == row.runs.len() => "ok".into(),
+        some => format!("{some}/{}", row.runs.len()),
+    }
 }

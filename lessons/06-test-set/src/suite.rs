@@ -1,69 +1,123 @@
 //! Runs the cases through lesson 5's agent.
 
+use std::path::PathBuf;
+
 use agent_citations::{Evidence, INSTRUCTIONS, ask};
+use agent_eval::{Case, Graders, Report, ReportFile};
 use agent_tools::http::{Http, Tape};
-use anyhow::Result;
-use lesson::{ModelFlags, note};
+use anyhow::{Result, ensure};
+use lesson::{ModelFlags, note, output_is_closed};
 
-use crate::{cases::Case, graders::GRADERS, scoreboard::Scoreboard};
+use crate::scoreboard::Scoreboard;
 
-/// The cases that the script has a run for.
-const SCRIPTED: [&str; 7] = [
-    "document-size",
-    "default-port",
-    "voting-members",
-    "index-count",
-    "summarize-deployment",
-    "sourdough",
-    "backup-retention",
-];
+const MAX_INSTRUCTIONS_BYTES: u64 = 1 << 20;
 
-pub fn choose<'a>(
-    cases: &'a [Case],
-    only: Option<&str>,
-    is_demonstration: bool,
-) -> Result<Vec<&'a Case>> {
-    let is_chosen = |case: &&Case| match only {
-        Some(only) => case.id == only || case.question == only,
-        None => !is_demonstration || SCRIPTED.contains(&case.id.as_str()),
-    };
-    let chosen: Vec<&Case> = cases.iter().filter(is_chosen).collect();
-    if chosen.is_empty() {
-        let nearest =
-            agent_tools::nearest(only.unwrap_or_default(), cases.iter().map(|case| &*case.id));
-        return Err(lesson::usage(format!(
-            "no case has that id or question. The nearest ids are {nearest}."
-        )));
-    }
-    Ok(chosen)
+#[derive(clap::Args)]
+pub struct Flags {
+    /// Only the case with this question or id
+    pub question: Option<String>,
+    /// Your own cases, in the form of fixtures/cases.json
+    #[arg(long, value_name = "FILE")]
+    pub cases: Option<PathBuf>,
+    /// Instructions for the agent, in place of lesson 5's
+    #[arg(long, value_name = "FILE")]
+    instructions: Option<PathBuf>,
+    /// Save the grades to a new file, for `compare`
+    #[arg(long, value_name = "FILE")]
+    save: Option<PathBuf>,
+    /// How many times to run each case
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    #[arg(value_parser = clap::value_parser!(u8).range(1..=100))]
+    runs: u8,
+    /// Exit with 1 if less than this share of the runs pass, as 0.8 or 80%
+    #[arg(long, value_name = "SHARE", default_value = "0", value_parser = share)]
+    min_pass: f64,
 }
 
-/// Prints each case's row as it finishes, and returns the share of all the runs that passed.
-pub async fn run(
-    flags: &ModelFlags,
-    http: &Http,
-    evidence: &Evidence,
-    cases: &[&Case],
-    runs: u8,
-) -> Result<f64> {
-    let is_scripted = flags.service.is_built_in();
-    let mut agent = flags.agent(http, INSTRUCTIONS, evidence.tools())?;
-    let mut scoreboard = Scoreboard::new(cases, is_scripted, flags.json);
-    if is_scripted && runs > 1 {
-        note!("A script says the same every time, so --runs shows no variance without --live.");
-    }
-    for case in cases {
-        let mut grades = Vec::new();
-        for run in 0..runs {
-            if is_scripted && run > 0 {
-                // The script has one run of each case, so a repeat needs a fresh copy.
-                let script = Http::replay(Tape::parse(fixtures::TEST_SET_SCRIPT)?);
-                agent = flags.agent(&script, INSTRUCTIONS, evidence.tools())?;
-            }
-            let checked = ask(&agent, evidence, &case.question).await?;
-            grades.push(GRADERS.map(|(_, grader)| grader(case, &checked)));
+impl Flags {
+    /// Prints each case's row as it finishes, and then the totals, even if a service fails.
+    pub async fn run(
+        &self,
+        flags: &ModelFlags,
+        http: &Http,
+        evidence: &Evidence,
+        cases: &[Case],
+    ) -> Result<Report> {
+        let mut file = self.save.as_ref().map(ReportFile::new).transpose()?;
+        let instructions = self.instructions(flags)?;
+        let mut agent = flags.agent(http, &instructions, evidence.tools())?;
+        let (graders, mut report) = (Graders::cited(), Report::default());
+        report.scripted = flags.service.is_scripted()?;
+        let scoreboard = Scoreboard::new(cases, graders.names(), flags.json);
+        if flags.service.is_built_in() && self.runs > 1 {
+            note!("A script says the same every time, so --runs shows no variance without --live.");
         }
-        scoreboard.add(case, grades);
+
+        let mut graded = Ok(());
+        for case in cases.iter().take_while(|_| !output_is_closed()) {
+            graded = async {
+                for run in 0..self.runs {
+                    if flags.service.is_built_in() && run > 0 {
+                        // The script has one run of each case, so a repeat needs a fresh copy.
+                        let script = Http::replay(Tape::parse(fixtures::TEST_SET_SCRIPT)?);
+                        agent = flags.agent(&script, &instructions, evidence.tools())?;
+                    }
+                    let checked = ask(&agent, evidence, &case.question).await?;
+                    report.add(case, graders.grade(case, &checked));
+                    file.as_mut().map(|file| file.save(&report)).transpose()?;
+                }
+                anyhow::Ok(())
+            }
+            .await;
+            scoreboard.print_case(&report, case);
+            if graded.is_err() {
+                break;
+            }
+        }
+        let not_run = self.not_run(&report, cases);
+        scoreboard.print_totals(&report, not_run);
+        graded?;
+        if not_run == 0 && self.question.is_none() && self.runs == 1 {
+            http.finish()?;
+        }
+        Ok(report)
     }
-    Ok(scoreboard.finish())
+
+    /// Holds the report to `--min-pass`.
+    pub fn gate(&self, report: &Report, cases: &[Case]) -> Result<()> {
+        ensure!(
+            self.min_pass == 0.0 || self.not_run(report, cases) == 0,
+            "the output was closed before the last case, so --min-pass is not met. Read all of it."
+        );
+        ensure!(
+            report.share() >= self.min_pass,
+            "fewer runs passed than --min-pass asks. See a failure with --trace and its id."
+        );
+        Ok(())
+    }
+
+    fn not_run(&self, report: &Report, cases: &[Case]) -> usize {
+        cases.len() * usize::from(self.runs) - report.runs()
+    }
+
+    fn instructions(&self, flags: &ModelFlags) -> Result<String> {
+        let Some(path) = &self.instructions else { return Ok(INSTRUCTIONS.into()) };
+        let text = agent_tools::read_text(path, MAX_INSTRUCTIONS_BYTES)?;
+        ensure!(
+            !text.trim().is_empty(),
+            "{} is empty. Write the instructions in it.",
+            path.display()
+        );
+        if flags.service.is_scripted()? {
+            note!("A script does not read the instructions, so they change nothing here.");
+        }
+        Ok(text.trim().into())
+    }
+}
+
+/// Reads `--min-pass`. A number over 1 can only be a percentage.
+fn share(text: &str) -> Result<f64, &'static str> {
+    let number = text.trim_end_matches('%').parse::<f64>().ok();
+    let share = number.map(|n| if text.ends_with('%') || n > 1.0 { n / 100.0 } else { n });
+    share.filter(|share| (0.0..=1.0).contains(share)).ok_or("write a share such as 0.8 or 80%")
 }

@@ -1,7 +1,7 @@
 //! The table, the gate and the retrieval figures, from the binary.
 
 use serde_json::{Value, json};
-use testkit::{Lesson, Server, chat, expect_contains};
+use testkit::{Lesson, Reply, Server, chat, expect_contains};
 
 fn test_set() -> Lesson {
     testkit::lesson(env!("CARGO_BIN_EXE_test-set"))
@@ -77,4 +77,108 @@ fn retrieval_is_measured_on_a_beir_folder() {
         .file("b/qrels/test.tsv", "1\td1\t1\n1 d2")
         .run(&["retrieval", "b"])
         .failure(1, &["test.tsv, line 2"]);
+}
+
+const ADMISSION: &str = "The documents do not say.";
+
+fn with_unanswerable_cases(count: usize) -> Lesson {
+    let case =
+        |id: usize| json!({"id": format!("c{id}"), "question": "Bread?", "unanswerable": true});
+    let cases: Value = (0..count).map(case).collect();
+    test_set().file("cases.json", json!({"version": 1, "cases": cases}).to_string())
+}
+
+#[test]
+fn the_released_cases_open_whole_and_are_graded() {
+    let lesson = test_set()
+        .file("cases.json", include_str!("../../../fixtures/released/bccb15e/cases.json"));
+    let search = chat::call(
+        "get_information_for_question_answering",
+        json!({"user_query": "document size"}),
+    );
+    let server = Server::answering(move |request| match request.said_by("tool")[..] {
+        [] => search.clone(),
+        _ if request.said_by("user")[0].contains("largest") => {
+            chat::answer("16 MB [Document Limits].")
+        }
+        _ => chat::answer(ADMISSION),
+    });
+    let outcome = lesson.run_live(&server, &["--cases", "cases.json"]);
+    expect_contains("one answer and six admissions", "Passed: 7 of 24 runs", outcome.success());
+}
+
+#[test]
+fn a_services_error_keeps_the_cases_so_far() {
+    let lesson = with_unanswerable_cases(3);
+    let server = || Server::start([chat::answer(ADMISSION), Reply::status(401, "{}")]);
+    let table = lesson.run_live(&server(), &["--cases", "cases.json", "--save", "so-far.json"]);
+    expect_contains("the totals", "Passed: 1 of 1 runs (100%)\nNot run: 2 of 3", &table.stdout);
+    assert_eq!(agent_eval::ReportFile::load(lesson.path("so-far.json")).unwrap().passed(), 1);
+
+    let json = lesson.run_live(&server(), &["--cases", "cases.json", "--json"]);
+    let report: Value = json.stdout.parse().unwrap();
+    assert_eq!((&report["passed"], &report["not_run"]), (&json!(1), &json!(2)));
+    assert_eq!((table.code, json.code), (Some(1), Some(1)));
+}
+
+#[test]
+fn closed_output_stops_the_spending_and_passes_no_gate() {
+    let lesson = with_unanswerable_cases(5);
+    for (flag, code) in [("--runs=1", 0), ("--json", 0), ("--min-pass=0.5", 1)] {
+        let server = Server::start([chat::answer(ADMISSION)]);
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let args = ["--live", "--base-url", server.url(), "--cases", "cases.json", flag];
+        let status = lesson.command(&args).stdout(writer).output().unwrap().status;
+        assert_eq!((status.code(), server.requests().len()), (Some(code), 1), "{flag}");
+    }
+}
+
+#[test]
+fn a_page_that_the_store_lacks_is_named() {
+    let lesson = with_case(json!({"id": "a", "question": "Size?", "pages": ["Document Limit"]}));
+    let server = Server::start([chat::answer(ADMISSION)]);
+    for outcome in [
+        lesson.run(&["retrieval", "--cases", "cases.json"]),
+        lesson.run_live(&server, &["--cases", "cases.json"]),
+    ] {
+        expect_contains("the notice", "no page titled \"Document Limit\"", &outcome.stderr);
+    }
+}
+
+#[test]
+fn a_replayed_script_is_reported_as_scripted() {
+    for (kind, scripted) in [("scripted", true), ("recorded", false)] {
+        let exchange =
+            json!({"expect": {}, "reply": {"choices": [{"message": {"content": ADMISSION}}]}});
+        let tape = json!({"version": 1, "kind": kind, "exchanges": [exchange]});
+        let lesson = with_unanswerable_cases(1).file("tape.json", tape.to_string());
+        let outcome = lesson.run(&["--cases", "cases.json", "--replay", "tape.json", "--json"]);
+        assert_eq!(outcome.success().parse::<Value>().unwrap()["scripted"], scripted);
+    }
+}
+
+#[test]
+fn new_instructions_are_sent_saved_and_compared() {
+    let lesson = with_unanswerable_cases(6).file("new.txt", "\u{feff}Admit it.\r\n");
+    let server = Server::answering(|request| {
+        chat::answer(if request.said_by("system") == ["Admit it."] {
+            ADMISSION
+        } else {
+            "Knead it."
+        })
+    });
+    let run =
+        |more: &[&str]| lesson.run_live(&server, &[&["--cases", "cases.json"], more].concat());
+    run(&["--save", "before.json"]).success();
+    run(&["--save", "after.json", "--instructions", "new.txt"]).success();
+
+    let requests = server.requests().len();
+    run(&["--save", "before.json"]).failure(1, &["before.json exists"]);
+    assert_eq!(server.requests().len(), requests);
+
+    let outcome = lesson.run(&["compare", "before.json", "after.json"]);
+    expect_contains("a change", "better  c0: 0/1 -> 1/1", outcome.success());
+    expect_contains("the conclusion", "6 better, 0 worse, 0 unchanged\nBetter", outcome.success());
+    lesson.run(&["compare", "before.json", "cases.json"]).failure(1, &["cases.json", "report"]);
 }

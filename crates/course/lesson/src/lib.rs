@@ -14,7 +14,7 @@ use std::process::ExitCode;
 
 pub use advice::advise;
 pub use model_flags::ModelFlags;
-pub use print::{heading, prompt};
+pub use print::{heading, output_is_closed, prompt};
 #[doc(hidden)]
 pub use print::{print_note, print_result};
 pub use service_flags::ServiceFlags;

@@ -3,12 +3,17 @@
 //! Much of what is printed comes from web pages, documents and models, so control characters
 //! are shown and not obeyed. `anstream` drops the colours off a terminal, and under `NO_COLOR`.
 
-use std::io::{ErrorKind, Write};
+use std::{
+    io::{ErrorKind, Write},
+    sync::atomic::{AtomicBool, Ordering},
+};
 
 use anstyle::{AnsiColor, Style};
 
 pub(crate) const BOLD: Style = Style::new().bold();
 pub(crate) const DIM: Style = Style::new().dimmed();
+
+static IS_CLOSED: AtomicBool = AtomicBool::new(false);
 
 /// Prints a line of the result, on stdout.
 #[macro_export]
@@ -33,6 +38,11 @@ pub fn prompt(text: &str) {
     to_stderr(&format!("{BOLD}{}{BOLD:#}", harmless(text)));
 }
 
+/// Whether a line of the result has found that nobody is reading any more.
+pub fn output_is_closed() -> bool {
+    IS_CLOSED.load(Ordering::Relaxed)
+}
+
 /// What `say!` calls.
 pub fn print_result(text: &str) {
     to_stdout(&harmless(text));
@@ -52,7 +62,9 @@ fn to_stdout(line: &str) {
     match writeln!(anstream::stdout(), "{line}") {
         Ok(()) => {}
         // The reader has had enough, as `| head` does.
-        Err(error) if error.kind() == ErrorKind::BrokenPipe => {}
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => {
+            IS_CLOSED.store(true, Ordering::Relaxed)
+        }
         Err(error) => {
             print_error(&format!("cannot write the result ({error}). Send it somewhere else."));
             std::process::exit(1);

@@ -76,6 +76,11 @@ impl ServiceFlags {
         !self.live && self.replay.is_none()
     }
 
+    /// Whether the replies were written by someone: the lesson's script, or one given by `--replay`.
+    pub fn is_scripted(&self) -> Result<bool> {
+        Ok(self.is_built_in() || self.tape(None)?.is_some_and(|tape| tape.is_scripted()))
+    }
+
     /// The question that the user `gave`, else the `--replay` file's, else the `script`'s.
     pub fn question(&self, gave: Option<String>, script: &str) -> Result<String> {
         if let Some(question) = gave {

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 /// How relevant each page is to one query. A page that is not here is not relevant.
+/// With no page at all, neither measure is defined, and both are NaN.
 pub type Labels = HashMap<String, f64>;
 
 /// The share of the relevant pages that are in the top `k`.

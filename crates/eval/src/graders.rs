@@ -1,0 +1,202 @@
+//! Questions about one run. Each grader passes it, or says why not.
+
+use agent_citations::{Checked, Verified, mentions, mentions_outside_citations};
+use agent_loop::Run;
+use serde_json::Value;
+
+use crate::{Case, Graded};
+
+/// A pass, or the reason for a failure.
+pub type Grade = Result<(), String>;
+type Grader<T> = Box<dyn Fn(&Case, &T) -> Grade + Send + Sync>;
+
+/// What came of a case: a [`Run`], and whatever else your graders look at.
+pub trait Outcome {
+    /// The agent's run.
+    fn run(&self) -> &Run;
+
+    /// Whether the answer holds this fact.
+    fn says(&self, fact: &str) -> bool {
+        let answer = self.run().answer().unwrap_or_default();
+        match answer.parse() {
+            Ok(json @ Value::Object(_)) => has_in_values(&json, fact),
+            _ => mentions(answer, fact),
+        }
+    }
+}
+
+impl Outcome for Run {
+    fn run(&self) -> &Run {
+        self
+    }
+}
+
+impl Outcome for Checked {
+    fn run(&self) -> &Run {
+        &self.run
+    }
+
+    fn says(&self, fact: &str) -> bool {
+        mentions_outside_citations(self.run.answer().unwrap_or_default(), fact)
+    }
+}
+
+/// Named graders. A run passes only if all of them pass it.
+pub struct Graders<T = Run>(Vec<(String, Grader<T>)>);
+
+impl<T: Outcome + 'static> Graders<T> {
+    /// For any agent: `answers`, `calls`, `facts` and `cost`.
+    ///
+    /// They cannot tell how your agent admits ignorance. An `unanswerable` case fails until you add
+    /// a grader named `admits`.
+    pub fn standard() -> Self {
+        Self(Vec::new())
+            .with("answers", answers)
+            .with("calls", calls)
+            .with("facts", facts)
+            .with("cost", cost)
+    }
+
+    /// Adds a grader, or replaces the one of that name.
+    pub fn with(
+        mut self,
+        name: &str,
+        grader: impl Fn(&Case, &T) -> Grade + Send + Sync + 'static,
+    ) -> Self {
+        match self.0.iter_mut().find(|(known, _)| known == name) {
+            Some((_, known)) => *known = Box::new(grader),
+            None => self.0.push((name.into(), Box::new(grader))),
+        }
+        self
+    }
+
+    /// The graders' names, in order.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().map(|(name, _)| name.as_str())
+    }
+
+    /// Holds one run against its case.
+    pub fn grade(&self, case: &Case, outcome: &T) -> Graded {
+        let mut graded = Graded {
+            answer: outcome.run().answer().map(str::to_owned),
+            failures: Default::default(),
+        };
+        for (name, grader) in &self.0 {
+            graded
+                .failures
+                .extend(grader(case, outcome).err().map(|reason| (name.clone(), reason)));
+        }
+        if case.unanswerable && !self.names().any(|name| name == "admits") {
+            let reason = "the case is unanswerable, and no grader of this name checks that";
+            graded.failures.insert("admits".into(), reason.into());
+        }
+        graded
+    }
+}
+
+impl Graders<Checked> {
+    /// For an agent whose citations are checked: `calls`, `facts`, `grounded`, `admits` and `cost`.
+    pub fn cited() -> Self {
+        let graders = Self(Vec::new()).with("calls", calls).with("facts", facts);
+        graders.with("grounded", grounded).with("admits", admits).with("cost", cost)
+    }
+}
+
+/// Did it end with an answer?
+fn answers(_: &Case, outcome: &impl Outcome) -> Grade {
+    let run = outcome.run();
+    run.answer().map(drop).ok_or_else(|| format!("no answer: {}", run.stop))
+}
+
+/// Did it use the right tools?
+fn calls(case: &Case, outcome: &impl Outcome) -> Grade {
+    let run = outcome.run();
+    let worked = |tool: &str| {
+        run.tool_calls.iter().any(|called| called.call.name == tool && called.result.is_ok())
+    };
+    if let Some(tool) = case.calls.iter().find(|tool| !worked(tool)) {
+        Err(format!("it never used {tool}"))
+    } else if let Some(tool) = case.never_calls.iter().find(|tool| run.calls_to(tool) > 0) {
+        Err(format!("it asked for {tool}"))
+    } else {
+        Ok(())
+    }
+}
+
+/// Does the answer say what it must?
+fn facts(case: &Case, outcome: &impl Outcome) -> Grade {
+    if let Some(fact) = case.facts.iter().find(|fact| !outcome.says(fact)) {
+        return Err(format!("the answer lacks {fact:?}"));
+    }
+    let answer: Value = outcome.run().answer().unwrap_or_default().parse().unwrap_or_default();
+    match case
+        .fields
+        .iter()
+        .find(|(name, wanted)| !answer.is_object() || !fits(&answer[name], wanted))
+    {
+        Some((name, _)) if !answer.is_object() => {
+            Err(format!("the answer is no JSON object, so it lacks {name:?}"))
+        }
+        Some((name, wanted)) => Err(format!("{name} is {}, not {wanted}", answer[name])),
+        None => Ok(()),
+    }
+}
+
+/// Equal, but for fields that are not asked about, and for `5.0` in place of `5`.
+fn fits(actual: &Value, wanted: &Value) -> bool {
+    match (actual, wanted) {
+        (Value::Object(_), Value::Object(fields)) => {
+            fields.iter().all(|(name, wanted)| fits(&actual[name], wanted))
+        }
+        (Value::Array(items), Value::Array(wanted)) => {
+            items.len() == wanted.len() && items.iter().zip(wanted).all(|(a, b)| fits(a, b))
+        }
+        (Value::Number(a), Value::Number(b)) if a.is_f64() || b.is_f64() => {
+            a.as_f64() == b.as_f64()
+        }
+        _ => actual == wanted,
+    }
+}
+
+/// A field's name is not something that a typed answer says.
+fn has_in_values(json: &Value, fact: &str) -> bool {
+    match json {
+        Value::Object(fields) => fields.values().any(|value| has_in_values(value, fact)),
+        Value::Array(items) => items.iter().any(|value| has_in_values(value, fact)),
+        Value::String(text) => mentions(text, fact),
+        other => mentions(&other.to_string(), fact),
+    }
+}
+
+/// Did it pass the checks of its citations?
+fn grounded(_: &Case, checked: &Checked) -> Grade {
+    match &checked.verdict {
+        Ok(_) => Ok(()),
+        Err(_) if checked.run.answer().is_none() => Err(format!("no answer: {}", checked.run.stop)),
+        Err(problems) => {
+            Err(problems.iter().map(ToString::to_string).collect::<Vec<_>>().join(" "))
+        }
+    }
+}
+
+/// Does it admit ignorance when it should, and only then?
+fn admits(case: &Case, checked: &Checked) -> Grade {
+    match (case.unanswerable, checked.verdict == Ok(Verified::Admitted)) {
+        (true, false) => Err("the documents hold no answer, and it did not say so".into()),
+        (false, true) => Err("the documents hold the answer, and it gave up".into()),
+        _ => Ok(()),
+    }
+}
+
+/// Was it cheap enough?
+fn cost(case: &Case, outcome: &impl Outcome) -> Grade {
+    let (calls, usage) = (outcome.run().tool_calls.len(), outcome.run().spent.usage);
+    let (max_calls, max_tokens) = (case.max_calls.unwrap_or(3), case.max_tokens.unwrap_or(8_000));
+    if calls > max_calls {
+        Err(format!("{calls} tool calls, over the limit of {max_calls}"))
+    } else if usage.total_tokens > max_tokens {
+        Err(format!("{usage}, over the limit of {max_tokens}"))
+    } else {
+        Ok(())
+    }
+}

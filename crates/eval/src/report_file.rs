@@ -1,0 +1,81 @@
+//! A report on disk.
+
+use std::{
+    io::{self, Write},
+    path::{Path, PathBuf},
+};
+
+use serde::Serialize;
+use tempfile::NamedTempFile;
+
+use crate::{Error, Report, stored};
+
+const MAX_FILE_BYTES: u64 = 256 << 20;
+
+/// A new file for a report. It never replaces a file that it did not make.
+#[derive(Debug)]
+pub struct ReportFile {
+    path: PathBuf,
+    is_made: bool,
+}
+
+#[derive(Serialize)]
+struct Stored<'a> {
+    version: u64,
+    #[serde(flatten)]
+    report: &'a Report,
+}
+
+impl ReportFile {
+    /// Checks that `path` is free and can be written. Call it before you spend anything.
+    pub fn new(path: impl Into<PathBuf>) -> Result<Self, Error> {
+        let file = Self { path: path.into(), is_made: false };
+        if file.path.symlink_metadata().is_ok() {
+            return Err(Error::Exists(file.path));
+        }
+        file.draft().map_err(|cause| file.error(cause))?;
+        Ok(file)
+    }
+
+    /// Writes the report. Call it after each run, and an interruption loses nothing.
+    pub fn save(&mut self, report: &Report) -> Result<(), Error> {
+        self.write(report).map_err(|cause| self.error(cause))?;
+        self.is_made = true;
+        Ok(())
+    }
+
+    /// Reads a report that was saved.
+    pub fn load(path: impl AsRef<Path>) -> Result<Report, Error> {
+        let json = agent_tools::read_text(&path, MAX_FILE_BYTES)?;
+        stored::parse(&json).map_err(|problem| Error::Invalid {
+            place: path.as_ref().display().to_string(),
+            problem,
+            next_step: "Give a report that a test set saved.",
+        })
+    }
+
+    /// Written beside the file and then renamed, so the file is never half written.
+    fn write(&self, report: &Report) -> io::Result<()> {
+        let json = serde_json::to_string_pretty(&Stored { version: stored::VERSION, report })?;
+        let mut draft = self.draft()?;
+        writeln!(draft, "{json}")?;
+        if self.is_made {
+            draft.persist(&self.path)?
+        } else {
+            draft.persist_noclobber(&self.path)?
+        };
+        Ok(())
+    }
+
+    fn draft(&self) -> io::Result<NamedTempFile> {
+        let path = std::path::absolute(&self.path)?;
+        NamedTempFile::new_in(path.parent().unwrap_or(&path))
+    }
+
+    fn error(&self, cause: io::Error) -> Error {
+        match cause.kind() {
+            io::ErrorKind::AlreadyExists => Error::Exists(self.path.clone()),
+            cause => Error::Write { path: self.path.clone(), cause },
+        }
+    }
+}
