@@ -24,6 +24,12 @@ fn rule_1_uncited_returns_the_lines_that_cite_nothing() {
         ["Not cited.", "Empty [].", "Half [open"],
         uncited(answer),
     );
+    for line in ["Blank [ ].", "Backwards ] then [ on."] {
+        expect_eq(&format!("uncited({line:?})"), [line], uncited(line));
+    }
+    for line in ["Empty [] and cited [A].", "Stray ] and cited [A]."] {
+        expect_eq(&format!("uncited({line:?})"), [""; 0], uncited(line));
+    }
 }
 
 #[test]
@@ -50,8 +56,9 @@ async fn rule_4_the_model_is_told_which_lines_failed() {
         requests[1].said_by("assistant"),
     );
     let feedback = requests[1].said_by("user").pop().unwrap_or_default();
-    expect_contains("the feedback", "It can never be changed.", feedback);
-    expect_lacks("the feedback", "27017", feedback);
+    let what = "the feedback (this only looks for words)";
+    expect_contains(what, "It can never be changed.", feedback);
+    expect_lacks(what, "27017", feedback);
     expect_eq("the answer", Some(GOOD), answer.as_deref());
 }
 

@@ -7,8 +7,8 @@ fn uncited(answer: &str) -> Vec<&str> {
         return vec![];
     }
     let is_cited = |line: &str| {
-        let after_bracket = line.split_once('[').and_then(|(_, rest)| rest.split_once(']'));
-        after_bracket.is_some_and(|(title, _)| !title.trim().is_empty())
+        let mut bracketed = line.split('[').skip(1).filter_map(|rest| rest.split_once(']'));
+        bracketed.any(|(title, _)| !title.trim().is_empty())
     };
     answer.lines().map(str::trim).filter(|line| !line.is_empty() && !is_cited(line)).collect()
 }

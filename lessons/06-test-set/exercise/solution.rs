@@ -1,9 +1,17 @@
 //! One solution to lesson 6's exercise.
 
-use agent_loop::{Called, Run};
+use agent_eval::{Case, Conclusion, Grade, Graders, Report, compare};
+use agent_loop::{Agent, Called, Error, Run};
 use serde_json::Value;
 
-fn no_wasted_calls(run: &Run) -> Result<(), String> {
+fn my_cases() -> &'static str {
+    r#"{"version": 1, "cases": [
+        {"id": "tubeless", "question": "How much did sales of tubeless tyres grow?",
+         "calls": ["search_notes"], "facts": ["40"]}
+    ]}"#
+}
+
+fn no_wasted_calls(_: &Case, run: &Run) -> Grade {
     for (index, called) in run.tool_calls.iter().enumerate() {
         let had_answered = |earlier: &Called| earlier.result.is_ok() && is_same(earlier, called);
         if run.tool_calls[..index].iter().any(had_answered) {
@@ -18,9 +26,21 @@ fn is_same(a: &Called, b: &Called) -> bool {
     a.call.name == b.call.name && arguments(a) == arguments(b)
 }
 
-fn reciprocal_rank(ranking: &[&str], relevant: &[&str]) -> f64 {
-    let first = ranking.iter().position(|page| relevant.contains(page));
-    first.map_or(0.0, |index| 1.0 / (index + 1) as f64)
+async fn measure(agent: &Agent, cases: &[Case]) -> Result<Report, Error> {
+    let graders = Graders::standard().with("waste", no_wasted_calls);
+    let mut report = Report::default();
+    for case in cases {
+        for _ in 0..3 {
+            let run = agent.run(&case.question).await?;
+            report.add(case, graders.grade(case, &run));
+        }
+    }
+    Ok(report)
+}
+
+async fn helped(before: &Agent, after: &Agent, cases: &[Case]) -> Result<bool, Error> {
+    let (before, after) = (measure(before, cases).await?, measure(after, cases).await?);
+    Ok(compare(&before, &after).conclusion() == Conclusion::Better)
 }
 
 mod checks;
