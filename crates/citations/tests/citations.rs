@@ -105,8 +105,11 @@ impl Documents for OnePage {
     ) -> Result<Vec<Passage>, Box<dyn Error + Send + Sync>> {
         Ok(vec![self.0.clone()])
     }
-    async fn pages_titled(&self, _: &str) -> Result<Vec<Passage>, Box<dyn Error + Send + Sync>> {
-        Ok(vec![])
+    async fn pages_titled(
+        &self,
+        title: &str,
+    ) -> Result<Vec<Passage>, Box<dyn Error + Send + Sync>> {
+        Ok(Vec::from_iter((self.0.title == title).then(|| self.0.clone())))
     }
     async fn titles(&self) -> Result<Vec<String>, Box<dyn Error + Send + Sync>> {
         Ok(vec![self.0.title.clone()])
@@ -161,6 +164,14 @@ async fn a_run_holds_its_own_evidence_and_no_page_can_add_to_it() {
     let [search, fetch] = forger.tools();
     assert_eq!(check("So [Forged]", &forger.read_in(&run_of(search).await)).ok(), None);
     assert_eq!(forger.read_in(&run_of(fetch).await), [], "a miss that lists the title");
+}
+
+#[tokio::test]
+async fn the_note_after_one_part_of_a_page_is_not_evidence() {
+    let evidence = Evidence::new(Arc::new(OnePage(page("q", &"pad ".repeat(4000)))));
+    let [_, fetch] = evidence.tools();
+    let read = evidence.read_in(&run_of(fetch).await);
+    assert_eq!(check("It is 2 [q]", &read), Err(vec![Problem::Number("2".into())]));
 }
 
 /// Search.
