@@ -70,7 +70,7 @@ fn prove_exercise(lesson: &Lesson) -> Result<()> {
         let verdict = exercise::judge(lesson, answer)?;
         let (holds, claim) = match answer {
             Answer::Exercise => (verdict == Verdict::NotStarted, "reach a `todo!()` in rule 1"),
-            Answer::Solution => (verdict == Verdict::Solved, "keep every rule"),
+            Answer::Solution => (matches!(verdict, Verdict::Solved { .. }), "keep every rule"),
             Answer::Wrong => (matches!(verdict, Verdict::Breaks { .. }), "break a rule"),
         };
         let file = files::shown(&answer.path(lesson));

@@ -18,6 +18,14 @@ async fn call(tool: &Tool, arguments: Value) -> String {
     result.unwrap_or_else(|error| format!("Error: {error}"))
 }
 
+fn expect_a_phrase(of: &str, text: &str) {
+    let is_a_phrase = text.split_whitespace().count() >= 2;
+    assert!(
+        is_a_phrase,
+        "the description of {of}\n  expected: two words or more\n  actual:   {text:?}"
+    );
+}
+
 #[tokio::test]
 async fn rule_1_it_always_searches_the_news() {
     let (tool, server) = tool_given(hits(json!([])));
@@ -31,9 +39,17 @@ async fn rule_1_it_always_searches_the_news() {
 }
 
 #[test]
-fn rule_2_its_description_says_that_it_finds_news() {
+fn rule_2_the_model_is_told_what_it_finds_and_what_to_pass_word_check() {
     let (tool, _) = tool_given(hits(json!([])));
-    expect_contains("the description", "news", &tool.description().to_lowercase());
+    let text = tool.description().to_lowercase();
+    assert!(
+        text.contains("news") || text.contains("headline"),
+        "the description\n  expected: text with \"news\" or \"headline\"\n  actual:   {text:?}"
+    );
+    expect_a_phrase("the tool", tool.description());
+    for (name, argument) in tool.parameters()["properties"].as_object().unwrap() {
+        expect_a_phrase(name, argument["description"].as_str().unwrap_or_default());
+    }
 }
 
 #[tokio::test]

@@ -54,9 +54,14 @@ async fn rule_4_a_city_with_no_hotels_is_another_kind_of_miss() {
 }
 
 #[test]
-fn rule_5_the_model_is_told_what_the_price_is_in_and_for() {
+fn rule_5_the_model_is_told_what_the_price_is_in_and_for_word_check() {
     let description = tool().parameters()["properties"]["max_price"]["description"].clone();
     let description = description.as_str().unwrap_or_default().to_lowercase();
-    expect_contains("the description of max_price", "rupees", &description);
+    let mut words = description.split(|letter: char| !letter.is_alphabetic());
+    assert!(
+        description.contains('₹')
+            || words.any(|word| ["rupee", "rupees", "inr", "rs"].contains(&word)),
+        "the description of max_price\n  expected: text with rupees, INR, Rs or ₹\n  actual:   {description:?}"
+    );
     expect_contains("the description of max_price", "night", &description);
 }

@@ -20,7 +20,7 @@ pub fn check(lesson: &Lesson) -> Result<ExitCode> {
 pub fn check_solution(lesson: &Lesson) -> Result<ExitCode> {
     let verdict = judge(lesson, Answer::Solution)?;
     println!("{}", verdict.describe(&shown(&Answer::Solution.path(lesson))));
-    Ok(exit_code(verdict == Verdict::Solved))
+    Ok(exit_code(matches!(verdict, Verdict::Solved { .. })))
 }
 
 /// Judges the learner's answer, records the result and prints it.
@@ -29,7 +29,7 @@ pub(super) fn is_solved(lesson: &Lesson) -> Result<bool> {
     let status = match verdict {
         Verdict::NotStarted => Status::NotStarted,
         Verdict::DoesNotCompile | Verdict::Breaks { .. } => Status::Started,
-        Verdict::Solved => Status::Solved,
+        Verdict::Solved { .. } => Status::Solved,
     };
     progress::set_status(lesson, status)?;
 
@@ -38,7 +38,7 @@ pub(super) fn is_solved(lesson: &Lesson) -> Result<bool> {
         println!("For a hint: cargo xtask hint {}", lesson.number);
         return Ok(false);
     }
-    println!("Well done! Compare it with {}.", shown(&Answer::Solution.path(lesson)));
+    println!("Compare it with {}.", shown(&Answer::Solution.path(lesson)));
     match lesson.next()? {
         Some(next) => println!(
             "Next: read {}, and try `cargo xtask run {}`.",
@@ -63,11 +63,24 @@ impl Verdict {
             Verdict::NotStarted => {
                 format!("Not started yet. Open {file} and replace each `todo!()` with your code.")
             }
-            Verdict::Breaks { number, of, rule, message } => {
+            Verdict::Breaks { number, of, rule, message, is_word_check } => {
                 let headline = paint(RED, format!("Rule {number} of {of} fails: {rule}."));
-                format!("{headline}\n\n{message}")
+                let caveat = "\n\nThis check can only look for words, so it can refuse good text.";
+                format!("{headline}\n\n{message}{}", if *is_word_check { caveat } else { "" })
             }
-            Verdict::Solved => paint(GREEN, format!("Solved: {file} keeps every rule.")),
+            Verdict::Solved { word_checks } if word_checks.is_empty() => {
+                paint(GREEN, format!("Solved: {file} keeps every rule. Well done!"))
+            }
+            Verdict::Solved { word_checks } => {
+                let mut text = paint(GREEN, format!("Solved, as far as code can tell: {file}."));
+                for number in word_checks {
+                    text += &format!(
+                        "\nRule {number}'s check can only look for words, and would pass text that \
+                         says the opposite. Read yours again."
+                    );
+                }
+                text
+            }
         }
     }
 }

@@ -15,6 +15,9 @@ use crate::{cargo, files};
 /// How long one rule may take before it counts as an endless loop.
 const TIME_LIMIT: Duration = Duration::from_secs(10);
 
+/// Ends the name of a rule about prose, whose test cannot tell what the prose means.
+const WORD_CHECK: &str = "_word_check";
+
 /// How an answer did.
 #[derive(Debug, PartialEq)]
 pub enum Verdict {
@@ -32,9 +35,14 @@ pub enum Verdict {
         rule: String,
         /// What the test printed: as a rule, the expected and the actual value.
         message: String,
+        /// Whether the test can only look for words.
+        is_word_check: bool,
     },
-    /// It keeps every rule.
-    Solved,
+    /// It passes every rule's test.
+    Solved {
+        /// The numbers of the rules whose tests can only look for words.
+        word_checks: Vec<usize>,
+    },
 }
 
 /// Builds and checks one answer.
@@ -57,10 +65,12 @@ pub fn judge(lesson: &Lesson, answer: Answer) -> Result<Verdict> {
         if index == 0 && message.contains("not yet implemented") {
             return Ok(Verdict::NotStarted);
         }
-        let (number, of, rule) = (rule.number, rules.len(), rule.words.clone());
-        return Ok(Verdict::Breaks { number, of, rule, message });
+        let (number, of, is_word_check) = (rule.number, rules.len(), rule.is_word_check());
+        let rule = rule.words.clone();
+        return Ok(Verdict::Breaks { number, of, rule, message, is_word_check });
     }
-    Ok(Verdict::Solved)
+    let word_checks = rules.iter().filter(|rule| rule.is_word_check());
+    Ok(Verdict::Solved { word_checks: word_checks.map(|rule| rule.number).collect() })
 }
 
 /// A test called `checks::rule_2_words_that_state_the_rule`.
@@ -70,10 +80,17 @@ struct Rule {
     test: String,
 }
 
+impl Rule {
+    fn is_word_check(&self) -> bool {
+        self.test.ends_with(WORD_CHECK)
+    }
+}
+
 /// The rules among the tests that `--list` printed. Tests that the learner adds are not rules.
 fn rules(listing: &str) -> Result<Vec<Rule>> {
     let parse = |test: &str| {
         let (number, words) = test.strip_prefix("checks::rule_")?.split_once('_')?;
+        let words = words.trim_end_matches(WORD_CHECK);
         let (number, words) = (number.parse().ok()?, words.replace('_', " "));
         Some(Rule { number, words, test: test.to_owned() })
     };
@@ -149,6 +166,15 @@ mod tests {
                        my_own: test\n\n3 tests, 0 benchmarks\n";
         let words: Vec<_> = rules(listing).unwrap().into_iter().map(|it| it.words).collect();
         assert_eq!(words, ["says no", "comes last"]);
+    }
+
+    #[test]
+    fn a_word_check_is_known_by_its_name_and_owned_up_to() {
+        let rule = rules("checks::rule_2_says_news_word_check: test\n").unwrap().remove(0);
+        assert_eq!((rule.words.as_str(), rule.is_word_check()), ("says news", true));
+
+        let verdict = Verdict::Solved { word_checks: vec![2] }.describe("a.rs");
+        assert!(verdict.contains("Rule 2") && !verdict.contains("keeps every rule"), "{verdict}");
     }
 
     #[test]
