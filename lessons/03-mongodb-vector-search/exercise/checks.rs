@@ -1,107 +1,106 @@
-//! The checks. They use a scripted store, so that no model has to load.
+//! The checks. Their embeddings are made up, with three numbers: how much a text is about backups,
+//! about speed and about baking. A real model's have hundreds, and none has a name.
 
-use std::{error::Error, sync::Arc};
-
-use agent_tools::{Documents, Passage, Tool};
 use serde_json::json;
 use testkit::{expect_contains, expect_eq};
 
-type Found<T> = Result<Vec<T>, Box<dyn Error + Send + Sync>>;
+use super::{Index, Passage, choose_floor, search, similarity};
 
-const BACKUPS: (&str, &str) = ("Backups", "backups.md");
-const OLD_BACKUPS: (&str, &str) = ("Backups", "old/backups.md");
-const RESTORES: (&str, &str) = ("Restores", "manual.json");
-const SNAPSHOTS: (&str, &str) = ("Snapshots", "manual.json");
+const BACKUPS: &str = "[Backups] Keep three copies.";
+const SNAPSHOTS: &str = "[Snapshots] They restore quickly.";
+const CACHES: &str = "[Caches] Warm them after a restore.";
+const INDEXES: &str = "[Indexes] They make queries fast.";
 
-/// The page that each passage about backups is from, best first. `None` is a store that is down.
-struct Store(Option<Vec<(&'static str, &'static str)>>);
+fn passages() -> Vec<Passage> {
+    let passage =
+        |title, body, embedding: [f32; 3]| Passage { title, body, embedding: embedding.into() };
+    vec![
+        passage("Indexes", "They make queries fast.", [0.0, 2.0, 0.0]),
+        passage("Snapshots", "They restore quickly.", [8.0, 6.0, 0.0]),
+        passage("Caches", "Warm them after a restore.", [3.0, 4.0, 0.0]),
+        passage("Backups", "Keep three copies.", [1.0, 0.0, 0.0]),
+    ]
+}
 
-#[async_trait::async_trait]
-impl Documents for Store {
-    async fn relevant_passages(&self, query: &str, limit: usize) -> Found<Passage> {
-        let pages = self.0.as_ref().ok_or("the store cannot be reached")?;
-        let relevant = pages.iter().filter(|_| query == "backups").take(limit);
-        let passages = relevant.zip(1..).map(|(&(title, source), rank)| Passage {
-            title: title.into(),
-            source: source.into(),
-            body: format!("Passage {rank}."),
-        });
-        Ok(passages.collect())
-    }
-
-    async fn pages_titled(&self, _: &str) -> Found<Passage> {
-        Err("this exercise needs only relevant_passages".into())
-    }
-
-    async fn titles(&self) -> Found<String> {
-        Err("this exercise needs only relevant_passages".into())
+fn embed(text: &str) -> Result<Vec<f32>, String> {
+    match text {
+        "lost data" => Ok(vec![2.0, 0.0, 0.0]),
+        "slow reads" => Ok(vec![0.0, 4.0, 0.0]),
+        "quick bread" => Ok(vec![0.0, 1.0, 7.0]),
+        _ => Err(format!("the model cannot embed {text:?}")),
     }
 }
 
-fn tool(store: Store) -> Tool {
-    super::find_pages(Arc::new(store))
+async fn find(question: &str, floor: f32) -> Result<String, String> {
+    let tool = search(Index { passages: passages(), embed, floor });
+    tool.call(&json!({"question": question}).to_string()).await.map_err(|error| error.to_string())
 }
 
-async fn find(topic: &str, store: Store) -> Vec<String> {
-    let result = tool(store).call(&json!({"topic": topic}).to_string()).await;
-    let text = result.unwrap_or_else(|error| format!("Error: {error}"));
-    text.lines().map(str::to_owned).collect()
+async fn expect_lines(question: &str, floor: f32, expected: &[&str]) {
+    let text = find(question, floor).await.unwrap_or_else(|error| format!("Error: {error}"));
+    let what = format!("the lines for {question:?}, with a floor of {floor}");
+    expect_eq(&what, expected, Vec::from_iter(text.lines()));
 }
 
-#[tokio::test]
-async fn rule_1_it_lists_the_pages_best_first() {
-    expect_eq(
-        "the lines for passages from Restores and Backups",
-        ["Restores (manual.json)", "Backups (backups.md)"],
-        find("backups", Store(Some(vec![RESTORES, BACKUPS]))).await,
-    );
-}
-
-#[tokio::test]
-async fn rule_2_each_page_is_listed_once() {
-    expect_eq(
-        "the lines for passages from Backups, Restores and Backups again",
-        ["Backups (backups.md)", "Restores (manual.json)"],
-        find("backups", Store(Some(vec![BACKUPS, RESTORES, BACKUPS]))).await,
-    );
-    expect_eq(
-        "the lines for two pages with one title",
-        ["Backups (backups.md)", "Backups (old/backups.md)"],
-        find("backups", Store(Some(vec![BACKUPS, OLD_BACKUPS]))).await,
-    );
+#[test]
+fn rule_1_similarity_is_the_cosine() {
+    let cases: [(&[f32], &[f32], f32); 6] = [
+        (&[1.0, 0.0, 0.0], &[0.0, 1.0, 0.0], 0.0),
+        (&[1.0, 2.0, 2.0], &[3.0, 6.0, 6.0], 1.0),
+        (&[3.0, 4.0, 0.0], &[2.0, 0.0, 0.0], 0.6),
+        (&[1.0, 1.0, 1.0, 1.0], &[0.0, 0.0, 0.0, -3.0], -0.5),
+        (&[0.0, 0.0, 0.0], &[1.0, 2.0, 2.0], 0.0),
+        (&[1.0, 2.0, 2.0], &[0.0, 0.0, 0.0], 0.0),
+    ];
+    for (a, b, expected) in cases {
+        let actual = similarity(a, b);
+        assert!(
+            (actual - expected).abs() < 0.001,
+            "the similarity of {a:?} and {b:?}\n  expected: {expected}\n  actual:   {actual}"
+        );
+    }
 }
 
 #[tokio::test]
-async fn rule_3_a_long_page_does_not_crowd_out_the_other_two() {
-    let pages = [vec![BACKUPS; 10], vec![SNAPSHOTS, RESTORES, OLD_BACKUPS]].concat();
-    expect_eq(
-        "the lines for ten passages from Backups, then one each from three more pages",
-        ["Backups (backups.md)", "Snapshots (manual.json)", "Restores (manual.json)"],
-        find("backups", Store(Some(pages))).await,
-    );
+async fn rule_2_the_best_three_come_best_first() {
+    expect_lines("lost data", -1.0, &[BACKUPS, SNAPSHOTS, CACHES]).await;
+    expect_lines("slow reads", -1.0, &[INDEXES, CACHES, SNAPSHOTS]).await;
+}
+
+#[tokio::test]
+async fn rule_3_a_score_below_the_floor_is_left_out() {
+    expect_lines("lost data", 0.7, &[BACKUPS, SNAPSHOTS]).await;
+    // Backups scores exactly 1, which is not below 1.
+    expect_lines("lost data", 1.0, &[BACKUPS]).await;
 }
 
 #[tokio::test]
 async fn rule_4_it_says_when_nothing_is_relevant() {
-    expect_eq(
-        "the lines for sourdough",
-        ["Nothing relevant to sourdough was found."],
-        find("sourdough", Store(Some(vec![BACKUPS]))).await,
-    );
+    expect_lines("quick bread", 0.25, &["Nothing relevant was found."]).await;
 }
 
 #[tokio::test]
-async fn rule_5_a_store_that_fails_is_an_error() {
-    let result = tool(Store(None)).call(r#"{"topic": "backups"}"#).await;
-    expect_eq(
-        "the result when the store is down",
-        Err("the store cannot be reached".to_owned()),
-        result.map_err(|error| error.to_string()),
-    );
+async fn rule_5_a_model_that_fails_is_an_error() {
+    let error = find("an outage", 0.25).await.err().unwrap_or("no error".into());
+    expect_contains("the error when the model fails", "the model cannot embed", &error);
 }
 
 #[test]
-fn rule_6_the_model_is_told_which_tool_reads_a_page() {
-    let tool = tool(Store(None));
-    expect_contains("the description", "get_page_content_for_summarization", tool.description());
+fn rule_6_the_floor_makes_the_fewest_mistakes() {
+    let cases: [(&[f32], &[f32], usize); 5] = [
+        (&[0.6, 0.4, 0.7], &[0.1, 0.2], 0),
+        // Each model has its own scale.
+        (&[0.91, 0.86], &[0.85, 0.7], 0),
+        // Real scores overlap, so even the best floor is sometimes wrong.
+        (&[0.5, 0.1, 0.6, 0.45], &[0.2, 0.3, 0.4], 1),
+        (&[0.5, 0.3, 0.4], &[0.1, 0.9, 0.2], 1),
+        (&[0.15, 0.7, 0.35, 0.4, 0.45], &[0.2, 0.8, 0.25, 0.3], 2),
+    ];
+    for (right, wrong, fewest) in cases {
+        let floor = choose_floor(right, wrong);
+        let kept = |scores: &[f32]| scores.iter().filter(|score| **score >= floor).count();
+        let what =
+            format!("the mistakes of your floor, {floor}, on right {right:?} and wrong {wrong:?}");
+        expect_eq(&what, fewest, right.len() - kept(right) + kept(wrong));
+    }
 }

@@ -1,27 +1,49 @@
 //! A plausible wrong answer, which the checks must catch:
-//! `dedup` drops only the repeats that are next to each other.
+//! its floor keeps every right passage, so one poor example lets many wrong ones in.
 
-use std::{error::Error, sync::Arc};
+use agent_tools::tool;
 
-use agent_tools::{Documents, Passage, tool};
+struct Index {
+    passages: Vec<Passage>,
+    /// The model that made the passages' embeddings. Like any service, it can fail.
+    embed: fn(&str) -> Result<Vec<f32>, String>,
+    /// The lowest score that counts as relevant.
+    floor: f32,
+}
 
-/// List the pages that are about a topic, best first. To read one, pass its title to
-/// get_page_content_for_summarization.
+struct Passage {
+    title: &'static str,
+    body: &'static str,
+    embedding: Vec<f32>,
+}
+
+fn similarity(a: &[f32], b: &[f32]) -> f32 {
+    let dot = |a: &[f32], b: &[f32]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f32>();
+    let lengths = dot(a, a).sqrt() * dot(b, b).sqrt();
+    if lengths == 0.0 { 0.0 } else { dot(a, b) / lengths }
+}
+
+/// Find the passages of the documentation that answer a question.
 #[tool]
-async fn find_pages(
-    #[state] documents: &Arc<dyn Documents>,
-    /// What the pages should be about, in plain words.
-    topic: String,
-) -> Result<String, Box<dyn Error + Send + Sync>> {
-    let passages = documents.relevant_passages(&topic, 20).await?;
-    let line = |passage: Passage| format!("{} ({})", passage.title, passage.source);
-    let mut lines: Vec<String> = passages.into_iter().map(line).collect();
-    lines.dedup();
-    lines.truncate(3);
-    if lines.is_empty() {
-        return Ok(format!("Nothing relevant to {topic} was found."));
+fn search(
+    #[state] index: &Index,
+    /// The question, in plain words.
+    question: String,
+) -> Result<String, String> {
+    let question = (index.embed)(&question)?;
+    let score = |passage: &Passage| similarity(&question, &passage.embedding);
+    let mut hits: Vec<_> = index.passages.iter().map(|passage| (score(passage), passage)).collect();
+    hits.retain(|(score, _)| *score >= index.floor);
+    hits.sort_by(|a, b| b.0.total_cmp(&a.0));
+    if hits.is_empty() {
+        return Ok("Nothing relevant was found.".into());
     }
-    Ok(lines.join("\n"))
+    let lines = hits.iter().take(3).map(|(_, hit)| format!("[{}] {}", hit.title, hit.body));
+    Ok(lines.collect::<Vec<_>>().join("\n"))
+}
+
+fn choose_floor(right: &[f32], _wrong: &[f32]) -> f32 {
+    right.iter().copied().fold(f32::MAX, f32::min)
 }
 
 mod checks;
