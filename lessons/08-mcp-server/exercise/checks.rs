@@ -1,62 +1,147 @@
-//! The checks. They serve your tools with the lesson's server, and call them as a real MCP client.
+//! The checks. They send your server one message at a time, and then connect a real client to it.
 
-use agent_tools::{Catalog, Notes, Tool, search_notes, search_travel, tool};
-use rmcp::{RoleClient, ServiceExt, model::CallToolRequestParams, service::RunningService};
+use agent_mcp::Client;
+use agent_tools::{Tool, tool};
+use serde_json::{Value, json};
 use testkit::{expect_contains, expect_eq};
+use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
 
-use super::{list_cities, offer, server::Server};
+use super::answer;
 
-const CATALOG: &str = "\
-city,kind,name,price,unit
-Rome,sight,Colosseum,1600,
-Oslo,hotel,Fjord Rooms,2000,night
-Rome,hotel,Ostello Sole,2400,night";
+/// Count the nights between two days of one month.
+#[tool]
+fn nights(
+    /// The day of arrival.
+    from: u32,
+    /// The day of leaving.
+    to: u32,
+) -> Result<u32, &'static str> {
+    to.checked_sub(from).ok_or("you cannot leave before you arrive")
+}
+
+/// Name today's guide.
+#[tool]
+fn guide() -> &'static str {
+    "Amelie"
+}
 
 /// Book a trip.
-#[tool(action)]
+#[tool]
 fn book() -> &'static str {
     "Booked."
 }
 
-fn all_tools() -> Vec<Tool> {
-    let (catalog, notes) =
-        (Catalog::parse(CATALOG).unwrap(), Notes::parse(fixtures::NOTES).unwrap());
-    vec![list_cities(catalog.clone()), search_travel(catalog), search_notes(notes), book()]
+fn tools() -> [Tool; 2] {
+    [nights(), guide()]
 }
 
-async fn connect(tools: Vec<Tool>) -> RunningService<RoleClient, ()> {
-    let (server_end, client_end) = tokio::io::duplex(4096);
-    tokio::spawn(async { Server::new(tools).serve(server_end).await.unwrap().waiting().await });
-    ().serve(client_end).await.unwrap()
+/// Sends a request, and returns a reply that carries its id.
+async fn ask(tools: &[Tool], id: Value, method: &str, params: Value) -> Value {
+    let request = json!({"jsonrpc": "2.0", "id": id, "method": method, "params": params});
+    let reply = answer(tools, &request).await.unwrap_or_else(|| panic!("no reply to {request}"));
+    expect_json(&format!("the id of the reply to {request}"), id, &reply["id"]);
+    reply
+}
+
+async fn call(tools: &[Tool], params: Value) -> Value {
+    ask(tools, json!("call-1"), "tools/call", params).await
+}
+
+#[track_caller]
+fn expect_json(what: &str, expected: Value, actual: &Value) {
+    assert!(*actual == expected, "{what}\n  expected: {expected}\n  actual:   {actual}");
+}
+
+async fn listed(tools: &[Tool], field: &str) -> Value {
+    let reply = ask(tools, json!(7), "tools/list", json!({})).await;
+    let listed = reply["result"]["tools"].as_array().into_iter().flatten();
+    listed.map(|tool| tool[field].clone()).collect()
 }
 
 #[tokio::test]
-async fn rule_1_a_client_gets_each_city_once_in_order() {
-    let client = connect(all_tools()).await;
-    let result = client.call_tool(CallToolRequestParams::new("list_cities")).await.unwrap();
-    expect_eq("the result", "Oslo\nRome", result.content[0].as_text().unwrap().text.trim_end());
+async fn rule_1_it_lists_the_tools() {
+    let tools = tools();
+    for (field, expected) in [
+        ("name", json!(tools.each_ref().map(Tool::name))),
+        ("description", json!(tools.each_ref().map(Tool::description))),
+        ("inputSchema", json!(tools.each_ref().map(Tool::parameters))),
+    ] {
+        expect_json(&format!("each tool's {field}"), expected, &listed(&tools, field).await);
+    }
 }
 
 #[tokio::test]
-async fn rule_2_a_client_sees_only_the_allowed_tools() {
-    let offered = offer(all_tools(), &["list_cities", "search_travel"]);
-    expect_eq("the error", None, offered.as_ref().err());
-    let client = connect(offered.unwrap()).await;
-    let listed: Vec<_> =
-        client.list_all_tools().await.unwrap().into_iter().map(|tool| tool.name).collect();
-    expect_eq("the tools listed", ["list_cities", "search_travel"], listed);
+async fn rule_2_a_call_gets_the_tools_text() {
+    for (params, text) in [
+        (json!({"name": "nights", "arguments": {"from": 3, "to": 7}}), "4"),
+        (json!({"name": "guide"}), "Amelie"),
+    ] {
+        let result = &call(&tools(), params.clone()).await["result"];
+        let expected = json!([{"type": "text", "text": text}]);
+        expect_json(&format!("the content for {params}"), expected, &result["content"]);
+        expect_eq("whether isError is true", false, result["isError"] == true);
+    }
 }
 
-#[test]
-fn rule_3_a_misspelt_name_is_an_error_that_helps() {
-    let error =
-        offer(all_tools(), &["list_cities", "serch_notes"]).err().unwrap_or("no error".into());
-    expect_contains("the error", "serch_notes", &error);
-    expect_contains("the error", "search_notes", &error);
+#[tokio::test]
+async fn rule_3_a_tools_error_is_a_result_for_the_model() {
+    for (arguments, error) in
+        [(json!({"from": 7, "to": 3}), "before you arrive"), (json!({"to": 3}), "from")]
+    {
+        let result =
+            &call(&tools(), json!({"name": "nights", "arguments": arguments})).await["result"];
+        expect_json(&format!("isError for {arguments}"), json!(true), &result["isError"]);
+        expect_contains("the text", error, result["content"][0]["text"].as_str().unwrap_or(""));
+    }
 }
 
-#[test]
-fn rule_4_an_action_is_never_offered() {
-    let error = offer(all_tools(), &["book"]).err().unwrap_or("no error".into());
-    expect_contains("the error", "book", &error);
+#[tokio::test]
+async fn rule_4_an_unknown_tool_or_method_is_a_protocol_error() {
+    let reply = call(&tools(), json!({"name": "days", "arguments": {}})).await;
+    expect_json("the error's code for the tool days", json!(-32602), &reply["error"]["code"]);
+    let reply = ask(&tools(), json!(0), "prompts/list", json!({})).await;
+    expect_json("the error's code for prompts/list", json!(-32601), &reply["error"]["code"]);
+}
+
+#[tokio::test]
+async fn rule_5_a_notification_gets_no_reply() {
+    for method in ["notifications/initialized", "notifications/cancelled", "tools/list"] {
+        let reply = answer(&tools(), &json!({"jsonrpc": "2.0", "method": method})).await;
+        expect_json(&format!("the reply to {method} with no id"), Value::Null, &json!(reply));
+    }
+}
+
+#[tokio::test]
+async fn rule_6_an_action_is_neither_listed_nor_called() {
+    // Each tool takes a turn as the action, so a name says nothing.
+    for (action, other) in [(book(), nights()), (nights(), book())] {
+        let tools = [action.into_action(), other];
+        let (action, other) = (tools[0].name(), tools[1].name());
+        let what = format!("the tools listed when {action} is an action and {other} is not");
+        expect_json(&what, json!([other]), &listed(&tools, "name").await);
+        let reply = call(&tools, json!({"name": action, "arguments": {}})).await;
+        expect_json("the error's code for an action", json!(-32602), &reply["error"]["code"]);
+    }
+}
+
+#[tokio::test]
+async fn rule_7_a_real_client_can_use_it() {
+    let (client_end, server_end) = tokio::io::duplex(4096);
+    // All that is left of a server: read a line, answer it, write a line.
+    let server = async {
+        let (reader, mut writer) = tokio::io::split(server_end);
+        let mut lines = BufReader::new(reader).lines();
+        while let Ok(Some(line)) = lines.next_line().await {
+            if let Some(reply) = answer(&tools(), &serde_json::from_str(&line).unwrap()).await {
+                writer.write_all(format!("{reply}\n").as_bytes()).await.unwrap();
+            }
+        }
+    };
+    let client = async {
+        let client = Client::stream(client_end).read_only(["nights"]);
+        let tools = client.tools().await.unwrap_or_else(|error| panic!("{error}"));
+        let result = tools[0].call(r#"{"from": 1, "to": 15}"#).await;
+        expect_eq("the nights from 1 to 15", Ok("14".to_owned()), result);
+    };
+    tokio::join!(server, client);
 }

@@ -1,38 +1,39 @@
 //! The demonstration: does what an editor does. It starts the server, lists its tools and calls them.
 
+use std::{process::Command, time::Duration};
+
+use agent_mcp::Client;
 use anyhow::Context;
 use lesson::{heading, say};
-use rmcp::{ServiceExt, model::CallToolRequestParams, transport::TokioChildProcess};
-use tokio::process::Command;
 
 const CALLS: [(&str, &str); 3] = [
     ("search_travel", r#"{"city": "Paris", "kind": "food"}"#),
     ("get_page_content_for_summarization", r#"{"user_query": "Connection Pools"}"#),
     ("search_travel", r#"{"city": "Paris", "kind": "museum"}"#),
 ];
+/// A first run downloads the embedding model.
+const START_LIMIT: Duration = Duration::from_secs(3600);
 
-pub async fn demonstrate() -> anyhow::Result<()> {
-    let mut server = Command::new(std::env::current_exe()?);
-    // Any flags, such as --catalog, are the server's.
-    server.arg("serve").args(std::env::args_os().skip(1));
-    let client = ().serve(TokioChildProcess::new(server)?).await;
-    let client = client.ok().context("the server did not start. Its reason is above.")?;
+pub async fn demonstrate(mut server: Command) -> anyhow::Result<()> {
+    // This server is our own program, so it may have all of our variables.
+    server.envs(std::env::vars_os());
+    let client = Client::command(server).show_stderr().with_start_limit(START_LIMIT);
+    let tools = client.tools().await.ok();
+    let tools = tools.context("the server did not start. Its reason is above.")?;
 
     heading("tools/list");
-    for tool in client.list_all_tools().await? {
-        say!("{}", tool.name);
+    for tool in &tools {
+        say!("{}", tool.name());
     }
     for (name, arguments) in CALLS {
         say!();
         heading(&format!("tools/call {name} {arguments}"));
-        let request =
-            CallToolRequestParams::new(name).with_arguments(serde_json::from_str(arguments)?);
-        let result = client.call_tool(request).await?;
-        let mark = if result.is_error == Some(true) { "isError: " } else { "" };
-        for part in result.content.iter().filter_map(|part| part.as_text()) {
-            say!("{mark}{}", part.text);
+        let tool = tools.iter().find(|tool| tool.name() == name).context("a tool is missing")?;
+        // We wrote these calls, so we approve them. A model's would go through lesson 7's gate.
+        match tool.run_approved(serde_json::from_str(arguments)?).await {
+            Ok(text) => say!("{text}"),
+            Err(error) => say!("isError: {error}"),
         }
     }
-    client.cancel().await?;
     Ok(())
 }

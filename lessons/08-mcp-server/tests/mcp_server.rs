@@ -1,38 +1,75 @@
 //! The binary, as an MCP client meets it.
 
-use rmcp::{ServiceExt, model::CallToolRequestParams, transport::TokioChildProcess};
-use serde_json::json;
-use testkit::{Reply, Server};
+use agent_mcp::Client;
+use agent_tools::Tool;
+use serde_json::{Value, json};
+use testkit::{Lesson, Reply, Server};
+
+fn lesson() -> Lesson {
+    testkit::lesson(env!("CARGO_BIN_EXE_mcp-server"))
+}
+
+async fn served(lesson: &Lesson, flags: &[&str]) -> Vec<Tool> {
+    Client::command(lesson.command(&[&["serve"], flags].concat())).tools().await.unwrap()
+}
+
+fn names(tools: &[Tool]) -> Vec<&str> {
+    tools.iter().map(Tool::name).collect()
+}
 
 #[tokio::test]
 async fn it_serves_the_learners_files_and_searches_the_web_only_when_live() {
     let tavily =
         Server::start([Reply::json(&json!({"results": [{"url": "https://example.com/a"}]}))]);
-    let lesson = testkit::lesson(env!("CARGO_BIN_EXE_mcp-server"))
+    let lesson = lesson()
         .env("TAVILY_BASE_URL", tavily.url())
         .file("notes.csv", "topic,note\nbells,Bells sell.");
-    let request = |name, arguments: &str| {
-        CallToolRequestParams::new(name).with_arguments(serde_json::from_str(arguments).unwrap())
-    };
 
-    for (flags, tools) in [(&[][..], 4), (&["--live"], 5)] {
-        let command = lesson.command(&[&["serve", "--notes", "notes.csv"], flags].concat());
-        let server = TokioChildProcess::new(tokio::process::Command::from(command)).unwrap();
-        let client = ().serve(server).await.unwrap();
-        assert_eq!(client.list_all_tools().await.unwrap().len(), tools);
+    let tools = served(&lesson, &["--notes", "notes.csv"]).await;
+    assert_eq!((tools.len(), names(&tools).contains(&"web_search")), (4, false));
+    assert_eq!(tools[1].run_approved(json!({"topic": "bells"})).await.unwrap(), "Bells sell.");
 
-        let note =
-            client.call_tool(request("search_notes", r#"{"topic": "bells"}"#)).await.unwrap();
-        assert_eq!(note.content[0].as_text().unwrap().text, "Bells sell.");
-        let search = client.call_tool(request("web_search", r#"{"query": "q"}"#)).await;
-        assert_eq!((search.is_ok(), tavily.requests().len()), (tools == 5, tools - 4));
-    }
+    let tools = served(&lesson, &["--live"]).await;
+    tools[4].run_approved(json!({"query": "q"})).await.unwrap();
+    assert_eq!(tavily.requests().len(), 1);
+}
+
+#[tokio::test]
+async fn only_offers_the_named_tools_and_opens_a_store_only_for_them() {
+    let lesson = lesson().file("damaged.sqlite", "This is not a database.");
+    let flags = ["--store", "damaged.sqlite", "--only", "search_notes,search_travel"];
+    assert_eq!(names(&served(&lesson, &flags).await), ["search_travel", "search_notes"]);
+
+    let pages = "get_page_content_for_summarization";
+    assert_eq!(names(&served(&lesson, &["--only", pages]).await), [pages]);
+    let outcome = lesson.run(&["serve", "--store", "damaged.sqlite", "--only", pages]);
+    outcome.failure(1, &["damaged.sqlite"]);
+}
+
+#[test]
+fn only_refuses_what_it_cannot_offer() {
+    let only = |names| lesson().run(&["serve", "--only", names]);
+    only("search_travel,serch_notes").failure(2, &["serch_notes", "search_notes"]);
+    only("").failure(2, &["search_notes"]);
+    only("web_search").failure(2, &["--live"]);
+    lesson().run(&["--only", "search_notes"]).failure(2, &["serve"]);
+}
+
+#[test]
+fn the_trace_shows_a_result_and_both_kinds_of_error() {
+    let outcome = lesson().run(&["--trace"]);
+    let replies = outcome.success().lines().filter_map(|line| line.strip_prefix("<-- "));
+    let replies: Vec<Value> = replies.map(|line| serde_json::from_str(line).unwrap()).collect();
+    assert_eq!(replies[2]["result"]["isError"], false);
+    assert_eq!(replies[3]["result"]["isError"], true);
+    assert_eq!(replies[4]["error"]["code"], -32602);
 }
 
 #[test]
 fn a_bad_file_is_reported_on_stderr_and_stdout_stays_clean() {
-    let outcome =
-        testkit::lesson(env!("CARGO_BIN_EXE_mcp-server")).run(&["serve", "--catalog", "none.csv"]);
-    outcome.failure(1, &["none.csv"]);
-    assert_eq!(outcome.stdout, "");
+    for flags in [&["serve", "--catalog", "none.csv"][..], &["--catalog", "none.csv"]] {
+        let outcome = lesson().run(flags);
+        outcome.failure(1, &["none.csv"]);
+        assert_eq!(outcome.stdout, "");
+    }
 }
