@@ -1,42 +1,34 @@
-//! The loop.
+//! [`Agent`]: its parts, and how to set them. The loop is in `agent_loop.rs`.
 
-use std::{
-    sync::Arc,
-    time::{Duration, Instant},
-};
+use std::{any::Any, sync::Arc};
 
-use agent_tools::Tool;
-use futures::future::join_all;
-use tokio::time::timeout;
+use agent_tools::Context;
+use schemars::JsonSchema;
+use serde::de::DeserializeOwned;
 
 use crate::{
-    Budget, Called, Error, Limit, Message, Model, Run, Stop, ToolCall, Toolbox, Usage,
-    budget::estimate_prompt, reply::Turn,
+    Budget, Event, Limit, Message, Model, Run, RunError, Spent, ToolChoice, Toolbox,
+    event::Observer, parent::Parent, typed::AnswerForm,
 };
 
+type View = dyn Fn(&Run) -> Vec<Message> + Send + Sync;
+
 /// A model that can use tools. Clones share their model's connection and their tools' state.
+///
+/// It keeps no conversation: each is a [`Run`], which the caller owns.
 #[derive(Clone)]
 pub struct Agent {
-    model: Model,
-    instructions: String,
-    toolbox: Toolbox,
+    pub(crate) model: Model,
+    pub(crate) instructions: String,
+    pub(crate) toolbox: Toolbox,
+    pub(crate) tool_choice: ToolChoice,
+    pub(crate) context: Context,
+    pub(crate) view: Option<Arc<View>>,
+    pub(crate) answer_form: Option<AnswerForm>,
+    /// The agent that called this one as a tool.
+    pub(crate) parent: Option<Arc<Parent>>,
+    pub(crate) observer: Observer,
     budget: Budget,
-    observer: Arc<dyn Fn(Event<'_>) + Send + Sync>,
-}
-
-/// Something that happened in a run, for [`Agent::with_observer`].
-#[derive(Debug)]
-#[non_exhaustive]
-#[allow(missing_docs, reason = "the fields are what their names say")]
-pub enum Event<'a> {
-    /// The model is about to be sent the whole conversation. Steps count from 1.
-    Asking { step: usize, messages: &'a [Message], tools: &'a [Tool] },
-    /// The model has replied.
-    Replied { text: &'a str, calls: &'a [ToolCall], usage: Usage, elapsed: Duration },
-    /// A call has its result.
-    Called(&'a Called),
-    /// The run is over.
-    Stopped(&'a Run),
 }
 
 impl Agent {
@@ -46,12 +38,17 @@ impl Agent {
             model,
             instructions: instructions.into(),
             toolbox: tools.into(),
-            budget: Budget::default(),
+            tool_choice: ToolChoice::Auto,
+            context: Context::default(),
+            view: None,
+            answer_form: None,
+            parent: None,
             observer: Arc::new(|_| {}),
+            budget: Budget::default(),
         }
     }
 
-    /// Sets what each run may spend.
+    /// Sets what each turn may spend.
     ///
     /// ```
     /// # use agent_loop::{Agent, Budget, Limit, Model, Provider, Stop};
@@ -73,104 +70,90 @@ impl Agent {
         self
     }
 
-    /// Works on `question` until there is an answer, or another reason to stop.
-    pub async fn run(&self, question: &str) -> Result<Run, Error> {
-        self.follow_up(Run::new(&self.instructions), question).await
+    /// Sets whether the model must call a tool. A demand for a call holds until the turn has had
+    /// one: if it held for longer, the model could never answer.
+    pub fn with_tool_choice(mut self, choice: ToolChoice) -> Self {
+        self.tool_choice = choice;
+        self
     }
 
-    /// Says one more thing in a finished run, and goes on with what is left of its budget.
-    pub async fn follow_up(&self, mut run: Run, text: &str) -> Result<Run, Error> {
-        run.messages.push(Message::User(text.into()));
-        run.stop = self.take_turns(&mut run).await?;
-        (self.observer)(Event::Stopped(&run));
-        Ok(run)
+    /// Adds `value` to each call's [`Context`], which the model cannot see and a run does not
+    /// keep. On a server, clone the agent and give each clone its own user.
+    pub fn with_context(mut self, value: impl Any + Send + Sync) -> Self {
+        self.context = self.context.with(value);
+        self
     }
 
-    async fn take_turns(&self, run: &mut Run) -> Result<Stop, Error> {
-        while run.spent.steps < self.budget.steps {
-            // The model remembers nothing, so each step sends the whole conversation.
-            let (text, turn) = self.ask_model(run).await?;
-            match turn {
-                Turn::Answer => {
-                    run.messages.push(Message::Assistant(text.clone(), vec![]));
-                    return Ok(Stop::Answered(text));
-                }
-                Turn::Calls(calls) => {
-                    if run.tool_calls.len() + calls.len() > self.budget.tool_calls {
-                        return Ok(Stop::Spent(Limit::ToolCalls));
-                    }
-                    // The model only asks. This program runs the tools, and reports back.
-                    run.messages.push(Message::Assistant(text, calls.clone()));
-                    for called in self.call_tools(calls, run).await {
-                        run.messages.push(called.message());
-                        run.tool_calls.push(called);
-                    }
-                }
-                Turn::BadCall(correction) => {
-                    run.messages.push(Message::Assistant(text, vec![]));
-                    run.messages.push(Message::User(correction));
-                }
-                Turn::Stop(reason) => return Ok(reason),
+    /// Lets `view` decide which messages each step sends, as [`keep_within`](crate::keep_within)
+    /// does. The run keeps them all. If it parts a call from its result, neither is sent.
+    pub fn with_view(
+        mut self,
+        view: impl Fn(&Run) -> Vec<Message> + Send + Sync + 'static,
+    ) -> Self {
+        self.view = Some(Arc::new(view));
+        self
+    }
+
+    /// Asks for each answer as a `T`, which [`Run::answer_as`] reads.
+    ///
+    /// The model gets one more tool, `final_answer`, whose schema is `T`'s. An answer that does
+    /// not fit goes back to it, within the budget.
+    ///
+    /// ```
+    /// # use agent_loop::{Agent, Model, Reply};
+    /// #[derive(serde::Deserialize, schemars::JsonSchema)]
+    /// struct Rating {
+    ///     /// From 1 to 5.
+    ///     stars: u8,
+    /// }
+    ///
+    /// # #[tokio::main] async fn main() -> Result<(), agent_loop::Error> {
+    /// let model = Model::from_fn(|_| Ok(Reply::call("final_answer", r#"{"stars": 4}"#)));
+    /// let agent = Agent::new(model, "Rate the review.", []).answering::<Rating>();
+    /// let rating: Option<Rating> = agent.run("Good, but heavy.").await?.answer_as();
+    /// assert_eq!(rating.unwrap().stars, 4);
+    /// # Ok(()) }
+    /// ```
+    pub fn answering<T: DeserializeOwned + JsonSchema + 'static>(mut self) -> Self {
+        let form = AnswerForm::of::<T>();
+        if self.answer_form.is_some() {
+            // The last type's tool.
+            self.toolbox.tools.pop();
+        }
+        self.toolbox.tools.push(form.tool.clone());
+        self.answer_form = Some(form);
+        self
+    }
+
+    /// A new conversation, in which nothing has been said yet.
+    pub fn start(&self) -> Run {
+        Run::new(&self.instructions)
+    }
+
+    pub(crate) fn check(&self) -> Result<(), RunError> {
+        match &self.tool_choice {
+            ToolChoice::Tool(name) if self.toolbox.find(name).is_err() => {
+                Err(RunError::NoSuchTool(name.clone()))
             }
-        }
-        Ok(Stop::Spent(Limit::Steps))
-    }
-
-    /// One request, within the tokens and the time that are left.
-    async fn ask_model(&self, run: &mut Run) -> Result<(String, Turn), Error> {
-        let spent = |limit| Ok((String::new(), Turn::Stop(Stop::Spent(limit))));
-        let (messages, tools) = (&run.messages, self.toolbox.definitions());
-        let prompt_tokens = estimate_prompt(messages, &tools);
-        let tokens_left = self.budget.tokens_left(&run.spent).saturating_sub(prompt_tokens);
-        let time_left = self.budget.time_left(&run.spent);
-        if tokens_left == 0 {
-            return spent(Limit::Tokens);
-        } else if time_left.is_zero() {
-            return spent(Limit::Time);
-        }
-
-        run.spent.steps += 1;
-        (self.observer)(Event::Asking {
-            step: run.spent.steps,
-            messages,
-            tools: self.toolbox.tools(),
-        });
-        let started = Instant::now();
-        let request = self.model.request(messages, &tools, tokens_left);
-        let reply = timeout(time_left, self.model.send(&request)).await;
-        let elapsed = started.elapsed();
-        run.spent.time += elapsed;
-        let Ok(reply) = reply else { return spent(Limit::Time) };
-        let reply = reply?;
-
-        let usage = reply.usage.unwrap_or_else(|| Usage::estimate(prompt_tokens, &reply));
-        run.spent.usage += usage;
-        (self.observer)(Event::Replied { text: &reply.text, calls: reply.calls(), usage, elapsed });
-        match reply.turn {
-            Turn::Stop(Stop::CutOff) if tokens_left < self.model.reply_tokens => {
-                spent(Limit::Tokens)
-            }
-            turn => Ok((reply.text, turn)),
+            _ => self.toolbox.check_names(),
         }
     }
 
-    /// Runs one turn's calls at the same time, and returns their results in the order asked.
-    async fn call_tools(&self, calls: Vec<ToolCall>, run: &mut Run) -> Vec<Called> {
-        // Approval comes first, one call at a time and off the clock: a person may be thinking.
-        let cleared: Vec<_> =
-            calls.iter().map(|call| self.toolbox.clear(&call.name, &call.arguments)).collect();
+    pub(crate) fn tell(&self, event: Event<'_>) {
+        (self.observer)(event);
+    }
 
-        let (started, time_left) = (Instant::now(), self.budget.time_left(&run.spent));
-        let running = calls.into_iter().zip(cleared).map(|(call, cleared)| async move {
-            let result = match cleared {
-                Ok(cleared) => cleared.run_within(time_left).await,
-                Err(refusal) => Err(refusal),
-            };
-            Called { call, result, elapsed: started.elapsed() }
-        });
-        let results = join_all(running).await;
-        run.spent.time += started.elapsed();
-        results.iter().for_each(|called| (self.observer)(Event::Called(called)));
-        results
+    /// What this turn may still spend.
+    pub(crate) fn left(&self, run: &Run) -> Budget {
+        let left = self.budget.less(&run.this_turn());
+        self.parent.as_ref().map_or(left, |parent| left.within(parent.purse.left()))
+    }
+
+    /// Pays in advance for steps or calls, if the budget has room for them.
+    pub(crate) fn take(&self, run: &mut Run, cost: Spent) -> Result<(), Limit> {
+        self.left(run).covers(&cost)?;
+        self.parent.iter().try_for_each(|parent| parent.purse.take(cost))?;
+        run.spent.add(cost);
+        Ok(())
     }
 }

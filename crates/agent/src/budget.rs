@@ -2,15 +2,9 @@
 
 use std::{fmt, ops::AddAssign, time::Duration};
 
-use serde::Serialize;
-use serde_json::Value;
+use serde::{Deserialize, Serialize};
 
-use crate::{Message, reply::Reply};
-
-/// A rule of thumb for English text, used only where a service gives no count.
-const BYTES_A_TOKEN: usize = 4;
-
-/// The most that one run may spend.
+/// The most that one turn may spend, from a question to its answer.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Budget {
     /// Requests to the model.
@@ -30,17 +24,41 @@ impl Default for Budget {
 }
 
 impl Budget {
-    pub(crate) fn tokens_left(&self, spent: &Spent) -> u64 {
-        self.tokens.saturating_sub(spent.usage.total_tokens)
+    /// What is left after `spent`.
+    pub(crate) fn less(self, spent: &Spent) -> Self {
+        Self {
+            steps: self.steps.saturating_sub(spent.steps),
+            tool_calls: self.tool_calls.saturating_sub(spent.tool_calls),
+            tokens: self.tokens.saturating_sub(spent.usage.total_tokens),
+            time: self.time.saturating_sub(spent.time),
+        }
     }
 
-    pub(crate) fn time_left(&self, spent: &Spent) -> Duration {
-        self.time.saturating_sub(spent.time)
+    /// The smaller of each limit.
+    pub(crate) fn within(self, other: Self) -> Self {
+        Self {
+            steps: self.steps.min(other.steps),
+            tool_calls: self.tool_calls.min(other.tool_calls),
+            tokens: self.tokens.min(other.tokens),
+            time: self.time.min(other.time),
+        }
+    }
+
+    /// Checks the parts of `cost` that are known in advance.
+    pub(crate) fn covers(self, cost: &Spent) -> Result<(), Limit> {
+        if cost.steps > self.steps {
+            Err(Limit::Steps)
+        } else if cost.tool_calls > self.tool_calls {
+            Err(Limit::ToolCalls)
+        } else {
+            Ok(())
+        }
     }
 }
 
 /// The part of a [`Budget`] that ran out.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Limit {
     /// [`Budget::steps`].
     Steps,
@@ -52,12 +70,14 @@ pub enum Limit {
     Time,
 }
 
-/// What a run has spent. Its tool calls are in [`Run::tool_calls`](crate::Run::tool_calls).
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+/// What has been spent, also by any agents that were called as tools.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Spent {
     /// Requests to the model.
     pub steps: usize,
+    /// Tool calls, failed and refused ones included.
+    pub tool_calls: usize,
     /// Tokens.
     pub usage: Usage,
     /// Time spent waiting for the model and the tools.
@@ -65,7 +85,7 @@ pub struct Spent {
 }
 
 /// A count of tokens.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Usage {
     /// Sent to the model.
@@ -78,36 +98,36 @@ pub struct Usage {
     pub estimated: bool,
 }
 
+impl Spent {
+    pub(crate) fn add(&mut self, more: Self) {
+        self.steps = self.steps.saturating_add(more.steps);
+        self.tool_calls = self.tool_calls.saturating_add(more.tool_calls);
+        self.usage += more.usage;
+        self.time = self.time.saturating_add(more.time);
+    }
+
+    pub(crate) fn since(&self, earlier: &Self) -> Self {
+        let (now, then) = (self.usage, earlier.usage);
+        Self {
+            steps: self.steps.saturating_sub(earlier.steps),
+            tool_calls: self.tool_calls.saturating_sub(earlier.tool_calls),
+            usage: Usage {
+                prompt_tokens: now.prompt_tokens.saturating_sub(then.prompt_tokens),
+                completion_tokens: now.completion_tokens.saturating_sub(then.completion_tokens),
+                total_tokens: now.total_tokens.saturating_sub(then.total_tokens),
+                estimated: now.estimated,
+            },
+            time: self.time.saturating_sub(earlier.time),
+        }
+    }
+}
+
 impl Usage {
-    pub(crate) fn read(usage: &Value) -> Option<Self> {
-        let count = |name: &str| usage[name].as_u64().unwrap_or(0);
-        let (prompt_tokens, completion_tokens) =
-            (count("prompt_tokens"), count("completion_tokens"));
-        let total_tokens =
-            count("total_tokens").max(prompt_tokens.saturating_add(completion_tokens));
-        (total_tokens > 0).then_some(Self {
-            prompt_tokens,
-            completion_tokens,
-            total_tokens,
-            estimated: false,
-        })
+    /// A count that a model has made.
+    pub fn new(prompt_tokens: u64, completion_tokens: u64) -> Self {
+        let total_tokens = prompt_tokens.saturating_add(completion_tokens);
+        Self { prompt_tokens, completion_tokens, total_tokens, estimated: false }
     }
-
-    pub(crate) fn estimate(prompt_tokens: u64, reply: &Reply) -> Self {
-        let calls = reply.calls().iter().map(|call| call.name.len() + call.arguments.len());
-        let completion_tokens = tokens_in(reply.text.len() + calls.sum::<usize>());
-        let total_tokens = prompt_tokens + completion_tokens;
-        Self { prompt_tokens, completion_tokens, total_tokens, estimated: true }
-    }
-}
-
-pub(crate) fn estimate_prompt(messages: &[Message], tools: &[Value]) -> u64 {
-    let parts = messages.iter().map(Message::to_json).chain(tools.iter().cloned());
-    tokens_in(parts.map(|part| part.to_string().len()).sum())
-}
-
-fn tokens_in(bytes: usize) -> u64 {
-    bytes.div_ceil(BYTES_A_TOKEN) as u64
 }
 
 impl AddAssign for Usage {

@@ -1,8 +1,9 @@
-//! A chat client and a short tool-calling loop.
+//! A short tool-calling loop, and what an application needs around it.
 //!
 //! An [`Agent`] is a [`Model`], instructions, a [`Toolbox`] and a [`Budget`]. It asks the model,
 //! runs the tools that the model asks for, and goes round again until there is a reason to
 //! [`Stop`]. The model's mistakes go back to the model. A service's failure is an [`Error`].
+//! The conversation is a [`Run`], which the caller owns.
 //!
 //! ```
 //! use agent_loop::{Agent, Model, Provider};
@@ -26,23 +27,66 @@
 //! assert_eq!(run.tool_calls.len(), 1);
 //! # Ok(()) }
 //! ```
+//!
+//! | To | Start at |
+//! |---|---|
+//! | Hold a conversation, and keep it | [`Agent::say`], [`Run::save`] |
+//! | Keep it within the model's context | [`keep_within`], [`Agent::with_view`] |
+//! | Show a reply as it is written | [`Model::with_streaming`], [`Event::Text`] |
+//! | Get an answer of your own type | [`Agent::answering`] |
+//! | Approve actions, now or later | [`Toolbox::with_approver`], [`Toolbox::with_deferred_approval`] |
+//! | Tell tools whose call it is | [`Agent::with_context`] |
+//! | Make one agent another's tool | [`Agent::into_tool`] |
+//! | Test with no network, or add a kind of model | [`Model::from_fn`], [`Backend`] |
+//!
+//! Turns, requests and calls are `tracing` spans, named by OpenTelemetry's GenAI conventions.
 
+// The loop, and the two halves of each step.
+mod agent_loop;
+mod asking;
+mod calling;
+
+// An agent's parts.
 mod agent;
+mod approval;
 mod budget;
-mod langchain;
-mod message;
-mod model;
-mod provider;
-mod reply;
-mod run;
+mod event;
 mod toolbox;
+
+// The conversation.
+mod error;
+mod file;
+mod message;
+mod run;
+mod stop;
+
+// The model, and making sense of its reply.
+mod backend;
+mod estimate;
+#[cfg(feature = "langchain")]
+mod langchain;
+mod model;
+mod thinking;
+mod turn;
 mod written_call;
 
-pub use agent::{Agent, Event};
+// What attaches to the loop.
+mod delegate;
+mod parent;
+mod spans;
+mod typed;
+mod view;
+
+pub use agent::Agent;
 pub use agent_http::Error;
+pub use approval::{Proposal, Verdict};
+pub use backend::{Backend, Finish, Reply, Request, Settings, ToolChoice};
 pub use budget::{Budget, Limit, Spent, Usage};
+pub use error::RunError;
+pub use event::Event;
 pub use message::{Message, ToolCall};
-pub use model::Model;
-pub use provider::Provider;
-pub use run::{Called, Run, Stop};
-pub use toolbox::{Toolbox, Verdict};
+pub use model::{Model, Provider};
+pub use run::{CallKey, Called, Run};
+pub use stop::Stop;
+pub use toolbox::Toolbox;
+pub use view::keep_within;

@@ -1,9 +1,12 @@
 //! [`Http`]: sends a request, with retries, or answers it from a tape.
 
 use std::{
-    fmt, fs,
+    fmt,
     path::PathBuf,
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    sync::{
+        Arc, Mutex, MutexGuard, PoisonError,
+        atomic::{AtomicBool, Ordering::Relaxed},
+    },
     time::{Duration, Instant},
 };
 
@@ -12,7 +15,8 @@ use serde_json::Value;
 
 use crate::{
     Endpoint, Error, Refusal, Tape,
-    network::{Network, Response},
+    network::{Listener, Network, Response},
+    recorder::Recorder,
 };
 
 /// Four more tries, after 0.5, 1, 2 and 4 s unless the service names a wait.
@@ -23,13 +27,13 @@ const RETRIES: ExponentialBuilder =
 #[derive(Clone)]
 pub struct Http {
     mode: Arc<Mode>,
-    timeout: Duration,
+    timeout: Option<Duration>,
     observer: Arc<dyn Fn(Event<'_>) + Send + Sync>,
 }
 
 enum Mode {
     Live(Network),
-    Record(Network, Mutex<Tape>, PathBuf),
+    Record(Network, Mutex<Recorder>),
     Replay(Mutex<Tape>),
     Offline,
 }
@@ -48,7 +52,7 @@ pub enum Event<'a> {
 }
 
 impl Http {
-    /// How long one try may take, unless [`Http::with_timeout`] says otherwise.
+    /// How long one try may take, unless the endpoint or [`Http::with_timeout`] says otherwise.
     pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
 
     /// Talks to the real services.
@@ -58,17 +62,9 @@ impl Http {
 
     /// Talks to the real services, and saves each exchange to a new file, without keys.
     pub fn record(path: impl Into<PathBuf>) -> Result<Self, Error> {
-        let path = path.into();
         // A path that cannot be written should fail before a request is paid for.
-        let file = fs::File::options().create(true).append(true).open(&path);
-        match file.and_then(|file| file.metadata()) {
-            Ok(file) if file.is_file() && file.len() == 0 => {
-                let tape = Mutex::new(Tape::blank());
-                Ok(Self::new(Mode::Record(Network::default(), tape, path)))
-            }
-            Ok(_) => Err(Error::RecordingExists(path)),
-            Err(cause) => Err(Error::Recording { path, cause }),
-        }
+        let recorder = Mutex::new(Recorder::create(path.into())?);
+        Ok(Self::new(Mode::Record(Network::default(), recorder)))
     }
 
     /// Answers from `tape`, and never opens a connection.
@@ -82,12 +78,20 @@ impl Http {
     }
 
     fn new(mode: Mode) -> Self {
-        Self { mode: Arc::new(mode), timeout: Self::DEFAULT_TIMEOUT, observer: Arc::new(|_| {}) }
+        Self { mode: Arc::new(mode), timeout: None, observer: Arc::new(|_| {}) }
     }
 
-    /// Sets how long one try may take.
+    /// Sets how long one try may take, or how long a stream may be silent.
     pub fn with_timeout(mut self, timeout: Duration) -> Self {
-        self.timeout = timeout;
+        self.timeout = Some(timeout);
+        self
+    }
+
+    /// Sets what a recording says of itself, such as its model, before its first exchange.
+    pub fn with_about(self, about: impl Into<String>) -> Self {
+        if let Mode::Record(_, recorder) = &*self.mode {
+            lock(recorder).about = about.into();
+        }
         self
     }
 
@@ -104,25 +108,44 @@ impl Http {
 
     /// Posts `body` and returns the JSON object that came back.
     pub async fn post(&self, endpoint: &Endpoint, body: &Value) -> Result<Value, Error> {
+        self.post_streamed(endpoint, body, &|_| {}).await
+    }
+
+    /// As [`Http::post`], for a chat request that may be answered with a stream.
+    ///
+    /// `listener` gets the text as it comes, and the result is the whole completion, which is
+    /// also what a recording keeps. A reply that is not streamed gives `listener` nothing.
+    pub async fn post_streamed(
+        &self,
+        endpoint: &Endpoint,
+        body: &Value,
+        listener: &(dyn Fn(&str) + Send + Sync),
+    ) -> Result<Value, Error> {
         (self.observer)(Event::Request { endpoint, body });
         match &*self.mode {
             Mode::Offline => Err(Error::Offline { service: endpoint.service.clone() }),
-            Mode::Live(network) => self.send(network, endpoint, body).await,
+            Mode::Live(network) => self.send(network, endpoint, body, listener).await,
             Mode::Replay(tape) => {
                 let response = lock(tape).play(body)?;
                 accept(endpoint, body, response)
             }
-            Mode::Record(network, tape, path) => {
-                let outcome = self.send(network, endpoint, body).await;
+            Mode::Record(network, recorder) => {
+                let outcome = self.send(network, endpoint, body, listener).await;
                 match &outcome {
-                    Ok(reply) => lock(tape).record(body, (200, reply), path)?,
-                    Err(Error::Refused(no)) => {
-                        lock(tape).record(body, (no.status, &no.body), path)?
-                    }
+                    Ok(reply) => lock(recorder).add(body, 200, reply)?,
+                    Err(Error::Refused(no)) => lock(recorder).add(body, no.status, &no.body)?,
                     Err(_) => {}
                 }
                 outcome
             }
+        }
+    }
+
+    /// If this is recording, adds an exchange that took place elsewhere, as with a local model.
+    pub fn keep(&self, request: &Value, reply: &Value) -> Result<(), Error> {
+        match &*self.mode {
+            Mode::Record(_, recorder) => lock(recorder).add(request, 200, reply),
+            _ => Ok(()),
         }
     }
 
@@ -139,16 +162,27 @@ impl Http {
         network: &Network,
         endpoint: &Endpoint,
         body: &Value,
+        listener: Listener<'_>,
     ) -> Result<Value, Error> {
+        let timeout = self.timeout.or(endpoint.timeout).unwrap_or(Self::DEFAULT_TIMEOUT);
+        let has_shown = AtomicBool::new(false);
+        let show = |text: &str| {
+            if !text.is_empty() {
+                has_shown.store(true, Relaxed);
+                listener(text);
+            }
+        };
         let attempt = || async {
             let started = Instant::now();
-            let response = network.send(endpoint, body, self.timeout).await?;
+            let response = network.send(endpoint, body, timeout, &show).await?;
             let (status, elapsed) = (response.status, started.elapsed());
             (self.observer)(Event::Reply { status, elapsed });
             accept(endpoint, body, response)
         };
-        attempt
+        let outcome = attempt
             .retry(RETRIES)
+            // A second try would show its text after the first one's.
+            .when(|_| !has_shown.load(Relaxed))
             // `backoff` is `None` once the tries are used up, and `None` ends the retrying.
             .adjust(|error, backoff| match error {
                 Error::Refused(no) if no.kind.is_retried() => {
@@ -157,14 +191,18 @@ impl Http {
                 Error::Dropped { .. } => backoff,
                 _ => None,
             })
-            .notify(|error, wait| (self.observer)(Event::Retry { error, wait }))
-            .await
+            .notify(|error, wait| (self.observer)(Event::Retry { error, wait }));
+        match outcome.await {
+            Err(Error::Dropped { endpoint, cause }) if has_shown.load(Relaxed) => {
+                Err(Error::BrokenOff { endpoint, cause })
+            }
+            outcome => outcome,
+        }
     }
 }
 
 fn accept(endpoint: &Endpoint, request: &Value, response: Response) -> Result<Value, Error> {
-    // Some gateways send their errors with status 200.
-    if !(200..300).contains(&response.status) || !response.body["error"].is_null() {
+    if Refusal::is_in(&response) {
         Err(Error::Refused(Box::new(Refusal::read(endpoint, request, response))))
     } else if response.body.is_object() {
         Ok(response.body)
@@ -173,8 +211,8 @@ fn accept(endpoint: &Endpoint, request: &Value, response: Response) -> Result<Va
     }
 }
 
-fn lock(tape: &Mutex<Tape>) -> MutexGuard<'_, Tape> {
-    tape.lock().unwrap_or_else(PoisonError::into_inner)
+fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
+    shared.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl fmt::Debug for Http {

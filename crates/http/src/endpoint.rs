@@ -1,67 +1,10 @@
-//! Where a request goes, and the key that it carries.
+//! Where a request goes.
 
 use std::{fmt, net::IpAddr, time::Duration};
 
 use reqwest::Url;
-use serde_json::Value;
 
-use crate::Error;
-
-/// The value of an environment variable, unless it is unset or blank.
-pub fn setting(variable: &str) -> Option<String> {
-    let value = std::env::var(variable).ok()?;
-    Some(value.trim().to_owned()).filter(|value| !value.is_empty())
-}
-
-/// An API key. It prints as the name of its variable, never as its value.
-///
-/// ```
-/// let key = agent_http::Key::new("GROQ_API_KEY", "not-a-real-key");
-/// assert_eq!(format!("{key:?}"), "[GROQ_API_KEY]");
-/// ```
-#[derive(Clone)]
-pub struct Key {
-    pub(crate) variable: &'static str,
-    pub(crate) secret: String,
-}
-
-impl Key {
-    /// A key, with the variable that an error should tell the user to fix.
-    pub fn new(variable: &'static str, secret: impl Into<String>) -> Self {
-        let secret = secret.into();
-        Self { variable, secret }
-    }
-
-    /// The key in `variable`, if there is one.
-    pub fn from_env(variable: &'static str) -> Option<Self> {
-        setting(variable).map(|secret| Self::new(variable, secret))
-    }
-
-    /// Whether the key starts with `prefix`, which tells some services' keys apart.
-    pub fn starts_with(&self, prefix: &str) -> bool {
-        self.secret.starts_with(prefix)
-    }
-
-    /// Takes the key out of a reply: some services quote the key that they refuse.
-    pub(crate) fn redact(&self, reply: &mut Value) {
-        // A placeholder such as "none" is no secret, and replacing it would damage the reply.
-        if self.secret.len() < 8 {
-            return;
-        }
-        match reply {
-            Value::String(text) => *text = text.replace(&self.secret, &format!("{self:?}")),
-            Value::Array(items) => items.iter_mut().for_each(|item| self.redact(item)),
-            Value::Object(fields) => fields.values_mut().for_each(|field| self.redact(field)),
-            _ => {}
-        }
-    }
-}
-
-impl fmt::Debug for Key {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "[{}]", self.variable)
-    }
-}
+use crate::{Error, Key};
 
 /// One address of one service.
 #[derive(Clone)]
@@ -72,6 +15,7 @@ pub struct Endpoint {
     pub(crate) key_advice: Option<&'static str>,
     pub(crate) headers: Vec<(&'static str, &'static str)>,
     pub(crate) rate_limit_wait: Option<Duration>,
+    pub(crate) timeout: Option<Duration>,
 }
 
 impl Endpoint {
@@ -84,6 +28,7 @@ impl Endpoint {
             key_advice: None,
             headers: Vec::new(),
             rate_limit_wait: None,
+            timeout: None,
         }
     }
 
@@ -111,6 +56,17 @@ impl Endpoint {
         self
     }
 
+    /// How long this service needs for a reply, unless the client sets a time-out of its own.
+    pub fn with_timeout(mut self, timeout: Duration) -> Self {
+        self.timeout = Some(timeout);
+        self
+    }
+
+    /// The scheme, host and port, which hold no password.
+    pub fn origin(&self) -> Option<String> {
+        Some(self.url().ok()?.origin().ascii_serialization())
+    }
+
     pub(crate) fn url(&self) -> Result<Url, Error> {
         let url = Url::parse(&self.url).ok();
         let service = self.service.clone();
@@ -128,9 +84,9 @@ impl Endpoint {
 /// The service and its host. The rest of an address can hold a password.
 impl fmt::Display for Endpoint {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.url() {
-            Ok(url) => write!(f, "{} at {}", self.service, url.origin().ascii_serialization()),
-            Err(_) => f.write_str(&self.service),
+        match self.origin() {
+            Some(origin) => write!(f, "{} at {origin}", self.service),
+            None => f.write_str(&self.service),
         }
     }
 }

@@ -30,7 +30,11 @@ pub enum Error {
     #[error("{endpoint} dropped the connection ({cause}). Try again in a moment.")]
     Dropped { endpoint: String, cause: String },
 
-    /// The reply took too long.
+    /// A streamed reply ended before the service had finished it.
+    #[error("{endpoint} broke off its reply ({cause}). Ask again.")]
+    BrokenOff { endpoint: String, cause: String },
+
+    /// The reply took too long, or a stream was silent for too long.
     #[error("{endpoint} did not answer within {seconds} s. Try again, or allow it longer.")]
     TimedOut { endpoint: String, seconds: u64 },
 
@@ -75,9 +79,18 @@ pub enum Error {
     #[error("cannot write {} ({cause}). \
         Record into a folder that you can write to.", .path.display())]
     Recording { path: PathBuf, cause: io::Error },
+
+    /// A failure above HTTP, such as a local model's or a saved run's. Downcast it to tell which.
+    #[error(transparent)]
+    Other(Box<dyn std::error::Error + Send + Sync>),
 }
 
 impl Error {
+    /// Wraps any other error, or a message.
+    pub fn other(error: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Self {
+        Self::Other(error.into())
+    }
+
     /// A reply that is not what a client `wanted`, such as "a chat completion".
     pub fn unexpected(endpoint: &crate::Endpoint, wanted: &'static str) -> Self {
         let endpoint = endpoint.to_string();

@@ -23,16 +23,20 @@
 //! # }
 //! ```
 
+mod chunks;
 mod client;
 mod endpoint;
 mod error;
 mod gist;
+mod key;
 mod network;
+mod recorder;
 mod refusal;
 mod tape;
 
 pub use client::{Event, Http};
-pub use endpoint::{Endpoint, Key, setting};
+pub use endpoint::Endpoint;
 pub use error::Error;
+pub use key::{Key, setting};
 pub use refusal::{Refusal, RefusalKind};
 pub use tape::Tape;

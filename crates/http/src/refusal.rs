@@ -1,6 +1,6 @@
 //! Reads a service's "no": what it means, and whether waiting can help.
 
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use serde_json::Value;
 
@@ -9,6 +9,18 @@ use crate::{Endpoint, network::Response};
 /// A service that asks for a longer wait than this is reported, not waited for.
 const LONGEST_WAIT: Duration = Duration::from_secs(90);
 const MAX_MESSAGE_CHARS: usize = 300;
+
+const NO_TOOLS: [&str; 4] =
+    ["does not support tools", "support tool use", "--jinja", "--enable-auto-tool-choice"];
+const BAD_MODEL: [&str; 7] = [
+    "not_found",
+    "not found",
+    "not exist",
+    "invalid model",
+    "not a valid model",
+    "decommissioned",
+    "is not supported. supported",
+];
 
 /// An error reply from a service.
 #[derive(Debug, thiserror::Error)]
@@ -52,9 +64,24 @@ pub enum RefusalKind {
     Address,
     /// Anything else.
     Other,
+    /// The model takes tools here only with its reasoning turned off, if at all.
+    ReasoningEffort,
+    /// The reply reached its limit before the model had said anything.
+    CutOff,
+    /// The service turns away the network that the request came from.
+    Blocked,
+    /// The model failed part of the way through its reply.
+    Unfinished,
 }
 
 impl Refusal {
+    /// Some gateways send their errors with status 200, even after half an answer.
+    pub(crate) fn is_in(response: &Response) -> bool {
+        !(200..300).contains(&response.status)
+            || !response.body["error"].is_null()
+            || failed_midway(&response.body)
+    }
+
     pub(crate) fn read(endpoint: &Endpoint, request: &Value, response: Response) -> Self {
         let wait = requested_wait(&response);
         // Gemini wraps its error in an array of one.
@@ -89,15 +116,21 @@ impl RefusalKind {
 fn classify(status: u16, body: &Value) -> RefusalKind {
     let text = body.to_string().to_lowercase();
     let says = |phrases: &[&str]| phrases.iter().any(|phrase| text.contains(phrase));
-    let names_a_bad_model = says(&["model"])
-        && says(&["not_found", "not found", "decommissioned", "is not supported. supported"]);
-    match status {
-        _ if body["error"]["code"] == "tool_use_failed" => RefusalKind::ToolCall,
+    let names_a_bad_model = says(&["model"]) && says(&BAD_MODEL);
+    let code = &body["error"]["code"];
+    // In a stream the status has gone out before the error is known, so the error carries its own.
+    let own_status = code.as_u64().or(body["error"]["status_code"].as_u64());
+    match own_status.filter(|_| status == 200).unwrap_or(status.into()) {
+        _ if code == "tool_use_failed" || code == "output_parse_failed" => RefusalKind::ToolCall,
+        _ if failed_midway(body) => RefusalKind::Unfinished,
+        403 if says(&["network settings"]) => RefusalKind::Blocked,
         401 | 403 => RefusalKind::Key,
         400 if says(&["api_key_invalid", "valid api key"]) => RefusalKind::Key,
+        400 if says(&["reasoning_effort"]) && says(&["tools"]) => RefusalKind::ReasoningEffort,
+        400 if says(&["output limit was reached"]) => RefusalKind::CutOff,
+        400 | 404 | 500 if says(&NO_TOOLS) => RefusalKind::NoTools,
         400 | 404 if names_a_bad_model => RefusalKind::Model,
-        400 | 500 if says(&["does not support tools", "--jinja"]) => RefusalKind::NoTools,
-        400 if says(&["context_size", "context_length", "batch", "too long"]) => {
+        400 if says(&["context_size", "context_length", "context length", "batch", "too long"]) => {
             RefusalKind::TooBig
         }
         413 => RefusalKind::TooBig,
@@ -108,6 +141,13 @@ fn classify(status: u16, body: &Value) -> RefusalKind {
         300..=399 | 404 | 405 => RefusalKind::Address,
         _ => RefusalKind::Other,
     }
+}
+
+fn failed_midway(body: &Value) -> bool {
+    let choice = &body["choices"][0];
+    let finish = choice["finish_reason"].as_str().unwrap_or_default().to_lowercase();
+    !choice["error"].is_null()
+        || matches!(&*finish, "error" | "abort" | "insufficient_system_resource")
 }
 
 fn advice(kind: RefusalKind, endpoint: &Endpoint, request: &Value) -> String {
@@ -122,9 +162,15 @@ fn advice(kind: RefusalKind, endpoint: &Endpoint, request: &Value) -> String {
         RefusalKind::Model => {
             format!("The model {model} is unknown or retired. Name another {job} model.")
         }
-        RefusalKind::NoTools => {
-            "Name a model that has tools, or start llama.cpp with --jinja.".into()
+        RefusalKind::NoTools => "Name a model that has tools, or start llama.cpp with --jinja, \
+            or vLLM with --enable-auto-tool-choice and --tool-call-parser."
+            .into(),
+        RefusalKind::ReasoningEffort => {
+            "Set the reasoning effort to none, or name a model that takes tools here.".into()
         }
+        RefusalKind::CutOff => "Allow a longer reply.".into(),
+        RefusalKind::Blocked => "The key is not at fault. Turn off any VPN or proxy.".into(),
+        RefusalKind::Unfinished => "What it had written is no answer. Ask again.".into(),
         RefusalKind::TooBig => {
             "Waiting cannot help. Send less at once, or use a larger model or plan.".into()
         }
@@ -141,8 +187,18 @@ fn advice(kind: RefusalKind, endpoint: &Endpoint, request: &Value) -> String {
 
 /// The service's own explanation, from wherever this service keeps it.
 fn message(body: &Value) -> String {
-    let places =
-        ["/error/message", "/detail/error", "/detail/0/msg", "/detail", "/error", "/message", ""];
+    let places = [
+        "/error/metadata/raw",
+        "/error/message",
+        "/choices/0/error/message",
+        "/choices/0/finish_reason",
+        "/detail/error",
+        "/detail/0/msg",
+        "/detail",
+        "/error",
+        "/message",
+        "",
+    ];
     let found = places.iter().find_map(|place| body.pointer(place)?.as_str());
     let text = found.map_or_else(|| body.to_string(), str::to_owned);
     match text.trim() {
@@ -158,15 +214,20 @@ fn message(body: &Value) -> String {
     }
 }
 
-/// The standard header, Gemini's `retryDelay`, or keyless Tavily's `retry_after_seconds`.
+/// The longest of the standard header, Gemini's `retryDelay` and Tavily's `retry_after_seconds`.
 fn requested_wait(response: &Response) -> Option<Duration> {
+    let header = response.retry_after.as_deref().and_then(|text| {
+        let until = httpdate::parse_http_date(text).ok();
+        let left = until.and_then(|until| until.duration_since(SystemTime::now()).ok());
+        left.map(|left| left.as_secs_f64()).or(text.trim().trim_end_matches('s').parse().ok())
+    });
     let error = &response.body.get(0).unwrap_or(&response.body)["error"];
     let mut details = error["details"].as_array().into_iter().flatten();
-    let text = response.retry_after.as_deref();
-    let text = text.or_else(|| details.find_map(|detail| detail["retryDelay"].as_str()));
-    let seconds = match text {
-        Some(text) => text.trim().trim_end_matches('s').parse().ok()?,
-        None => error["retry_after_seconds"].as_f64()?,
-    };
-    Duration::try_from_secs_f64(seconds).ok()
+    let delay = details.find_map(|detail| detail["retryDelay"].as_str());
+    let delay = delay.and_then(|text| text.trim_end_matches('s').parse::<f64>().ok());
+    // Gemini rounds down to a whole second.
+    let delay = delay.map(|seconds| if seconds.fract() == 0.0 { seconds + 1.0 } else { seconds });
+    let asked = [header, delay, error["retry_after_seconds"].as_f64()].into_iter().flatten();
+    let longest = asked.filter(|&seconds| seconds > 0.0).max_by(f64::total_cmp)?;
+    Some(Duration::try_from_secs_f64(longest).unwrap_or(Duration::MAX))
 }

@@ -1,7 +1,5 @@
 //! Scripts and recordings: one file format, played back strictly.
 
-use std::{fs, path::Path};
-
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -11,7 +9,7 @@ use crate::{
     network::Response,
 };
 
-const VERSION: u64 = 1;
+pub(crate) const VERSION: u64 = 1;
 
 /// Replies to play back: a script that someone wrote, or the recording of a live run.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -60,14 +58,15 @@ impl Tape {
         self.kind == Kind::Scripted
     }
 
+    /// What the tape says of itself, such as which model it was recorded from.
+    pub fn about(&self) -> &str {
+        &self.about
+    }
+
     /// The question, or search query, that the tape starts with.
     pub fn question(&self) -> Option<&str> {
         let expect = &self.exchanges.first()?.expect;
         expect.get("question").or(expect.get("query"))?.as_str()
-    }
-
-    pub(crate) fn blank() -> Self {
-        Self { version: VERSION, kind: Kind::Recorded, about: String::new(), exchanges: Vec::new() }
     }
 
     /// Takes out the first reply that fits. It need not be the next: tools run concurrently.
@@ -87,22 +86,6 @@ impl Tape {
             0 => Ok(()),
             left => Err(self.mismatch(format!("the run ended with {left} of its replies unused"))),
         }
-    }
-
-    /// Adds an exchange and saves at once, so that an interrupted run loses nothing.
-    pub(crate) fn record(
-        &mut self,
-        request: &Value,
-        (status, reply): (u16, &Value),
-        path: &Path,
-    ) -> Result<(), Error> {
-        let (expect, reply) = (gist::of(request), reply.clone());
-        self.exchanges.push(Exchange { expect, status, reply });
-        // Written beside the file and renamed over it, so the file is never half written.
-        let draft = path.with_added_extension("draft");
-        fs::write(&draft, format!("{:#}\n", serde_json::json!(self)))
-            .and_then(|()| fs::rename(&draft, path))
-            .map_err(|cause| Error::Recording { path: path.into(), cause })
     }
 
     fn mismatch(&self, difference: String) -> Error {

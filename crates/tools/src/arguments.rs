@@ -76,7 +76,9 @@ impl Reader<'_> {
             (Some("number"), _) => text.parse().ok().map(Value::Number),
             (Some("boolean"), _) => text.to_lowercase().parse().ok().map(Value::Bool),
             (Some("array"), Value::Array(items)) => {
-                let item = self.schema.shape(&rules["items"]);
+                let mut item = self.schema.shape(&rules["items"]);
+                // A derived schema does not say whether its items are `Option`s. Serde will know.
+                item.is_nullable |= self.schema.is_derived;
                 return items.into_iter().map(|value| self.mend(name, value, &item)).collect();
             }
             (Some("object"), Value::Object(fields)) => return self.mend_object(fields, shape),

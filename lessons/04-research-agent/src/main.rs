@@ -22,7 +22,7 @@ struct Args {
     notes: Option<PathBuf>,
     /// Run the same agent on langchain-rust's executor
     #[arg(long, conflicts_with = "json")]
-    #[arg(conflicts_with_all = ["max_steps", "max_tokens", "max_seconds", "max_reply_tokens"])]
+    #[arg(conflicts_with_all = ["max_steps", "max_tokens", "max_seconds"])]
     langchain: bool,
     #[command(flatten)]
     tools: ToolFlags,

@@ -8,6 +8,7 @@ use anyhow::{Result, bail};
 use futures::TryStreamExt;
 use langchain_rust::{
     agent::{AgentExecutor, AgentStreamEvent, OpenAiToolAgentBuilder},
+    chain::options::ChainCallOptions,
     prompt_args,
 };
 
@@ -21,6 +22,8 @@ pub async fn research(
     let agent = OpenAiToolAgentBuilder::new()
         .prefix(crate::INSTRUCTIONS)
         .tools(&[Arc::new(tool)])
+        // Without options of its own, the builder limits each reply to 1,000 tokens.
+        .options(ChainCallOptions::default())
         .build(model)?;
     let executor = AgentExecutor::from_agent(agent).with_max_iterations(max_calls.try_into()?);
 

@@ -56,10 +56,8 @@ fn calls_get_usable_ids_and_only_the_signature_goes_back() {
         call("x", "browse", json!({})),
         call("x", "search_notes", json!({"topic": "gravel bikes"})),
     ];
-    let request = request_after(chat::completion(
-        json!({"reasoning_content": "Hm.", "tool_calls": calls}),
-        "stop",
-    ));
+    let request =
+        request_after(chat::completion(json!({"reasoning": "Hm.", "tool_calls": calls}), "stop"));
 
     let messages = request.body["messages"].as_array().unwrap();
     assert_eq!(Vec::from_iter(messages[2].as_object().unwrap().keys()), ["role", "tool_calls"]);

@@ -3,8 +3,8 @@
 use std::process::ExitCode;
 
 use agent_library::{EmbeddingModel, MongoAddress};
-use agent_loop::{Agent, Model, Provider};
-use agent_tools::{Tavily, Topic, http::setting};
+use agent_loop::{Agent, Budget, Model, Provider};
+use agent_tools::{Tavily, Topic, http::setting, tool};
 use anyhow::{Result, ensure};
 use lesson::{ModelFlags, heading, say};
 
@@ -68,12 +68,7 @@ async fn run(Args { flags }: Args) -> Result<()> {
         );
     }
     for model in models {
-        let name = model.to_string();
-        let budget = agent_loop::Budget { steps: 1, ..flags.budget() };
-        let agent =
-            Agent::new(model.with_reply_tokens(16), "Reply with OK.", []).with_budget(budget);
-        // Any reply shows that the key and the model are good, even one that is cut short.
-        report(&name, async { Ok(agent.run("OK?").await.map(drop)?) }.await);
+        report(&model.to_string(), try_tools(model, flags.budget()).await);
     }
     if setting("TAVILY_API_KEY").is_some() {
         let search = Tavily::from_env(&http).search("Rust", 1, Topic::General).await;
@@ -87,6 +82,26 @@ async fn run(Args { flags }: Args) -> Result<()> {
         report("MongoDB", async { Ok(MongoAddress::parse(&uri)?.ping().await?) }.await);
     }
     ensure!(failures == 0, "{failures} of the requests failed. Each says above what to do.");
+    Ok(())
+}
+
+/// Check the connection.
+#[tool]
+fn ping() -> &'static str {
+    "pong"
+}
+
+/// One request that has a tool, since a model or server without tools fails only then.
+async fn try_tools(model: Model, budget: Budget) -> Result<()> {
+    let agent = Agent::new(model, "Use your tool.", [ping()]);
+    let run = agent.with_budget(Budget { steps: 1, ..budget }).run("Call ping.").await?;
+    // With one step, a call ends in a spent budget.
+    let is_answered = run.answer().is_some() || run.calls_to("ping") > 0;
+    ensure!(
+        is_answered,
+        "no answer and no call: {}. Raise any --max-… flag that you gave, or try another --model.",
+        run.stop
+    );
     Ok(())
 }
 

@@ -38,9 +38,23 @@ fn live_reports_a_retired_model_and_a_refused_key() {
 
 #[test]
 fn live_passes_when_each_service_answers() {
-    let groq = Server::start([chat::completion(json!({"content": ""}), "length")]);
+    let groq = Server::start([chat::call("ping", json!({}))]);
     let tavily = Server::start([Reply::json(&json!({"results": []}))]);
     let outcome = doctor(&tavily).run_live(&groq, &["--provider", "groq"]);
     assert_eq!(outcome.success().matches("\nok  ").count(), 2);
-    assert_eq!(groq.requests()[0].body["max_completion_tokens"], 16);
+    assert_eq!(groq.requests().len(), 1);
+}
+
+#[test]
+fn ok_means_that_a_request_with_a_tool_was_answered() {
+    let tavily = Server::start([Reply::json(&json!({"results": []}))]);
+    let toolless = Server::answering(|request| match request.body.get("tools") {
+        Some(_) => Reply::status(400, json!({"error": {"message": "m does not support tools"}})),
+        None => chat::answer("OK"),
+    });
+    let cut_off = Server::start([chat::completion(json!({"content": ""}), "length")]);
+    let fine = Server::start([chat::answer("OK")]);
+    for (server, flags) in [(toolless, &[][..]), (cut_off, &[]), (fine, &["--max-tokens", "1"])] {
+        doctor(&tavily).run_live(&server, flags).failure(1, &["1 of the requests failed"]);
+    }
 }

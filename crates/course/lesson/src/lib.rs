@@ -6,7 +6,9 @@ mod advice;
 mod dot_env;
 mod model_flags;
 mod print;
+mod report;
 mod service_flags;
+mod settings_flags;
 mod tool_flags;
 mod trace;
 
@@ -14,7 +16,7 @@ use std::process::ExitCode;
 
 pub use advice::advise;
 pub use model_flags::ModelFlags;
-pub use print::{heading, output_is_closed, prompt};
+pub use print::{heading, output_is_closed, piece_of_result, prompt};
 #[doc(hidden)]
 pub use print::{print_note, print_result};
 pub use service_flags::ServiceFlags;

@@ -1,14 +1,18 @@
-//! The flags that choose a model and a budget, and the printing of a run's outcome.
+//! The flags that choose a model and a budget.
 
-use std::time::Duration;
+use std::{sync::Once, time::Duration};
 
-use agent_http::{Http, setting};
-use agent_loop::{Agent, Budget, Limit, Model, Provider, Run, Stop, Toolbox};
-use anyhow::{Result, bail};
+use agent_http::{Http, Key, setting};
+use agent_loop::{Agent, Budget, Event, Model, Provider, Toolbox};
+use anyhow::{Context, Result, bail};
 use clap::builder::RangedU64ValueParser;
-use serde_json::{Value, json};
 
-use crate::{ServiceFlags, note, say, trace};
+use crate::{ServiceFlags, note, print, settings_flags::SettingsFlags, trace};
+
+/// A turn's time on Ollama, which may well run on a CPU.
+const OLLAMA_SECONDS: u64 = 1_800;
+/// For a hosted service of which nothing is known. Many of their models think before they reply.
+const HOSTED_REPLY_TOKENS: u64 = 4_096;
 
 /// The flags of a lesson that has a model.
 #[derive(Debug, clap::Args)]
@@ -20,9 +24,14 @@ pub struct ModelFlags {
     /// The model's name [default: the provider's]
     #[arg(long, value_name = "NAME")]
     model: Option<String>,
-    /// Another server for the OpenAI chat format. It is sent a key only if --provider names one
+    /// Another server for the OpenAI chat format. It is sent a key only if --key-variable or --provider names one
     #[arg(long, value_name = "URL")]
     pub base_url: Option<String>,
+    /// The variable that holds the key for --base-url, such as OPENROUTER_API_KEY
+    #[arg(long, value_name = "NAME", requires = "base_url")]
+    key_variable: Option<String>,
+    #[command(flatten)]
+    settings: SettingsFlags,
     /// The most requests to the model
     #[arg(long, value_name = "N", default_value_t = Budget::default().steps)]
     #[arg(value_parser = positive::<usize>())]
@@ -30,14 +39,13 @@ pub struct ModelFlags {
     /// The most tool calls
     #[arg(long, value_name = "N", default_value_t = Budget::default().tool_calls)]
     max_tool_calls: usize,
-    /// The most tokens in the whole run
+    /// The most tokens for one question
     #[arg(long, value_name = "N", default_value_t = Budget::default().tokens)]
     #[arg(value_parser = positive::<u64>())]
     max_tokens: u64,
-    /// The most seconds in the whole run
-    #[arg(long, value_name = "N", default_value_t = Budget::default().time.as_secs())]
-    #[arg(value_parser = positive::<u64>())]
-    max_seconds: u64,
+    /// The most seconds for one question [default: 300, or 1800 on a CPU]
+    #[arg(long, value_name = "N", value_parser = positive::<u64>())]
+    max_seconds: Option<u64>,
     /// The most tokens in one reply, thinking included [default: the provider's]
     #[arg(long, value_name = "N", value_parser = positive::<u64>())]
     max_reply_tokens: Option<u64>,
@@ -58,21 +66,42 @@ impl ModelFlags {
         tools: impl Into<Toolbox>,
     ) -> Result<Agent> {
         let agent = Agent::new(self.model(http)?, instructions, tools).with_budget(self.budget());
-        Ok(if self.service.trace { agent.with_observer(trace::agent) } else { agent })
+        Ok(agent.with_observer(self.observer()))
+    }
+
+    /// What `--trace` and `--stream` show of a run, and its warnings.
+    pub fn observer(&self) -> impl Fn(Event<'_>) + Send + Sync + use<> {
+        let (is_traced, warning) = (self.service.trace, Once::new());
+        move |event| match event {
+            Event::Text(text) => print::piece_of_note(text),
+            Event::ContextNearlyFull { prompt_tokens, context_tokens } => warning.call_once(|| {
+                note!(
+                    "The prompt is about {prompt_tokens} tokens. Past {context_tokens}, Ollama \
+                     drops the oldest messages in silence, the question first. Set \
+                     OLLAMA_CONTEXT_LENGTH=16384 for its server, and here."
+                );
+            }),
+            _ if is_traced => trace::agent(event),
+            _ => print::end_line(),
+        }
     }
 
     /// The chosen model. A live run is told which it is.
     pub fn model(&self, http: &Http) -> Result<Model> {
         let provider = self.provider.unwrap_or_else(Provider::from_env);
-        let model = match (&self.base_url, self.provider) {
+        let mut model = match (&self.base_url, self.provider) {
             // A server with one model, such as llama.cpp, takes any name.
             (Some(url), None) => Model::at(http, url, "default"),
             (Some(url), Some(_)) => Model::new(http, provider).with_base_url(url),
             (None, _) => Model::new(http, provider),
         };
+        if let Some(variable) = self.key_variable.as_deref().filter(|_| http.is_live()) {
+            model = model.with_key(key_in(variable)?).with_reply_tokens(HOSTED_REPLY_TOKENS);
+        }
         let model = self.customize(model);
         if http.is_live() {
             if let Some(variable) = self.provider.and_then(Provider::key_variable)
+                && self.key_variable.is_none()
                 && setting(variable).is_none()
             {
                 bail!(
@@ -95,82 +124,33 @@ impl ModelFlags {
         if let Some(tokens) = self.max_reply_tokens {
             model = model.with_reply_tokens(tokens);
         }
-        model
+        self.settings.apply(model)
     }
 
     /// The chosen budget.
     pub fn budget(&self) -> Budget {
+        let is_ollama = match (&self.base_url, self.provider) {
+            (Some(url), None) => url.contains(":11434"),
+            (_, provider) => provider.unwrap_or_else(Provider::from_env) == Provider::Ollama,
+        };
+        let usual = if is_ollama { OLLAMA_SECONDS } else { Budget::default().time.as_secs() };
         Budget {
             steps: self.max_steps,
             tool_calls: self.max_tool_calls,
             tokens: self.max_tokens,
-            time: Duration::from_secs(self.max_seconds),
+            time: Duration::from_secs(self.max_seconds.unwrap_or(usual)),
         }
-    }
-
-    /// Prints the answer with `print`, or the whole run under `--json`.
-    ///
-    /// Fails if there is no answer, or if the run did not use up its script.
-    pub fn report(&self, http: &Http, run: &Run, print: impl FnOnce(&str)) -> Result<()> {
-        self.report_with(http, run, Value::Null, print)
-    }
-
-    /// The same, with the fields of `extra` added to the JSON.
-    pub fn report_with(
-        &self,
-        http: &Http,
-        run: &Run,
-        extra: Value,
-        print: impl FnOnce(&str),
-    ) -> Result<()> {
-        if run.answer().is_some() {
-            http.finish()?;
-        }
-        if self.json {
-            say!("{:#}", to_json(run, extra));
-        }
-        let answer = answer(run)?;
-        if !self.json {
-            print(answer);
-        }
-        Ok(())
     }
 }
 
-/// The run's answer, or why it has none and what to try.
-fn answer(run: &Run) -> Result<&str> {
-    let advice = match &run.stop {
-        Stop::Answered(answer) => return Ok(answer),
-        Stop::Spent(Limit::Steps) => "See why with --trace, or raise --max-steps.",
-        Stop::Spent(Limit::ToolCalls) => "See why with --trace, or raise --max-tool-calls.",
-        Stop::Spent(Limit::Tokens) => "See why with --trace, or raise --max-tokens.",
-        Stop::Spent(Limit::Time) => "See why with --trace, or raise --max-seconds.",
-        Stop::CutOff => "Raise --max-reply-tokens.",
-        _ => "Put the question another way, or try another --model.",
-    };
-    bail!("no answer: {}. {advice}", run.stop)
-}
-
-fn to_json(run: &Run, extra: Value) -> Value {
-    let calls = run.tool_calls.iter().map(|called| {
-        let arguments = &called.call.arguments;
-        json!({
-            "name": called.call.name,
-            "arguments": serde_json::from_str(arguments).unwrap_or_else(|_| json!(arguments)),
-            "result": called.text(),
-            "is_error": called.result.is_err(),
-        })
-    });
-    let mut outcome = json!({
-        "answer": run.answer(),
-        "stop": run.stop.code(),
-        "tool_calls": calls.collect::<Value>(),
-        "usage": run.spent.usage,
-    });
-    for (name, value) in extra.as_object().into_iter().flatten() {
-        outcome[name] = value.clone();
-    }
-    outcome
+fn key_in(variable: &str) -> Result<Key> {
+    // It is not quoted back: it may be the key itself, pasted in place of its variable's name.
+    let unset = "the variable that --key-variable names is not set. \
+        Put NAME=key in .env, and give only the NAME here.";
+    // `.env` puts names in capitals.
+    let names = [variable.to_owned(), variable.to_uppercase()];
+    let name = names.into_iter().find(|name| setting(name).is_some()).context(unset)?;
+    Key::from_env(name.leak()).context(unset)
 }
 
 fn provider(name: &str) -> Result<Provider, &'static str> {

@@ -15,6 +15,14 @@ pub(crate) const DIM: Style = Style::new().dimmed();
 
 static IS_CLOSED: AtomicBool = AtomicBool::new(false);
 
+/// What streamed text has left in the middle of a line.
+static OPEN_LINE: std::sync::Mutex<Option<Stream>> = std::sync::Mutex::new(None);
+
+enum Stream {
+    Stdout,
+    Stderr,
+}
+
 /// Prints a line of the result, on stdout.
 #[macro_export]
 macro_rules! say {
@@ -53,12 +61,36 @@ pub fn print_note(text: &str) {
     to_stderr(&format!("{DIM}{}{DIM:#}", harmless(text)));
 }
 
+/// Prints the next piece of a streamed result. Whatever is printed next ends its line.
+pub fn piece_of_result(text: &str) {
+    print_piece(anstream::stdout(), Stream::Stdout, &harmless(text));
+}
+
+pub(crate) fn piece_of_note(text: &str) {
+    print_piece(anstream::stderr(), Stream::Stderr, &format!("{DIM}{}{DIM:#}", harmless(text)));
+}
+
+/// A failure is left for the next whole line to report.
+fn print_piece(mut out: impl Write, stream: Stream, text: &str) {
+    let _ = out.write_all(text.as_bytes()).and_then(|()| out.flush());
+    let _ = OPEN_LINE.lock().map(|mut open| open.replace(stream));
+}
+
+pub(crate) fn end_line() {
+    let _ = match OPEN_LINE.lock().ok().and_then(|mut open| open.take()) {
+        Some(Stream::Stdout) => writeln!(anstream::stdout()),
+        Some(Stream::Stderr) => writeln!(anstream::stderr()),
+        None => Ok(()),
+    };
+}
+
 pub(crate) fn print_error(text: &str) {
     let red = AnsiColor::Red.on_default().bold();
     to_stderr(&format!("{red}error:{red:#} {}", harmless(text)));
 }
 
 fn to_stdout(line: &str) {
+    end_line();
     match writeln!(anstream::stdout(), "{line}") {
         Ok(()) => {}
         // The reader has had enough, as `| head` does.
@@ -73,6 +105,7 @@ fn to_stdout(line: &str) {
 }
 
 pub(crate) fn to_stderr(line: &str) {
+    end_line();
     // There is nowhere left to report a failure of this.
     let _ = writeln!(anstream::stderr(), "{line}");
 }

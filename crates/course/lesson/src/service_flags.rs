@@ -27,10 +27,10 @@ pub struct ServiceFlags {
     /// Show each request, call and result
     #[arg(long)]
     pub trace: bool,
-    /// How long to wait for one reply
-    #[arg(long, value_name = "SECONDS", default_value_t = Http::DEFAULT_TIMEOUT.as_secs())]
+    /// How long to wait for one reply, or in a stream for its next piece [default: 60, or 600 for Ollama]
+    #[arg(long, value_name = "SECONDS")]
     #[arg(value_parser = clap::value_parser!(u64).range(1..=86_400))]
-    timeout: u64,
+    timeout: Option<u64>,
 }
 
 impl ServiceFlags {
@@ -68,7 +68,11 @@ impl ServiceFlags {
                 trace::http(&event);
             }
         };
-        Ok(http.with_timeout(Duration::from_secs(self.timeout)).with_observer(observer))
+        let http = http.with_observer(observer);
+        Ok(match self.timeout {
+            Some(seconds) => http.with_timeout(Duration::from_secs(seconds)),
+            None => http,
+        })
     }
 
     /// Whether the replies come from the lesson's own script: there is no `--live` or `--replay`.

@@ -52,7 +52,8 @@ pub(crate) fn agent(event: Event<'_>) {
             aside(&format!("from {}, {}", called.call.name, time(called.elapsed)));
         }
         Event::Stopped(run) => {
-            let (steps, calls, spent) = (run.spent.steps, run.tool_calls.len(), run.spent);
+            let spent = run.this_turn();
+            let (steps, calls) = (spent.steps, spent.tool_calls);
             to_stderr(&format!("\n{BOLD}Stop{BOLD:#}: {}", run.stop));
             row(
                 DIM,
@@ -65,6 +66,22 @@ pub(crate) fn agent(event: Event<'_>) {
             );
             to_stderr("");
         }
+        Event::Within { call, event } => within(&format!("{} {}", call.name, call.id), event),
+        _ => {}
+    }
+}
+
+/// Agents that are tools work at once, so each of their lines says whose it is.
+fn within(agent: &str, event: &Event<'_>) {
+    match event {
+        Event::Replied { text, calls, usage, .. } => {
+            let calls = calls.iter().map(|call| format!("calls {} {}", call.name, call.arguments));
+            let said = (!text.is_empty()).then(|| format!("says {text}"));
+            let deeds: Vec<_> = said.into_iter().chain(calls).collect();
+            row(MODEL, "within", &format!("{agent}, for {usage}: {}", deeds.join("; ")));
+        }
+        Event::Called(called) => row(DIM, "within", &format!("{agent} reads {}", called.text())),
+        Event::Within { call, event } => within(&format!("{agent} > {}", call.name), event),
         _ => {}
     }
 }

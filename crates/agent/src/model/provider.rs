@@ -19,6 +19,8 @@ pub enum Provider {
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Defaults {
     pub name: &'static str,
+    /// Its name in OpenTelemetry's conventions.
+    pub otel_name: &'static str,
     pub base_url: &'static str,
     pub key_variable: Option<&'static str>,
     pub model: &'static str,
@@ -29,6 +31,7 @@ pub(crate) struct Defaults {
 /// For any other server. The reply limit is small, since nothing is known of its allowance.
 pub(crate) const OTHER: Defaults = Defaults {
     name: "The model server",
+    otel_name: "_OTHER",
     base_url: "",
     key_variable: None,
     model: "",
@@ -43,6 +46,7 @@ impl Provider {
         match self {
             Self::Groq => Defaults {
                 name: "Groq",
+                otel_name: "groq",
                 base_url: "https://api.groq.com/openai/v1",
                 key_variable: Some("GROQ_API_KEY"),
                 model: "openai/gpt-oss-120b",
@@ -51,6 +55,7 @@ impl Provider {
             },
             Self::Gemini => Defaults {
                 name: "Gemini",
+                otel_name: "gcp.gemini",
                 base_url: "https://generativelanguage.googleapis.com/v1beta/openai",
                 key_variable: Some("GEMINI_API_KEY"),
                 model: "gemini-flash-latest",
@@ -58,6 +63,7 @@ impl Provider {
             },
             Self::OpenAi => Defaults {
                 name: "OpenAI",
+                otel_name: "openai",
                 base_url: "https://api.openai.com/v1",
                 key_variable: Some("OPENAI_API_KEY"),
                 model: "gpt-5.4-mini",
@@ -65,9 +71,11 @@ impl Provider {
             },
             Self::Ollama => Defaults {
                 name: "Ollama",
+                otel_name: "ollama",
                 base_url: "http://localhost:11434/v1",
                 key_variable: None,
-                model: "qwen3:4b",
+                // Plain `qwen3:4b` always thinks first, which takes minutes on a CPU.
+                model: "qwen3:4b-instruct-2507-q4_K_M",
                 reply_limit: ("max_tokens", 4096),
             },
         }

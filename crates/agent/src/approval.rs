@@ -1,0 +1,69 @@
+//! The question "may this call run?", its answer, and who gives it.
+
+use std::sync::Arc;
+
+use futures::future::BoxFuture;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+/// A call to an action, which has passed its checks and now needs a [`Verdict`].
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Proposal {
+    /// The call's id, for [`Run::decide`](crate::Run::decide).
+    pub id: String,
+    /// The tool's name.
+    pub tool: String,
+    /// The exact arguments that would run, defaults included.
+    pub arguments: Value,
+    /// The tool's own account of the call, if it has a [preview](agent_tools::Tool::with_preview).
+    pub preview: Option<String>,
+}
+
+/// The answer to "may this call run?"
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Verdict {
+    /// Yes: this call, this once.
+    Approve,
+    /// No, for a reason that the model will read.
+    Refuse(String),
+}
+
+#[derive(Clone)]
+pub(crate) enum Approver {
+    Nobody,
+    Now(Arc<dyn Fn(Proposal) -> BoxFuture<'static, Verdict> + Send + Sync>),
+    Later,
+}
+
+impl Approver {
+    /// `None` if the answer will come later.
+    pub async fn ask(&self, proposal: Proposal) -> Option<Verdict> {
+        match self {
+            Self::Nobody => Some(Verdict::Refuse("there is no one to ask".into())),
+            Self::Now(approver) => Some(approver(proposal).await),
+            Self::Later => None,
+        }
+    }
+}
+
+/// A call that has not been started.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Open {
+    /// What it was put up for approval as: its arguments as JSON text, and its preview.
+    pub shown: Option<(String, Option<String>)>,
+    pub verdict: Option<Verdict>,
+}
+
+impl Open {
+    /// Puts `proposal` up. An approval lapses if it was given for anything else, such as a price
+    /// that has changed since.
+    pub fn show(&mut self, proposal: Option<&Proposal>) {
+        let shown = proposal.map(|it| (it.arguments.to_string(), it.preview.clone()));
+        if self.shown != shown {
+            self.verdict.take_if(|verdict| *verdict == Verdict::Approve);
+            self.shown = shown;
+        }
+    }
+}

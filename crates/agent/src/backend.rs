@@ -1,0 +1,129 @@
+//! The seam between the loop and a model: a [`Request`] goes in, and a [`Reply`] comes out.
+
+use std::fmt;
+
+use serde_json::{Map, Value};
+
+use crate::{Error, Message, ToolCall, Usage};
+
+/// Whatever answers for a [`Model`](crate::Model). Its `Display` names it, and shows no secret.
+///
+/// A back end only translates. The loop gives calls their ids, takes thinking out of the text,
+/// spots calls that were written as text, and estimates the usage if there is none.
+#[async_trait::async_trait]
+pub trait Backend: fmt::Display + Send + Sync {
+    /// The model's next reply. Dropping the future should stop the work. A setting that cannot
+    /// be honoured is an error.
+    async fn reply(&self, request: Request<'_>) -> Result<Reply, Error>;
+}
+
+/// All that a model is given for one step.
+#[derive(Clone, Copy)]
+#[non_exhaustive]
+pub struct Request<'a> {
+    /// The conversation. Each call in it is followed by its result.
+    pub messages: &'a [Message],
+    /// Each tool's [definition](agent_tools::Tool::definition).
+    pub tools: &'a [Value],
+    /// Whether a tool must be called.
+    pub tool_choice: &'a ToolChoice,
+    /// How to write the reply.
+    pub settings: &'a Settings,
+    /// The most tokens that the reply may take.
+    pub max_tokens: u64,
+    pub(crate) listener: Option<&'a (dyn Fn(&str) + Send + Sync)>,
+}
+
+/// How a model writes its replies. What is left out is the model's to decide.
+#[derive(Debug, Clone, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Settings {
+    /// How freely it picks its words. At 0 it always takes the likeliest.
+    pub temperature: Option<f64>,
+    /// Makes those picks repeatable, as far as the service allows.
+    pub seed: Option<u64>,
+    /// How long it thinks first, in the service's words, such as `none`, `low` or `high`.
+    pub reasoning_effort: Option<String>,
+    /// More fields for each request. They replace ours, and `null` takes one of ours out.
+    pub extra: Map<String, Value>,
+}
+
+/// Whether the model must call a tool.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ToolChoice {
+    /// It decides.
+    #[default]
+    Auto,
+    /// It must not.
+    None,
+    /// It must call some tool.
+    Required,
+    /// It must call this one.
+    Tool(String),
+}
+
+/// What a model wrote in one step.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Reply {
+    /// All its text, even what has been [shown](Request::show).
+    pub text: String,
+    /// The calls that it asks for.
+    pub calls: Vec<ToolCall>,
+    /// Why it stopped writing.
+    pub finish: Finish,
+    /// The tokens that the step took, if they were counted.
+    pub usage: Option<Usage>,
+}
+
+/// Why a model stopped writing.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Finish {
+    /// It had finished.
+    #[default]
+    Done,
+    /// It reached [`Request::max_tokens`].
+    CutOff,
+    /// A content filter stopped it.
+    Filtered,
+    /// It tried to call a tool and got the form wrong, for this reason.
+    BadCall(String),
+}
+
+impl Request<'_> {
+    /// Whether anyone is waiting to be [shown](Request::show) the text as it is written.
+    pub fn is_streamed(&self) -> bool {
+        self.listener.is_some()
+    }
+
+    /// Passes on the next piece of the reply's text. A back end that cannot stream need not.
+    pub fn show(&self, text: &str) {
+        self.listener.iter().for_each(|listener| listener(text));
+    }
+}
+
+impl Reply {
+    /// A reply that says `text`.
+    pub fn text(text: impl Into<String>) -> Self {
+        Self { text: text.into(), ..Self::default() }
+    }
+
+    /// A reply that calls one tool. `arguments` is JSON, as text or as a value.
+    pub fn call(name: &str, arguments: impl ToString) -> Self {
+        Self::default().and_call(name, arguments)
+    }
+
+    /// Adds a call.
+    pub fn and_call(mut self, name: &str, arguments: impl ToString) -> Self {
+        self.calls.push(ToolCall::new(name, arguments.to_string()));
+        self
+    }
+}
+
+impl fmt::Debug for Request<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Request").field("messages", &self.messages).finish_non_exhaustive()
+    }
+}

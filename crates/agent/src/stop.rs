@@ -1,0 +1,63 @@
+//! Why a turn ended.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::Limit;
+
+/// Why a turn ended. Only the first is a success.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Stop {
+    /// The model gave this answer.
+    Answered(String),
+    /// The budget ran out first.
+    Spent(Limit),
+    /// The reply hit the limit on its length.
+    CutOff,
+    /// The provider's content filter withheld the reply, or part of it.
+    Filtered,
+    /// The reply had no text and no calls.
+    EmptyReply,
+    /// An action waits for someone's verdict.
+    AwaitingApproval,
+    /// It has not ended: it failed, was cancelled, or has yet to begin.
+    Unfinished,
+}
+
+impl Stop {
+    /// A fixed name for programs to match on, such as `answered` or `max_steps`.
+    pub fn code(&self) -> &'static str {
+        match self {
+            Self::Answered(_) => "answered",
+            Self::Spent(Limit::Steps) => "max_steps",
+            Self::Spent(Limit::ToolCalls) => "max_tool_calls",
+            Self::Spent(Limit::Tokens) => "max_tokens",
+            Self::Spent(Limit::Time) => "max_seconds",
+            Self::CutOff => "cut_off",
+            Self::Filtered => "filtered",
+            Self::EmptyReply => "empty_reply",
+            Self::AwaitingApproval => "awaiting_approval",
+            Self::Unfinished => "unfinished",
+        }
+    }
+}
+
+impl fmt::Display for Stop {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Answered(_) => "the model answered",
+            Self::Spent(Limit::Steps) => "the budget's step limit was reached",
+            Self::Spent(Limit::ToolCalls) => "the budget's limit on tool calls was reached",
+            Self::Spent(Limit::Tokens) => "the budget's token limit was reached",
+            Self::Spent(Limit::Time) => "the budget's time limit was reached",
+            Self::CutOff => "the model's reply was cut off at its length limit",
+            Self::Filtered => "the provider's content filter withheld the reply",
+            Self::EmptyReply => "the model's reply was empty",
+            Self::AwaitingApproval => "an action is waiting for approval",
+            Self::Unfinished => "the turn did not finish",
+        })
+    }
+}

@@ -1,0 +1,53 @@
+//! Judges a reply, whichever back end it came from, so that the loop sees only clean cases.
+
+use agent_tools::cut;
+use serde_json::Value;
+
+use crate::{Finish, Reply, Stop, ToolCall, thinking, written_call};
+
+const TRY_AGAIN: &str =
+    "Make the call again through tool calling, with a listed tool and the arguments in its schema.";
+/// How much of a bad call stays in the conversation.
+const BAD_CALL_BYTES: usize = 1_000;
+
+/// What the model did with its turn.
+pub(crate) enum Turn {
+    Answer,
+    Calls(Vec<ToolCall>),
+    /// It should have called a tool, and failed to. This is what to tell it.
+    BadCall(String),
+    Stop(Stop),
+}
+
+impl Turn {
+    /// What the model said, and what it did.
+    pub fn of(reply: Reply, tools: &[Value]) -> (String, Self) {
+        let text = thinking::said(&reply.text);
+        let turn = match reply.finish {
+            // The calls decide, not the finish: some providers say "stop" and call anyway.
+            _ if !reply.calls.is_empty() => Self::Calls(reply.calls),
+            Finish::BadCall(why) => return Self::bad_call(text, &why),
+            Finish::CutOff => Self::Stop(Stop::CutOff),
+            Finish::Filtered => Self::Stop(Stop::Filtered),
+            Finish::Done if text.is_empty() => Self::Stop(Stop::EmptyReply),
+            Finish::Done if written_call::is_in(text, tools) => {
+                return Self::bad_call(text, "it was written as text");
+            }
+            Finish::Done => Self::Answer,
+        };
+        (text.into(), turn)
+    }
+
+    fn bad_call(attempt: &str, why: &str) -> (String, Self) {
+        let attempt = if attempt.is_empty() { "(a tool call)" } else { attempt };
+        let correction = format!("Error: your tool call was not run: {why}. {TRY_AGAIN}");
+        (cut(attempt, BAD_CALL_BYTES), Self::BadCall(correction))
+    }
+
+    pub fn calls(&self) -> &[ToolCall] {
+        match self {
+            Self::Calls(calls) => calls,
+            _ => &[],
+        }
+    }
+}
