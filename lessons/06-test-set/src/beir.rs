@@ -1,10 +1,16 @@
 //! Reads the queries and labels of a benchmark in the layout of BEIR, a public collection of them.
 
-use std::{collections::BTreeMap, path::Path};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    fs::File,
+    io::{BufRead, BufReader},
+    path::Path,
+};
 
 use agent_eval::metrics::Labels;
 use agent_tools::read_text;
 use anyhow::{Context, Result, bail, ensure};
+use lesson::note;
 use serde_json::Value;
 
 const MAX_FILE_BYTES: u64 = 256 << 20;
@@ -37,10 +43,34 @@ pub fn labelled_queries(folder: &Path) -> Result<Vec<(String, Labels)>> {
     Ok(queries)
 }
 
+/// No search can find a page that the corpus lacks, so such a label lowers every figure.
+pub fn note_missing_pages(queries: &[(String, Labels)], corpus: &Path) -> Result<()> {
+    let mut missing: BTreeSet<_> = queries.iter().flat_map(|(_, labels)| labels.keys()).collect();
+    for line in BufReader::new(File::open(corpus)?).split(b'\n') {
+        let line = line?;
+        let page = String::from_utf8_lossy(&line).trim_start_matches('\u{feff}').parse().ok();
+        if let Some(id) = page.as_ref().and_then(id_of) {
+            missing.remove(&id);
+        }
+    }
+    if let Some(first) = missing.first() {
+        note!(
+            "Labelled pages not found in {}: {}, such as {first:?}.",
+            corpus.display(),
+            missing.len()
+        );
+    }
+    Ok(())
+}
+
+fn id_of(record: &Value) -> Option<String> {
+    let id = record.get("_id").or(record.get("id"))?;
+    Some(id.as_str().map_or(id.to_string(), str::to_owned))
+}
+
 fn read_query(line: &str) -> Option<(String, String)> {
     let query: Value = line.parse().ok()?;
-    let id = query.get("_id").or(query.get("id"))?;
-    Some((id.as_str().map_or(id.to_string(), str::to_owned), query["text"].as_str()?.into()))
+    Some((id_of(&query)?, query["text"].as_str()?.into()))
 }
 
 fn read_labels(path: &Path) -> Result<BTreeMap<String, Labels>> {

@@ -31,7 +31,9 @@ pub async fn run(args: Args) -> Result<()> {
     match (&args.folder, args.cases.as_deref()) {
         (Some(folder), _) => {
             let queries = beir::labelled_queries(folder)?;
-            let library = args.store.open_corpus(&http, &folder.join("corpus.jsonl")).await?;
+            let corpus = folder.join("corpus.jsonl");
+            let library = args.store.open_corpus(&http, &corpus).await?;
+            beir::note_missing_pages(&queries, &corpus)?;
             measure(&library, &queries, |hit| hit.source).await
         }
         (None, None) => of_cases(&args.store.open_samples(&http).await?, &cases::load(None)?).await,

@@ -73,6 +73,11 @@ fn retrieval_is_measured_on_a_beir_folder() {
         outcome.success(),
     );
 
+    testkit::expect_lacks("the notices", "not found", &outcome.stderr);
+
+    let lesson = lesson.file("b/qrels/test.tsv", "1\td1\t1\n1\td9\t1");
+    expect_contains("the notice", "1, such as \"d9\"", &lesson.run(&["retrieval", "b"]).stderr);
+
     lesson
         .file("b/qrels/test.tsv", "1\td1\t1\n1 d2")
         .run(&["retrieval", "b"])
