@@ -1,6 +1,7 @@
 //! Calls Cargo, always in a way that reuses what is already compiled.
 
 use std::env;
+use std::ffi::OsStr;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
@@ -12,6 +13,13 @@ use crate::{files, openssl};
 /// How the variables begin with which `cargo run` and `cargo test` describe a package to its
 /// program. Some build scripts watch them, so passing them on would recompile half the workspace.
 const PACKAGE_VARIABLES: [&str; 3] = ["CARGO_PKG_", "CARGO_MANIFEST_", "CARGO_BIN_"];
+
+/// The package of the local model, which takes minutes to compile.
+pub const LOCAL_PACKAGE: &str = "agent-local";
+/// Selects every other package. Nobody compiles the local model without asking for it.
+pub const WITHOUT_LOCAL: [&str; 3] = ["--workspace", "--exclude", LOCAL_PACKAGE];
+/// Gives every lesson a working `--local`.
+pub const LOCAL_FEATURE: &str = "--features=agent-lesson/local";
 
 /// `cargo SUBCOMMAND` in the workspace's root.
 pub fn command(subcommand: &str) -> Command {
@@ -32,7 +40,14 @@ pub fn command(subcommand: &str) -> Command {
 /// langchain-rust. Selecting them all gives one set of features and one build.
 pub fn workspace(subcommand: &str) -> Result<Command> {
     let mut cargo = command(subcommand);
-    cargo.args(["--workspace", "--exclude=agent-local"]).args(openssl::feature_flags()?);
+    cargo.args(WITHOUT_LOCAL).args(openssl::feature_flags()?);
+    Ok(cargo)
+}
+
+/// The same, with the local model's own package.
+pub fn whole_workspace(subcommand: &str) -> Result<Command> {
+    let mut cargo = command(subcommand);
+    cargo.arg("--workspace").args(openssl::feature_flags()?);
     Ok(cargo)
 }
 
@@ -47,9 +62,23 @@ pub fn binary(name: &str) -> Result<PathBuf> {
     program(name, &["--bin", name])
 }
 
+/// The same for a run with `args`: with the local model if they ask for it.
+pub fn binary_for(name: &str, args: &[impl AsRef<OsStr>]) -> Result<PathBuf> {
+    let mut flags = args.iter().map(AsRef::as_ref).take_while(|arg| *arg != "--");
+    if flags.any(|flag| flag == "--local") {
+        return program(name, &["--bin", name, LOCAL_FEATURE]);
+    }
+    binary(name)
+}
+
 /// Builds the program `name`, which `flags` select, and returns its path.
 pub fn program(name: &str, flags: &[&str]) -> Result<PathBuf> {
-    let artifacts = compile(workspace("build")?.args(flags))?
+    built(name, workspace("build")?.args(flags))
+}
+
+/// Runs `build`, and returns the path of the program `name` that it makes.
+pub fn built(name: &str, build: &mut Command) -> Result<PathBuf> {
+    let artifacts = compile(build)?
         .with_context(|| format!("{name} does not build: see Cargo's errors above"))?;
     let binary = artifacts.iter().find_map(executable);
     binary.with_context(|| format!("Cargo built no binary called {name}"))
@@ -59,7 +88,8 @@ pub fn program(name: &str, flags: &[&str]) -> Result<PathBuf> {
 /// package `package`. `None` means that Cargo has printed errors instead.
 pub fn tests(package: &str, selection: &[&str]) -> Result<Option<Vec<PathBuf>>> {
     let manifest = describe(package)?["manifest_path"].take();
-    let artifacts = compile(workspace("test")?.arg("--no-run").args(selection))?;
+    let cargo = if package == LOCAL_PACKAGE { whole_workspace } else { workspace };
+    let artifacts = compile(cargo("test")?.arg("--no-run").args(selection))?;
     Ok(artifacts.map(|all| {
         let wanted = |artifact: &&Value| {
             artifact["profile"]["test"] == true && artifact["manifest_path"] == manifest

@@ -1,5 +1,7 @@
 //! `ci`: every check, the quickest first. A failure does not stop the checks after it.
 
+use std::process::Command;
+
 use anstream::eprintln;
 use anyhow::{Result, ensure};
 
@@ -8,7 +10,7 @@ use crate::lesson::Lesson;
 use crate::terminal::{GREEN, RED, heading, paint};
 use crate::{cargo, files, sync, test};
 
-/// Runs every check, and with `ignored` also the tests marked `#[ignore]`.
+/// Runs every check, and with `ignored` also the tests marked `#[ignore]`, and checks the local model.
 pub fn ci(ignored: bool) -> Result<()> {
     let mut failed = Vec::new();
     let mut step = |name: &str, check: &dyn Fn() -> Result<()>| {
@@ -19,8 +21,8 @@ pub fn ci(ignored: bool) -> Result<()> {
         }
     };
     step("rustfmt", &rustfmt);
-    step("clippy", &clippy);
-    step("rustdoc", &rustdoc);
+    step("clippy", &|| clippy(ignored));
+    step("rustdoc", &|| rustdoc(ignored));
     step("tests", &|| test::all(ignored));
     for lesson in Lesson::all()? {
         step(&format!("exercise {}", lesson.number), &|| prove_exercise(&lesson));
@@ -38,18 +40,28 @@ fn rustfmt() -> Result<()> {
     Ok(())
 }
 
-fn clippy() -> Result<()> {
+/// `cargo SUBCOMMAND` on the workspace, with or without the local model.
+fn cargo_on(subcommand: &str, with_local: bool) -> Result<Command> {
+    if !with_local {
+        return cargo::workspace(subcommand);
+    }
+    let mut cargo = cargo::whole_workspace(subcommand)?;
+    cargo.arg(cargo::LOCAL_FEATURE);
+    Ok(cargo)
+}
+
+fn clippy(with_local: bool) -> Result<()> {
     // `--all-targets` leaves out targets with `test = false`, and overrides a pattern beside it.
     for targets in ["--all-targets", "--test=*"] {
-        let mut clippy = cargo::workspace("clippy")?;
+        let mut clippy = cargo_on("clippy", with_local)?;
         clippy.args([targets, "--keep-going", "--", "--deny=warnings"]);
         ensure!(cargo::succeeds(&mut clippy)?, "clippy failed: see above");
     }
     Ok(())
 }
 
-fn rustdoc() -> Result<()> {
-    let mut doc = cargo::workspace("doc")?;
+fn rustdoc(with_local: bool) -> Result<()> {
+    let mut doc = cargo_on("doc", with_local)?;
     doc.args(["--no-deps", "--keep-going"]).env("RUSTDOCFLAGS", "--deny=warnings");
     ensure!(cargo::succeeds(&mut doc)?, "rustdoc failed: see above");
     Ok(())

@@ -29,7 +29,7 @@ Change the course
   bench [ROW...]             Measure speed and memory (see `bench --help`)
 
 LESSON is a number or a name: 2, 02 or catalog-tool.
---ignored adds the tests that need a MongoDB server or data from outside the checkout.";
+--ignored adds the tests that need a MongoDB server, the local model or data from elsewhere.";
 
 const WRONG_USAGE: u8 = 2;
 

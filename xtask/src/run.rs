@@ -14,7 +14,7 @@ pub fn all(args: &[OsString]) -> Result<()> {
     let mut failed = Vec::new();
     for lesson in Lesson::all()? {
         heading(lesson.title());
-        let binary = cargo::binary(&lesson.name)?;
+        let binary = cargo::binary_for(&lesson.name, args)?;
         if !cargo::succeeds(Command::new(binary).args(args))? {
             failed.push(lesson.id);
         }
@@ -25,7 +25,7 @@ pub fn all(args: &[OsString]) -> Result<()> {
 
 /// Runs a binary of the workspace in the user's folder, and ends with its exit code.
 pub fn program(name: &str, args: &[OsString]) -> Result<ExitCode> {
-    let mut command = Command::new(cargo::binary(name)?);
+    let mut command = Command::new(cargo::binary_for(name, args)?);
     hand_over(command.args(args)).with_context(|| cargo::cannot_start(&command))
 }
 

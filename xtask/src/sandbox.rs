@@ -27,7 +27,7 @@ pub fn demonstration(lesson: &Lesson) -> Result<String> {
 
 /// What a terminal would show for a run with `args`: stdout and stderr, whatever the exit code.
 pub fn transcript(lesson: &Lesson, args: &[String]) -> Result<String> {
-    let (mut command, _folder) = isolated(&cargo::binary(&lesson.name)?)?;
+    let (mut command, _folder) = isolated(&cargo::binary_for(&lesson.name, args)?)?;
     // One pipe for both streams keeps their lines in order.
     let (mut reader, writer) = io::pipe()?;
     command.args(args).stdout(writer.try_clone()?).stderr(writer);
@@ -56,7 +56,7 @@ pub fn isolated(program: &Path) -> Result<(Command, TempDir)> {
     Ok((command, folder))
 }
 
-/// Whether a program needs this variable to start, or to download and cache the embedding model.
+/// Whether a program needs this variable to start, or to download and cache a model.
 fn passes_through(name: &str) -> bool {
     const UNIX: [&str; 5] = ["PATH", "HOME", "TMPDIR", "XDG_CACHE_HOME", "LD_LIBRARY_PATH"];
     const WINDOWS: [&str; 5] = ["SYSTEMROOT", "USERPROFILE", "LOCALAPPDATA", "TEMP", "TMP"];

@@ -1,5 +1,6 @@
 //! `test`: the workspace's tests. One of them, `tests/snapshots.rs`, runs the lessons.
 
+use std::path::Path;
 use std::process::Command;
 use std::slice;
 
@@ -10,11 +11,14 @@ use crate::lesson::Lesson;
 use crate::terminal::{GREEN, paint};
 use crate::{cargo, files, snapshot};
 
-/// Runs every test, and with `ignored` also those marked `#[ignore]`.
+/// Runs every test, and with `ignored` also those marked `#[ignore]` and the local model's.
 pub fn all(ignored: bool) -> Result<()> {
     let lessons = Lesson::all()?;
     forget_changes(&lessons)?;
-    let passed = cargo::succeeds(cargo_test()?.arg("--").args(harness_flags(ignored)))?;
+    let mut passed = cargo::succeeds(cargo_test()?.arg("--").args(harness_flags(ignored)))?;
+    if ignored {
+        passed &= package(cargo::LOCAL_PACKAGE, &files::root().join("crates/local"), ignored)?;
+    }
     conclude(passed, &lessons)
 }
 
@@ -22,21 +26,27 @@ pub fn all(ignored: bool) -> Result<()> {
 pub fn one(lesson: &Lesson, ignored: bool) -> Result<()> {
     let lessons = slice::from_ref(lesson);
     forget_changes(lessons)?;
-    let selection = test_targets(lesson)?;
+    let mut passed = package(&lesson.name, &lesson.folder(), ignored)?;
+    let mut snapshots = cargo_test()?;
+    snapshots.args(["--test", "snapshots"]).env(snapshot::ONLY_LESSON, &lesson.id);
+    passed &= cargo::succeeds(&mut snapshots)?;
+    conclude(passed, lessons)
+}
+
+/// Runs the tests of one package, and says whether they passed.
+fn package(name: &str, folder: &Path, ignored: bool) -> Result<bool> {
+    let selection = test_targets(name)?;
     let selection: Vec<&str> = selection.iter().map(String::as_str).collect();
-    let programs = cargo::tests(&lesson.name, &selection)?
+    let programs = cargo::tests(name, &selection)?
         .context("the tests do not build: see Cargo's errors above")?;
 
     let mut passed = true;
     for program in programs {
         let mut tests = Command::new(program);
-        tests.current_dir(lesson.folder()).env("CARGO_MANIFEST_DIR", lesson.folder());
+        tests.current_dir(folder).env("CARGO_MANIFEST_DIR", folder);
         passed &= cargo::succeeds(tests.args(harness_flags(ignored)))?;
     }
-    let mut snapshots = cargo_test()?;
-    snapshots.args(["--test", "snapshots"]).env(snapshot::ONLY_LESSON, &lesson.id);
-    passed &= cargo::succeeds(&mut snapshots)?;
-    conclude(passed, lessons)
+    Ok(passed)
 }
 
 /// Drops what an earlier run left for review, which would outlive a run that does not compile.
@@ -57,9 +67,9 @@ fn harness_flags(ignored: bool) -> Option<&'static str> {
     ignored.then_some("--include-ignored")
 }
 
-/// The flags that select what `cargo test --package LESSON` would, doc tests aside.
-fn test_targets(lesson: &Lesson) -> Result<Vec<String>> {
-    let package = cargo::describe(&lesson.name)?;
+/// The flags that select what `cargo test --package NAME` would, doc tests aside.
+fn test_targets(name: &str) -> Result<Vec<String>> {
+    let package = cargo::describe(name)?;
     let targets = package["targets"].as_array().into_iter().flatten();
     let flags = targets.filter(|target| target["test"] == true).filter_map(|target| {
         Some(match target["kind"][0].as_str()? {
@@ -69,7 +79,7 @@ fn test_targets(lesson: &Lesson) -> Result<Vec<String>> {
     });
     let flags: Vec<String> = flags.collect();
     // With no flag at all, Cargo would build the tests of every package.
-    ensure!(!flags.is_empty(), "{} has no test target", files::shown(&lesson.folder()));
+    ensure!(!flags.is_empty(), "{name} has no test target");
     Ok(flags)
 }
 

@@ -16,8 +16,8 @@ fn crates(flags: &[&str]) -> BTreeSet<String> {
 /// A crate that gains a feature is compiled again, and so is all that depends on it.
 #[test]
 fn the_tests_turn_on_no_feature_that_the_lessons_lack() {
-    let for_running = crates(&["--workspace", "--edges=no-dev"]);
-    let for_testing = crates(&["--workspace"]);
+    let for_running = crates(&[&cargo::WITHOUT_LOCAL[..], &["--edges=no-dev"]].concat());
+    let for_testing = crates(&cargo::WITHOUT_LOCAL);
     let compiled_twice: Vec<_> = for_running.difference(&for_testing).collect();
     assert!(
         compiled_twice.is_empty(),
@@ -35,5 +35,24 @@ fn only_lessons_with_a_store_compile_a_database_or_a_model_runtime() {
     assert_eq!(heavy_crates_of("mongodb-vector-search"), 3);
     for lesson in ["web-search", "catalog-tool", "research-agent", "trip-planner"] {
         assert_eq!(heavy_crates_of(lesson), 0, "{lesson}");
+    }
+}
+
+#[test]
+fn the_local_model_is_compiled_only_when_asked_for_and_rebuilds_no_other_crate() {
+    let has_candle = |all: &BTreeSet<String>| all.iter().any(|it| it.starts_with("candle-core "));
+    let without = crates(&cargo::WITHOUT_LOCAL);
+    assert!(!has_candle(&without), "only agent-lesson's `local` may depend on agent-local");
+
+    let for_a_lesson = [&cargo::WITHOUT_LOCAL[..], &[cargo::LOCAL_FEATURE]].concat();
+    for flags in [&for_a_lesson[..], &["--workspace"]] {
+        let with = crates(flags);
+        assert!(has_candle(&with));
+        let changed = without.difference(&with).filter(|it| !it.starts_with("agent-lesson "));
+        let changed: Vec<_> = changed.collect();
+        assert!(
+            changed.is_empty(),
+            "the local model adds features to {changed:?}: ask for them in crates/course/features"
+        );
     }
 }

@@ -14,7 +14,7 @@ const INSTRUCTIONS: &str = "You are a research analyst. Search the notes before 
 /// Ask a research agent about some market notes. With no question, runs the demonstration.
 #[derive(clap::Parser)]
 struct Args {
-    /// Your own question, which needs --live
+    /// Your own question, which needs --local or --live
     #[arg(value_parser = lesson::not_blank)]
     question: Option<String>,
     /// Your own notes: a CSV with the columns topic,note

@@ -14,7 +14,7 @@ use lesson_store::SearchFlags;
 /// Answer from documents, with checked citations. With no question, runs the demonstration.
 #[derive(clap::Parser)]
 struct Args {
-    /// Your own question, which needs --live
+    /// Your own question, which needs --local or --live
     #[arg(value_parser = lesson::not_blank)]
     question: Option<String>,
     #[command(flatten)]

@@ -20,7 +20,7 @@ const INSTRUCTIONS: &str = "You plan trips from a travel catalog. Never do arith
 /// Plan a trip, and make pretend bookings. Without --live, runs the demonstration.
 #[derive(clap::Parser)]
 struct Args {
-    /// Your own request, which needs --live
+    /// Your own request, which needs --local or --live
     #[arg(value_parser = lesson::not_blank)]
     question: Option<String>,
     /// Your own catalog: a CSV with the columns city,kind,name,price,unit

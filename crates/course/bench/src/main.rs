@@ -5,6 +5,7 @@
 mod agent;
 mod build;
 mod library;
+mod local;
 mod measure;
 mod setup;
 mod table;
@@ -40,6 +41,8 @@ enum Row {
     Top5,
     /// One `search` of lesson 3 on the sample pages
     Search,
+    /// The model of --local: speed, loading and memory (compiles and downloads it)
+    Local,
     /// `cargo xtask run 2` with nothing changed
     WarmRun,
     /// From an empty target folder to lesson 1's output (takes minutes)
@@ -53,6 +56,7 @@ impl Row {
             Row::Embed => library::embed(setup),
             Row::Top5 => library::top_five(setup),
             Row::Search => library::search(setup),
+            Row::Local => local::model(setup),
             Row::WarmRun => build::warm_run(),
             Row::ColdBuild => build::cold_build(),
         }

@@ -17,6 +17,10 @@ pub struct Setup {
     #[arg(long, value_name = "DIR", value_parser = |text: &str| path::absolute(text))]
     pub scifact: Option<PathBuf>,
 
+    /// The local model as a Q8_0 GGUF file, to measure it with the `llama-bench` on PATH
+    #[arg(long, value_name = "FILE")]
+    pub gguf: Option<PathBuf>,
+
     /// Measure the dev profile instead of a release build
     #[arg(long)]
     pub dev: bool,

@@ -3,6 +3,8 @@
 //!
 //! This works on text, since an error that has passed through a tool has lost its type.
 
+const ADD_LIVE: &str = "Add --live to ask a real service.";
+
 /// A library's words, and the lessons'.
 const NEXT_STEPS: &[(&str, &str)] = &[
     // agent-http and agent-loop
@@ -12,7 +14,7 @@ const NEXT_STEPS: &[(&str, &str)] = &[
         "and nothing is sent without --live. Add --live.",
     ),
     ("Make one by recording a live run.", "Make one with --live --record FILE."),
-    ("Ask a real service instead.", "Add --live to ask a real service."),
+    ("Ask a real service instead.", ADD_LIVE),
     ("Name another chat model.", "Name another with --model."),
     ("Name another embedding model.", "Name another with --embedding-model."),
     ("Name a model that has tools,", "Name a model that has tools with --model,"),
@@ -24,6 +26,9 @@ const NEXT_STEPS: &[(&str, &str)] = &[
         "Set OPENAI_API_KEY to this server's key, and add --provider openai. \
          For a key in another variable, add --key-variable NAME.",
     ),
+    // agent-local
+    ("Name one of ibm-granite/", "Give --model a folder, or one of ibm-granite/"),
+    ("Leave that setting out.", "Leave that flag out, or use --live."),
     // agent-library
     (
         "Check the location, or index some.",
@@ -38,4 +43,10 @@ const NEXT_STEPS: &[(&str, &str)] = &[
 /// An error's text, with its next step as a lesson's user would take it.
 pub fn advise(error: &str) -> String {
     NEXT_STEPS.iter().fold(error.into(), |text, (general, ours)| text.replace(general, ours))
+}
+
+/// The same advice for a lesson that has a model, where a script is not the only way without a key.
+pub(crate) fn offer_local(advice: &str) -> String {
+    let local = "Or add --local, for a small real model that needs no key.";
+    advice.replace(ADD_LIVE, &format!("{ADD_LIVE}\n{local}"))
 }

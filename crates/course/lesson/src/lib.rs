@@ -4,6 +4,9 @@
 
 mod advice;
 mod dot_env;
+#[cfg(feature = "local")]
+mod local;
+mod local_flags;
 mod model_flags;
 mod print;
 mod report;
@@ -37,7 +40,11 @@ pub fn main<Args: clap::Parser>(lesson: impl AsyncFnOnce(Args) -> anyhow::Result
         outcome
     });
     let Err(error) = outcome else { return ExitCode::SUCCESS };
-    print::print_error(&advise(&format!("{error:#}")));
+    let mut advice = advise(&format!("{error:#}"));
+    if Args::command().get_arguments().any(|flag| flag.get_id() == "local") {
+        advice = advice::offer_local(&advice);
+    }
+    print::print_error(&advice);
     ExitCode::from(if error.is::<Usage>() { 2 } else { 1 })
 }
 

@@ -7,10 +7,12 @@ use agent_loop::{Agent, Budget, Event, Model, Provider, Toolbox};
 use anyhow::{Context, Result, bail};
 use clap::builder::RangedU64ValueParser;
 
-use crate::{ServiceFlags, note, print, settings_flags::SettingsFlags, trace};
+use crate::{
+    ServiceFlags, local_flags::LocalFlags, note, print, settings_flags::SettingsFlags, trace,
+};
 
-/// A turn's time on Ollama, which may well run on a CPU.
-const OLLAMA_SECONDS: u64 = 1_800;
+/// A turn's time on the local model, and on Ollama, which may well run on a CPU too.
+const CPU_SECONDS: u64 = 1_800;
 /// For a hosted service of which nothing is known. Many of their models think before they reply.
 const HOSTED_REPLY_TOKENS: u64 = 4_096;
 
@@ -18,10 +20,12 @@ const HOSTED_REPLY_TOKENS: u64 = 4_096;
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Model")]
 pub struct ModelFlags {
+    #[command(flatten)]
+    local: LocalFlags,
     /// groq, gemini, openai or ollama [default: the first whose key is set, else ollama]
     #[arg(long, value_parser = provider)]
     pub provider: Option<Provider>,
-    /// The model's name [default: the provider's]
+    /// The model's name, or with --local its folder [default: the provider's]
     #[arg(long, value_name = "NAME")]
     model: Option<String>,
     /// Another server for the OpenAI chat format. It is sent a key only if --key-variable or --provider names one
@@ -86,8 +90,13 @@ impl ModelFlags {
         }
     }
 
-    /// The chosen model. A live run is told which it is.
+    /// The chosen model. A real run is told which it is.
     pub fn model(&self, http: &Http) -> Result<Model> {
+        if self.local.is_on {
+            let recorder = self.service.local_recorder.get().unwrap_or(http);
+            let model = self.local.model(self.model.as_deref(), recorder, &self.settings)?;
+            return Ok(self.customize(model));
+        }
         let provider = self.provider.unwrap_or_else(Provider::from_env);
         let mut model = match (&self.base_url, self.provider) {
             // A server with one model, such as llama.cpp, takes any name.
@@ -133,7 +142,11 @@ impl ModelFlags {
             (Some(url), None) => url.contains(":11434"),
             (_, provider) => provider.unwrap_or_else(Provider::from_env) == Provider::Ollama,
         };
-        let usual = if is_ollama { OLLAMA_SECONDS } else { Budget::default().time.as_secs() };
+        let usual = if is_ollama || self.local.is_on {
+            CPU_SECONDS
+        } else {
+            Budget::default().time.as_secs()
+        };
         Budget {
             steps: self.max_steps,
             tool_calls: self.max_tool_calls,

@@ -1,11 +1,15 @@
 //! `--live`, `--record`, `--replay` and `--trace`: where a lesson's requests go.
 
-use std::{path::PathBuf, sync::Once, time::Duration};
+use std::{
+    path::PathBuf,
+    sync::{Once, OnceLock},
+    time::Duration,
+};
 
 use agent_http::{Event, Http, Tape};
 use anyhow::{Context, Result};
 
-use crate::{note, trace};
+use crate::{local_flags::IsLocal, note, trace};
 
 const MAX_TAPE_BYTES: u64 = 256 << 20;
 const SCRIPTED: &str = "The service's replies are scripted, not real. Add --live for real ones.";
@@ -13,13 +17,13 @@ const RECORDED: &str = "The service's replies are recorded: played back from an 
 
 /// The flags of a lesson that calls a service.
 #[derive(Debug, clap::Args)]
-#[command(next_help_heading = "Services")]
+#[command(next_help_heading = "Services", group = clap::ArgGroup::new("real").multiple(true))]
 pub struct ServiceFlags {
     /// Call the real service. Without this, nothing is sent and nothing is spent
-    #[arg(long)]
+    #[arg(long, group = "real")]
     pub live: bool,
-    /// Save the live run to a new file, without its keys
-    #[arg(long, value_name = "FILE", requires = "live")]
+    /// Save a real run to a new file, without its keys
+    #[arg(long, value_name = "FILE", requires = "real")]
     record: Option<PathBuf>,
     /// Play back a recording, or a script of your own
     #[arg(long, value_name = "FILE", conflicts_with_all = ["live", "record"])]
@@ -31,6 +35,11 @@ pub struct ServiceFlags {
     #[arg(long, value_name = "SECONDS")]
     #[arg(value_parser = clap::value_parser!(u64).range(1..=86_400))]
     timeout: Option<u64>,
+    #[command(flatten)]
+    is_local: IsLocal,
+    /// The `--record` file of a local run. The tools do not get it, since it can reach the network.
+    #[arg(skip)]
+    pub(crate) local_recorder: OnceLock<Http>,
 }
 
 impl ServiceFlags {
@@ -46,6 +55,12 @@ impl ServiceFlags {
 
     fn open(&self, script: Option<&str>) -> Result<Http> {
         let (http, notice) = match (&self.record, self.tape(script)?) {
+            (record, _) if self.is_local.0 && !self.live => {
+                if let Some(path) = record {
+                    self.local_recorder.set(Http::record(path)?).ok();
+                }
+                (Http::offline(), None)
+            }
             (Some(path), _) => (Http::record(path)?, None),
             _ if self.live => (Http::live(), None),
             (_, Some(tape)) if tape.is_scripted() => (Http::replay(tape), Some(SCRIPTED)),
@@ -75,9 +90,9 @@ impl ServiceFlags {
         })
     }
 
-    /// Whether the replies come from the lesson's own script: there is no `--live` or `--replay`.
+    /// Whether the replies come from the lesson's own script: no `--live`, `--local` or `--replay`.
     pub fn is_built_in(&self) -> bool {
-        !self.live && self.replay.is_none()
+        !self.live && !self.is_local.0 && self.replay.is_none()
     }
 
     /// Whether the replies were written by someone: the lesson's script, or one given by `--replay`.

@@ -10,10 +10,10 @@ pub(crate) struct SettingsFlags {
     stream: bool,
     /// How freely the model picks its words, from 0 to 2 [default: the model's]
     #[arg(long, value_name = "T", value_parser = temperature, allow_negative_numbers = true)]
-    temperature: Option<f64>,
+    pub temperature: Option<f64>,
     /// Make those picks repeatable, as far as the service allows
     #[arg(long, value_name = "N")]
-    seed: Option<u64>,
+    pub seed: Option<u64>,
     /// How long the model thinks first, in its service's words, such as none, low or high
     #[arg(long, value_name = "EFFORT", value_parser = crate::not_blank)]
     reasoning_effort: Option<String>,

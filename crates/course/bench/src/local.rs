@@ -1,0 +1,63 @@
+//! The model of `--local`, beside llama.cpp. Always in the dev profile, as `cargo xtask run` is.
+
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+use serde_json::Value;
+use xtask::{cargo, sandbox};
+
+use crate::measure::{self, Run};
+use crate::setup::Setup;
+use crate::table::{Figure, Target};
+
+pub fn model(setup: &Setup) -> Result<Vec<Figure>> {
+    // The lesson goes first, so that the model has been downloaded when its loading is timed.
+    let args = ["--local", "--json", "What do the notes say about chain wax?"];
+    let (mut lesson, _folder) = sandbox::isolated(&cargo::binary_for("research-agent", &args)?)?;
+    let lesson = measure::once(lesson.args(args))?;
+    ensure!(lesson.stdout.contains("search_notes"), "the agent did not search:\n{}", lesson.stdout);
+
+    let mut example = cargo::whole_workspace("build")?;
+    let example = cargo::built("local-speed", example.args(["--example", "local-speed"]))?;
+    let runs = (0..measure::RUNS).map(|_| measure::once(&mut Command::new(&example)));
+    let runs = runs.collect::<Result<Vec<_>>>()?;
+    let peer = setup.gguf.as_deref().map(llama_cpp).transpose()?;
+
+    let rate = |what, ours, theirs: Option<f64>| Figure {
+        what,
+        unit: "tokens a second",
+        ours,
+        peer: theirs.map(|rate| ("llama.cpp", rate)),
+        target: Target::RatioAtLeast(1.0),
+    };
+    let limited = |what, unit, ours, most| Figure {
+        what,
+        unit,
+        ours,
+        peer: None,
+        target: Target::AtMost(most),
+    };
+    Ok(vec![
+        rate("Reading a prompt", median(&runs, "prompt_tokens_per_second")?, peer.map(|it| it.0)),
+        rate("Writing a reply", median(&runs, "reply_tokens_per_second")?, peer.map(|it| it.1)),
+        limited("Loading the local model", "s", median(&runs, "load_seconds")?, 3.0),
+        limited("Peak memory of lesson 4 with it", "MiB", lesson.peak_mib, 2048.0),
+    ])
+}
+
+fn median(runs: &[Run], name: &str) -> Result<f64> {
+    let mut values = runs.iter().map(|run| run.reported(name)).collect::<Result<Vec<_>>>()?;
+    values.sort_by(f64::total_cmp);
+    Ok(values[values.len() / 2])
+}
+
+/// Its tokens a second for a prompt and for a reply, of the sizes that the example uses.
+fn llama_cpp(gguf: &Path) -> Result<(f64, f64)> {
+    let threads = std::thread::available_parallelism()?.to_string();
+    let mut bench = Command::new("llama-bench");
+    bench.args(["-p", "512", "-n", "64", "-r", "3", "-o", "json", "-t", &threads, "-m"]).arg(gguf);
+    let tests: Value = measure::once(&mut bench)?.stdout.parse()?;
+    let rate = |test: usize| tests[test]["avg_ts"].as_f64().context("llama-bench gave no rate");
+    Ok((rate(0)?, rate(1)?))
+}

@@ -1,0 +1,70 @@
+//! The flags of the local model. They are there in every build, so that `--help` is the same.
+
+use agent_http::Http;
+use agent_loop::Model;
+use anyhow::Result;
+use clap::{ArgMatches, Command, Error, FromArgMatches};
+
+use crate::settings_flags::SettingsFlags;
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct LocalFlags {
+    /// Run a small real model on this machine, with no key. The first run downloads 712 MB
+    #[arg(id = "local", long = "local", group = "real", conflicts_with_all = ["provider", "base_url", "replay"])]
+    pub is_on: bool,
+    /// Keep the local model's weights exact, which is slower
+    #[arg(long, requires = "local")]
+    unquantised: bool,
+}
+
+impl LocalFlags {
+    /// The model `name`, or the default one, which `recorder` records.
+    #[cfg(feature = "local")]
+    pub fn model(
+        &self,
+        name: Option<&str>,
+        recorder: &Http,
+        settings: &SettingsFlags,
+    ) -> Result<Model> {
+        /// A small model can repeat itself for ever, and this many take about a minute.
+        const REPLY_TOKENS: u64 = 1024;
+
+        let local = crate::local::shared(name, self.unquantised)?;
+        let seed = settings.seed.map_or(String::new(), |seed| format!(", seed {seed}"));
+        let about = format!("{local}, temperature {}{seed}", settings.temperature.unwrap_or(0.0));
+        let model = Model::from_backend(local).with_reply_tokens(REPLY_TOKENS);
+        Ok(model.recorded_by(&recorder.clone().with_about(about)))
+    }
+
+    #[cfg(not(feature = "local"))]
+    pub fn model(&self, _: Option<&str>, _: &Http, _: &SettingsFlags) -> Result<Model> {
+        anyhow::bail!(
+            "this program was built without the local model. Run it with `cargo xtask run`, \
+             or build or install it again with `--features lesson/local`."
+        )
+    }
+}
+
+/// Whether `--local` was given. It adds no flag, so a lesson with no model is offered none.
+#[derive(Debug)]
+pub(crate) struct IsLocal(pub bool);
+
+impl FromArgMatches for IsLocal {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, Error> {
+        Ok(Self(matches!(matches.try_get_one("local"), Ok(Some(true)))))
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), Error> {
+        Self::from_arg_matches(matches).map(|parsed| *self = parsed)
+    }
+}
+
+impl clap::Args for IsLocal {
+    fn augment_args(command: Command) -> Command {
+        command
+    }
+
+    fn augment_args_for_update(command: Command) -> Command {
+        command
+    }
+}
