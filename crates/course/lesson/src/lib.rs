@@ -3,13 +3,16 @@
 //! Nothing here is about agents. It is kept apart so that each lesson shows only its subject.
 
 mod advice;
+mod approval;
 mod dot_env;
+mod keyboard;
 #[cfg(feature = "local")]
 mod local;
 mod local_flags;
 mod model_flags;
 mod print;
 mod report;
+mod screen;
 mod service_flags;
 mod settings_flags;
 mod tool_flags;
@@ -18,8 +21,9 @@ mod trace;
 use std::process::ExitCode;
 
 pub use advice::advise;
+pub use approval::{approval_question, ask_approval, verdict};
 pub use model_flags::ModelFlags;
-pub use print::{heading, output_is_closed, piece_of_result, prompt};
+pub use print::{heading, model_says, output_is_closed, piece_of_result, prompt};
 #[doc(hidden)]
 pub use print::{print_note, print_result};
 pub use service_flags::ServiceFlags;
@@ -34,6 +38,8 @@ pub fn main<Args: clap::Parser>(lesson: impl AsyncFnOnce(Args) -> anyhow::Result
     let outcome = dot_env::load().and_then(|()| {
         let runtime = tokio::runtime::Runtime::new()?;
         runtime.spawn(stop_on_ctrl_c());
+        #[cfg(unix)]
+        runtime.block_on(async { outlive_a_file_size_limit() })?;
         let outcome = runtime.block_on(lesson(args));
         // A tool that hangs must not keep the program from ending.
         runtime.shutdown_background();
@@ -54,6 +60,13 @@ async fn stop_on_ctrl_c() {
         note!("\nStopped by Ctrl-C.");
         std::process::exit(130);
     }
+}
+
+/// Past `ulimit -f`, Unix kills a program in the middle of its write. With a handler for that
+/// signal the write only fails, as on a full disk, and can be undone.
+#[cfg(unix)]
+fn outlive_a_file_size_limit() -> std::io::Result<()> {
+    tokio::signal::unix::signal(nix::libc::SIGXFSZ.into()).map(drop)
 }
 
 /// An error in how the lesson was called, which exits with 2.

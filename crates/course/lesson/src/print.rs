@@ -10,8 +10,13 @@ use std::{
 
 use anstyle::{AnsiColor, Style};
 
+use crate::screen::Screen;
+
 pub(crate) const BOLD: Style = Style::new().bold();
 pub(crate) const DIM: Style = Style::new().dimmed();
+
+/// Starts each line of a model's text.
+const MARGIN: &str = "│ ";
 
 static IS_CLOSED: AtomicBool = AtomicBool::new(false);
 
@@ -41,6 +46,17 @@ pub fn heading(text: &str) {
     to_stdout(&format!("{BOLD}== {} =={BOLD:#}", harmless(text)));
 }
 
+/// Prints a model's text in the result. Each line gets a bar in its margin, so that none can pass
+/// for a heading or a receipt of the program's.
+pub fn model_says(text: &str) {
+    let screen = Screen::of(console::Term::stdout());
+    for line in harmless(text).replace('\t', "    ").lines() {
+        // If the terminal wrapped the line, the rest of it would have no bar.
+        let rows = screen.map_or(vec![line], |screen| screen.wrap(line, MARGIN.chars().count()));
+        rows.iter().for_each(|row| to_stdout(format!("{MARGIN}{row}").trim_end()));
+    }
+}
+
 /// Puts a question to the user, on stderr.
 pub fn prompt(text: &str) {
     to_stderr(&format!("{BOLD}{}{BOLD:#}", harmless(text)));
@@ -67,7 +83,10 @@ pub fn piece_of_result(text: &str) {
 }
 
 pub(crate) fn piece_of_note(text: &str) {
-    print_piece(anstream::stderr(), Stream::Stderr, &format!("{DIM}{}{DIM:#}", harmless(text)));
+    let starts_a_line = OPEN_LINE.lock().is_ok_and(|open| open.is_none());
+    let margin = if starts_a_line { MARGIN } else { "" };
+    let text = harmless(text).replace('\n', &format!("\n{MARGIN}"));
+    print_piece(anstream::stderr(), Stream::Stderr, &format!("{DIM}{margin}{text}{DIM:#}"));
 }
 
 /// A failure is left for the next whole line to report.

@@ -1,0 +1,62 @@
+//! Reads a person's answer. On a terminal, only what is typed after a question answers it.
+
+use std::{
+    io::{IsTerminal, stdin},
+    time::Duration,
+};
+
+use tokio::time::sleep;
+
+use crate::prompt;
+
+/// A key that was pressed twice at the last question arrives within this time.
+const PAUSE: Duration = Duration::from_millis(400);
+
+/// Puts `question`, and reads a line. `None` if the input has ended.
+pub(crate) async fn ask(question: &str) -> Option<String> {
+    if stdin().is_terminal() {
+        return ask_on_terminal(question).await;
+    }
+    // Piped answers are written ahead on purpose.
+    prompt(question);
+    read_line().await
+}
+
+#[cfg(unix)]
+async fn ask_on_terminal(question: &str) -> Option<String> {
+    use nix::{
+        errno::Errno,
+        poll::{PollFd, PollFlags, poll},
+        sys::termios::{FlushArg, tcflush},
+    };
+    use std::os::fd::AsFd;
+
+    sleep(PAUSE).await;
+    tcflush(stdin(), FlushArg::TCIFLUSH).ok()?;
+    prompt(question);
+    // A read cannot be cancelled, and would take the next prompt's line. So wait for one first.
+    let has_line = || poll(&mut [PollFd::new(stdin().as_fd(), PollFlags::POLLIN)], 0_u8);
+    while matches!(has_line(), Ok(0) | Err(Errno::EINTR)) {
+        sleep(Duration::from_millis(20)).await;
+    }
+    read_line().await
+}
+
+/// With no call that empties the keyboard's queue, its lines are read and dropped.
+#[cfg(not(unix))]
+async fn ask_on_terminal(question: &str) -> Option<String> {
+    loop {
+        let mut line = std::pin::pin!(read_line());
+        tokio::select! {
+            early = &mut line => drop(early?),
+            () = sleep(PAUSE) => {
+                prompt(question);
+                return line.await;
+            }
+        }
+    }
+}
+
+async fn read_line() -> Option<String> {
+    tokio::task::spawn_blocking(|| stdin().lines().next()?.ok()).await.ok()?
+}
