@@ -5,9 +5,18 @@ use std::{fmt, path::Path};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{FileError, Price, arguments::choose, read_text, table, text::same_name};
+use crate::{
+    FileError, Price,
+    arguments::choose,
+    currency::{Currency, RUPEES},
+    price, read_text, table,
+    text::{name_key, same_name},
+};
 
 /// Things to buy on a trip, from a CSV with the columns `city,kind,name,price,unit`.
+///
+/// All its prices are in one currency: the one written beside them or in a `currency` column, or
+/// else rupees.
 ///
 /// ```
 /// use agent_tools::{Catalog, Kind};
@@ -63,8 +72,23 @@ impl Catalog {
     }
 
     fn read(file: &str, csv: &str) -> Result<Self, FileError> {
-        let columns = ["city", "kind", "name", "price", "unit"];
-        table::read(file, csv, columns, read_entry).map(Self)
+        let columns = ["city", "kind", "name", "price", "unit", "currency"];
+        let mut prices = Prices::default();
+        let mut entries =
+            table::read(file, csv, columns, &["currency"], |row| read_entry(row, &mut prices))?;
+        let currency = prices.currency.map_or(RUPEES, |currency| currency.name);
+        entries.iter_mut().for_each(|entry| entry.price.currency = currency);
+        Ok(Self(entries))
+    }
+
+    /// What its prices are in, as it is printed: `rupees`, `$` or `CHF`, for example.
+    pub fn currency(&self) -> &'static str {
+        self.0.first().map_or(RUPEES, |entry| entry.price.currency)
+    }
+
+    /// An amount in its currency, such as a total, from hundredths.
+    pub fn price(&self, hundredths: u64) -> Price {
+        Price { hundredths, currency: self.currency() }
     }
 
     /// Every entry, in stored order.
@@ -76,9 +100,48 @@ impl Catalog {
     pub fn find(&self, city: &str, kind: Kind) -> impl Iterator<Item = &Entry> {
         self.0.iter().filter(move |entry| entry.kind == kind && same_name(&entry.city, city))
     }
+
+    /// The entries with this name, which is compared as a city is.
+    pub fn named(&self, name: &str) -> impl Iterator<Item = &Entry> {
+        let key = name_key(name);
+        self.0.iter().filter(move |entry| name_key(&entry.name) == key)
+    }
 }
 
-fn read_entry([city, kind, name, price, unit]: [&str; 5]) -> Result<Entry, String> {
+/// What the rows so far have said about their currency.
+#[derive(Default)]
+struct Prices {
+    currency: Option<Currency>,
+    some_are_unmarked: bool,
+}
+
+impl Prices {
+    fn read(&mut self, price: &str, currency: &str) -> Result<Price, String> {
+        let (hundredths, mut marks) = price::read(price)?;
+        if !currency.is_empty() {
+            marks.push(Currency::named(currency).ok_or_else(|| {
+                format!("the currency {currency:?} is unknown. Write its code, such as USD.")
+            })?);
+        }
+        self.some_are_unmarked |= marks.is_empty() && hundredths > 0;
+        for mark in marks {
+            self.currency = Some(self.currency.unwrap_or(mark).and(mark)?);
+        }
+        // One `$52` among unmarked rupees must not turn them all into dollars.
+        match self.currency {
+            Some(Currency { name, .. }) if self.some_are_unmarked && name != RUPEES => {
+                Err(format!(
+                    "the price {price:?} makes two currencies: {name}, and rupees where none is \
+                 written. Give every price the same one."
+                ))
+            }
+            _ => Ok(Price::from_paise(hundredths)),
+        }
+    }
+}
+
+fn read_entry(row: [&str; 6], prices: &mut Prices) -> Result<Entry, String> {
+    let [city, kind, name, price, unit, currency] = row;
     let kinds = [Kind::Flight, Kind::Hotel, Kind::Sight, Kind::Food];
     let Some(kind) =
         kinds.into_iter().find(|known| choose(kind, [known.name()].into_iter()).is_some())
@@ -97,7 +160,7 @@ fn read_entry([city, kind, name, price, unit]: [&str; 5]) -> Result<Entry, Strin
         kind,
         // One entry is one line of the tool's answer, so a line break in a cell must go.
         name: table::required("name", &name.split_whitespace().collect::<Vec<_>>().join(" "))?,
-        price: price.parse()?,
+        price: prices.read(price, currency)?,
         unit: known_unit,
     })
 }

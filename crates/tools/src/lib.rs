@@ -55,6 +55,7 @@ mod web_search;
 
 // What they search.
 mod catalog;
+mod currency;
 mod documents;
 mod file;
 mod notes;

@@ -39,7 +39,7 @@ impl Notes {
     }
 
     fn read(file: &str, csv: &str) -> Result<Self, FileError> {
-        let notes = table::read(file, csv, ["topic", "note"], |[topic, note]| {
+        let notes = table::read(file, csv, ["topic", "note"], &[], |[topic, note]| {
             Ok(Note {
                 topic: table::required("topic", topic)?,
                 text: table::required("note", note)?,

@@ -1,8 +1,15 @@
-//! An amount of rupees, kept exact.
+//! An amount of money, kept exact.
 
 use std::{fmt, str::FromStr};
 
-/// An amount of rupees.
+use crate::{
+    currency::{Currency, RUPEES},
+    text::normalized,
+};
+
+/// An amount of rupees, or of the [currency of its catalog](crate::Catalog::currency).
+///
+/// Prices are ordered by their amounts, with no exchange rate.
 ///
 /// ```
 /// let price: agent_tools::Price = "₹5,200.50".parse()?;
@@ -11,76 +18,101 @@ use std::{fmt, str::FromStr};
 /// # Ok::<(), String>(())
 /// ```
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Price(u64);
+pub struct Price {
+    pub(crate) hundredths: u64,
+    pub(crate) currency: &'static str,
+}
 
 impl Price {
     /// A whole number of rupees.
     pub fn from_rupees(rupees: u32) -> Self {
-        Self(u64::from(rupees) * 100)
+        Self::from_paise(u64::from(rupees) * 100)
     }
 
     /// An amount in hundredths of a rupee.
     pub fn from_paise(paise: u64) -> Self {
-        Self(paise)
+        Self { hundredths: paise, currency: RUPEES }
     }
 
-    /// The amount in hundredths of a rupee.
+    /// The amount in hundredths: paise of a rupee, or cents of a dollar.
     pub fn paise(self) -> u64 {
-        self.0
+        self.hundredths
     }
 }
 
-/// Reads a price as a spreadsheet shows it: `5200`, `Rs. 5,200`, `1,20,000`, `5 200,50` or `free`.
+/// Reads rupees as a spreadsheet shows them: `5200`, `Rs. 5,200`, `1,20,000`, `5 200,50` or `free`.
 impl FromStr for Price {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let lowercase = text.to_lowercase();
-        let mut number = lowercase.trim();
-        if number == "free" {
-            return Ok(Self(0));
+        let (paise, marks) = read(text)?;
+        if marks.iter().any(|mark| mark.name != RUPEES) {
+            return Err(format!("the price {text:?} is not in rupees."));
         }
-        for currency in ["₹", "/-", "rupees", "rs.", "rs", "inr"] {
-            number = number.trim_start_matches(currency).trim_end_matches(currency).trim();
-        }
-        // One or two digits after the last mark are paise, whichever mark it is.
-        let (whole, paise) = match number.rsplit_once(['.', ',']) {
-            Some((whole, paise)) if matches!(paise.len(), 1 | 2) => (whole, paise),
-            _ => (number, ""),
-        };
-        // In `5.200` the point may separate thousands or decimals. In `5.200,00` it is plain.
-        let point_groups = number[whole.len()..].starts_with(',');
-        let is_mark = |c: char| {
-            matches!(c, ',' | '\'' | '’') || c.is_whitespace() || (c == '.' && point_groups)
-        };
-        let groups: Vec<&str> = whole.split(is_mark).collect();
-        let is_grouped = match groups[..] {
-            [only] => !only.is_empty(),
-            [first, ref middle @ .., last] => {
-                (1..=3).contains(&first.len())
-                    && middle.iter().all(|group| matches!(group.len(), 2 | 3))
-                    && last.len() == 3
-            }
-            [] => false,
-        };
-        let digits = format!("{}{paise:0<2}", groups.concat());
-        digits.parse().ok().filter(|_| is_grouped).map(Self).ok_or_else(|| {
-            format!(
-                "the price {text:?} is not a clear amount of rupees. Write it like 5200 or 5200.50."
-            )
-        })
+        Ok(Self::from_paise(paise))
     }
 }
 
+/// The amount in hundredths, and the currencies that are written before and after it.
+pub(crate) fn read(text: &str) -> Result<(u64, Vec<Currency>), String> {
+    let read = || {
+        let text = normalized(text);
+        let text = text.trim().trim_end_matches("/-");
+        if text.eq_ignore_ascii_case("free") {
+            return Some((0, Vec::new()));
+        }
+        let is_digit = |c: char| c.is_ascii_digit();
+        let (start, end) = (text.find(is_digit)?, text.rfind(is_digit)? + 1);
+        // In `$.50` the point is the number's, and in `Rs.50` the word's.
+        if text[..start].strip_suffix('.').is_some_and(|mark| !mark.ends_with(char::is_alphabetic))
+        {
+            return None;
+        }
+        let marks = text[..start].split_whitespace().chain(text[end..].split_whitespace());
+        let marks = marks.filter(|mark| !matches!(*mark, "/-" | ",-" | ".-"));
+        Some((hundredths(&text[start..end])?, marks.map(Currency::named).collect::<Option<_>>()?))
+    };
+    read().ok_or_else(|| {
+        format!("the price {text:?} is not a clear amount. Write it like 5200, 5200.50 or 52 USD.")
+    })
+}
+
+fn hundredths(number: &str) -> Option<u64> {
+    // One or two digits after the last mark are decimals, whichever mark it is.
+    let (whole, decimals) = match number.rsplit_once(['.', ',']) {
+        Some((whole, decimals)) if matches!(decimals.len(), 1 | 2) => (whole, decimals),
+        _ => (number, ""),
+    };
+    // In `5.200` the point may separate thousands or decimals. In `5.200,00` it is plain.
+    let point_groups = number[whole.len()..].starts_with(',');
+    let is_mark =
+        |c: char| matches!(c, ',' | '\'' | '’') || c.is_whitespace() || (c == '.' && point_groups);
+    let groups: Vec<&str> = whole.split(is_mark).collect();
+    let is_grouped = match groups[..] {
+        [only] => !only.is_empty(),
+        [first, ref middle @ .., last] => {
+            (1..=3).contains(&first.len())
+                && middle.iter().all(|group| matches!(group.len(), 2 | 3))
+                && last.len() == 3
+        }
+        [] => false,
+    };
+    format!("{}{decimals:0<2}", groups.concat()).parse().ok().filter(|_| is_grouped)
+}
+
+/// `5,200 rupees`, `120 USD` or `€89.50`.
 impl fmt::Display for Price {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut rupees = (self.0 / 100).to_string();
-        for comma in (1..rupees.len()).rev().skip(2).step_by(3) {
-            rupees.insert(comma, ',');
+        let mut amount = (self.hundredths / 100).to_string();
+        for comma in (1..amount.len()).rev().skip(2).step_by(3) {
+            amount.insert(comma, ',');
         }
-        match self.0 % 100 {
-            0 => write!(f, "{rupees} rupees"),
-            paise => write!(f, "{rupees}.{paise:02} rupees"),
+        if let decimals @ 1.. = self.hundredths % 100 {
+            amount += &format!(".{decimals:02}");
+        }
+        match self.currency {
+            word if word.starts_with(char::is_alphabetic) => write!(f, "{amount} {word}"),
+            sign => write!(f, "{sign}{amount}"),
         }
     }
 }

@@ -2,8 +2,8 @@
 
 use crate::{Catalog, Kind, tool};
 
-/// Look up what the travel catalog offers in a city, with prices in rupees.
-#[tool]
+/// Look up what the travel catalog offers in a city,
+#[tool(append = format!("with prices in {}.", catalog.currency()))]
 pub fn search_travel(
     #[state] catalog: &Catalog,
     /// The city's name, such as Paris.

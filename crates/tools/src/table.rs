@@ -11,32 +11,35 @@ const HEADER_ROWS: usize = 50;
 const END: &str = "\0";
 
 /// Calls `read_row` with each row's cells, in the order of `columns`. `file` is for messages.
+/// Those columns that are `optional` are empty if the file lacks them.
 pub(crate) fn read<const N: usize, T>(
     file: &str,
     text: &str,
     columns: [&str; N],
-    read_row: impl Fn([&str; N]) -> Result<T, String>,
+    optional: &[&str],
+    mut read_row: impl FnMut([&str; N]) -> Result<T, String>,
 ) -> Result<Vec<T>, FileError> {
     let text = format!("{}\n{END}", text.replace("\r\n", "\n").replace('\r', "\n"));
     let at = |line: u64, problem: String| FileError::new(format!("{file}, line {line}"), problem);
 
+    let needed: Vec<&str> = columns.into_iter().filter(|it| !optional.contains(it)).collect();
     let is_named = |cell: &str, column: &str| cell.eq_ignore_ascii_case(column);
     let found = SEPARATORS.iter().find_map(|&separator| {
         let mut rows = rows(&text, separator);
         let has_columns = |cells: &[String]| {
-            columns.iter().all(|column| cells.iter().any(|cell| is_named(cell, column)))
+            needed.iter().all(|column| cells.iter().any(|cell| is_named(cell, column)))
         };
         let header = rows.by_ref().take(HEADER_ROWS).find(|row| has_columns(&row.cells))?;
         Some((header, rows))
     });
     let Some((header, rows)) = found else {
-        let problem = format!("no row names the columns. Put `{}` on line 1.", columns.join(","));
+        let problem = format!("no row names the columns. Put `{}` on line 1.", needed.join(","));
         return Err(FileError::new(file, problem));
     };
-    let mut positions = [0; N];
+    let mut positions = [None; N];
     for (position, column) in positions.iter_mut().zip(columns) {
         let mut places = (0..header.cells.len()).filter(|&i| is_named(&header.cells[i], column));
-        *position = places.next().unwrap_or_default();
+        *position = places.next();
         if places.next().is_some() {
             return Err(at(header.line, format!("two columns are named {column}. Rename one.")));
         }
@@ -55,7 +58,7 @@ pub(crate) fn read<const N: usize, T>(
                 Quote any text that holds the separator, with no space before the quote.";
             return Err(at(line, problem.into()));
         }
-        let cells = positions.map(|position| cells.get(position).map_or("", String::as_str));
+        let cells = positions.map(|at| at.and_then(|at| cells.get(at)).map_or("", String::as_str));
         items.push(read_row(cells).map_err(|problem| at(line, problem))?);
     }
     if items.is_empty() {

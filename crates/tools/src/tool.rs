@@ -161,6 +161,15 @@ impl Tool {
         self
     }
 
+    /// Replaces the description of the argument `name`, for one that depends on the tool's data.
+    pub fn with_argument_description(mut self, name: &str, description: &str) -> Self {
+        let argument = self.schema.json.get_mut("properties").and_then(|all| all.get_mut(name));
+        if let Some(Value::Object(argument)) = argument {
+            argument.insert("description".into(), description.into());
+        }
+        self
+    }
+
     /// Sets how long a call may take. The default is 120 s.
     pub fn with_time_limit(mut self, limit: Duration) -> Self {
         self.time_limit = limit;

@@ -1,6 +1,6 @@
 //! A CSV as people save it gives the same catalog as a clean one, or names the line at fault.
 
-use agent_tools::{Catalog, Notes, Price};
+use agent_tools::{Catalog, Notes, Price, search_travel};
 use testkit::{expect_contains, proptest::prelude::*, tempfile};
 
 const HEADER: &str = "city,kind,name,price,unit";
@@ -39,7 +39,10 @@ fn what_is_wrong_or_ambiguous_is_named_with_its_line() {
     for (rows, message) in [
         ("\r\n\r\nParis,hotel,Inn,5.200,night", "line 4: the price \"5.200\""),
         ("Paris,hotel,Inn,,night", "line 2: the price \"\""),
-        ("Paris,hotel,Inn,$52,night", "line 2: the price \"$52\""),
+        ("Paris,hotel,Inn,52 max,night", "line 2: the price \"52 max\""),
+        ("Paris,hotel,Inn,$.50,night", "line 2: the price \"$.50\""),
+        ("Paris,hotel,Inn,-$5,night", "line 2: the price \"-$5\""),
+        ("Paris,hotel,Inn,$5k,night", "line 2: the price \"$5k\""),
         ("Paris,hotel,Inn, Old Town,5200,night", "line 2: there are more cells"),
         ("Paris,sight,Tower,3,100,", "line 2: the unit \"100\""),
         ("Paris,museum,Louvre,2000,", "line 2: the kind \"museum\""),
@@ -67,12 +70,59 @@ fn prices_are_read_as_spreadsheets_show_them() {
         ("Rs. 5,200/-", Some(520_000)),
         ("5\u{a0}200,5", Some(520_050)),
         ("5200.00 INR", Some(520_000)),
+        ("$52", None),
         ("-5", None),
         ("52,00,0", None),
         ("1e3", None),
     ] {
         assert_eq!(text.parse().ok().map(Price::paise), paise, "{text}");
     }
+}
+
+/// A catalog of sights, each given as `price;currency`.
+fn priced(rows: &[&str]) -> Result<Catalog, String> {
+    let rows: Vec<_> = rows.iter().map(|row| format!("Rome;sight;Walk;;{row}")).collect();
+    let csv = format!("city;kind;name;unit;price;Currency\n{}", rows.join("\n"));
+    Catalog::parse(&csv).map_err(|error| error.to_string())
+}
+
+#[test]
+fn a_catalog_keeps_its_own_currency() {
+    for (rows, shown) in [
+        (["$1,200", "free"], "$1,200"),
+        (["89,50\u{a0}€", "12 EUR"], "€89.50"),
+        (["120;usd", "0"], "120 USD"),
+        (["$120", "$5;CAD"], "120 CAD"),
+        (["US$120", "$5 USD"], "120 USD"),
+        (["CHF 1'200.-", "Fr. 5"], "1,200 CHF"),
+        (["￥１２００", "¥5"], "¥1,200"),
+        (["1 200 kr", "5 kr."], "1,200 kr"),
+        (["Rs 120;PKR", "5;PKR"], "120 PKR"),
+        (["120", "₹5;INR"], "120 rupees"),
+    ] {
+        let catalog = priced(&rows).unwrap();
+        let price = catalog.entries()[0].price;
+        assert_eq!(price.to_string(), shown);
+        assert_eq!(catalog.price(price.paise()), price);
+        let said = format!("in a city, with prices in {}.", catalog.currency());
+        expect_contains("the description", &said, search_travel(catalog).description());
+    }
+}
+
+#[test]
+fn two_currencies_in_one_catalog_are_refused() {
+    for rows in [
+        &["120;USD", "89;EUR"][..],
+        &["$120", "89 €"],
+        &["free", "€120;USD"],
+        &["5200", "$52"],
+        &["52;USD", "5200"],
+        &["$1 USD", "$3 CAD"],
+    ] {
+        let error = priced(rows).unwrap_err();
+        assert!(error.contains("line 3") && error.contains("two currencies"), "{error}");
+    }
+    expect_contains("no currency", "\"gold\" is unknown", &priced(&["5;gold"]).unwrap_err());
 }
 
 proptest! {
