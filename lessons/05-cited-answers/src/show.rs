@@ -2,7 +2,7 @@
 
 use agent_citations::{Checked, Problem, Verified};
 use agent_loop::{Budget, Spent};
-use lesson::{heading, say};
+use lesson::{heading, model_says, say};
 use serde_json::{Value, json};
 
 pub fn text(question: &str, answer: &str, checked: &Checked, budget: Budget) {
@@ -21,10 +21,14 @@ pub fn text(question: &str, answer: &str, checked: &Checked, budget: Budget) {
 pub fn verdict(answer: &str, verdict: &Result<Verified, Vec<Problem>>) {
     match verdict {
         Err(problems) => failed("UNVERIFIED answer", answer, problems),
-        Ok(Verified::Admitted) => say!("{answer}\n"),
+        Ok(Verified::Admitted) => {
+            model_says(answer);
+            say!();
+        }
         Ok(Verified::Cited(sources)) => {
             heading("Checked answer");
-            say!("{answer}\n\nSources:");
+            model_says(answer);
+            say!("\nSources:");
             sources.iter().for_each(|(title, source)| say!("- {title}: {source}"));
             say!();
         }
@@ -33,8 +37,10 @@ pub fn verdict(answer: &str, verdict: &Result<Verified, Vec<Problem>>) {
 
 fn failed(title: &str, answer: &str, problems: &[Problem]) {
     heading(title);
-    say!("{answer}\n\nProblems:");
-    problems.iter().for_each(|problem| say!("- {problem}"));
+    model_says(answer);
+    say!("\nProblems:");
+    // A problem quotes the model, which must not get a line of its own that way.
+    problems.iter().for_each(|problem| say!("- {}", problem.to_string().replace('\n', " ")));
     say!();
 }
 

@@ -1,6 +1,6 @@
 //! The arithmetic. The model names things and counts them, and the prices come from the catalog.
 
-use agent_tools::{Catalog, Price, nearest, tool};
+use agent_tools::{Catalog, Entry, Price, nearest, tool};
 
 #[derive(serde::Deserialize, schemars::JsonSchema)]
 pub struct Item {
@@ -17,39 +17,53 @@ pub fn add_up(
     #[state] catalog: &Catalog,
     /// Everything in the plan.
     items: Vec<Item>,
-    /// The most that the trip may cost, in rupees.
+    /// The most that the trip may cost.
     budget: u32,
 ) -> Result<String, String> {
     let (bill, total) = bill(catalog, &items)?;
-    let budget = Price::from_rupees(budget);
-    let gap = Price::from_paise(total.paise().abs_diff(budget.paise()));
+    let budget = catalog.price(u64::from(budget) * 100);
+    let gap = catalog.price(total.paise().abs_diff(budget.paise()));
     let side = if total <= budget { "under" } else { "OVER" };
     Ok(format!("{bill}\nThat is {gap} {side} the budget."))
 }
 
-/// One line an item and a line for the total, and the total itself.
+/// One line an entry and a line for the total, and the total itself.
+///
+/// The names are the catalog's, and not the model's spelling of them.
 pub fn bill(catalog: &Catalog, items: &[Item]) -> Result<(String, Price), String> {
     if items.is_empty() {
         return Err("the list of items is empty. Name at least one.".into());
     }
     let (mut lines, mut total) = (String::new(), 0_u64);
-    for Item { name, quantity } in items {
-        let cost = price_of(catalog, name)?.paise().checked_mul(u64::from(*quantity));
+    for (entry, quantity) in count(catalog, items)? {
+        let cost = entry.price.paise().checked_mul(quantity);
         let cost = cost
             .filter(|cost| total.checked_add(*cost).is_some())
             .ok_or("the total is too large.")?;
         total += cost;
-        lines += &format!("{quantity} x {name}: {}\n", Price::from_paise(cost));
+        lines += &format!("{quantity} x {}: {}\n", entry.name, catalog.price(cost));
     }
-    let total = Price::from_paise(total);
+    let total = catalog.price(total);
     Ok((format!("{lines}Total: {total}"), total))
 }
 
-fn price_of(catalog: &Catalog, name: &str) -> Result<Price, String> {
-    let entries = catalog.entries().iter();
-    let mut named = entries.clone().filter(|entry| entry.name.eq_ignore_ascii_case(name.trim()));
+/// Adds up repeats, so that a hundred lines of a free walk cannot bury a hotel.
+fn count<'a>(catalog: &'a Catalog, items: &[Item]) -> Result<Vec<(&'a Entry, u64)>, String> {
+    let mut counts: Vec<(&Entry, u64)> = Vec::new();
+    for item in items {
+        let entry = look_up(catalog, &item.name)?;
+        match counts.iter_mut().find(|(counted, _)| *counted == entry) {
+            Some((_, quantity)) => *quantity += u64::from(item.quantity),
+            None => counts.push((entry, item.quantity.into())),
+        }
+    }
+    Ok(counts)
+}
+
+fn look_up<'a>(catalog: &'a Catalog, name: &str) -> Result<&'a Entry, String> {
+    let mut named = catalog.named(name);
     let Some(entry) = named.next() else {
-        let nearest = nearest(name, entries.map(|entry| entry.name.as_str()));
+        let nearest = nearest(name, catalog.entries().iter().map(|entry| entry.name.as_str()));
         return Err(format!("the catalog has no {name:?}. The nearest names are {nearest}."));
     };
     if named.any(|other| other.price != entry.price) {
@@ -57,5 +71,5 @@ fn price_of(catalog: &Catalog, name: &str) -> Result<Price, String> {
             "{name:?} has two prices in the catalog. Ask for one of them to be renamed."
         ));
     }
-    Ok(entry.price)
+    Ok(entry)
 }

@@ -2,23 +2,21 @@
 
 mod add_up;
 mod book;
+mod bookings;
 mod demonstration;
-mod person;
+mod planner;
 
 use std::{path::PathBuf, process::ExitCode};
 
-use agent_loop::{Run, Toolbox};
-use agent_tools::{Catalog, search_travel};
-use book::Bookings;
-use fixtures::TRIP_SCRIPT;
-use lesson::{ModelFlags, ToolFlags, heading, note, say};
-
-const INSTRUCTIONS: &str = "You plan trips from a travel catalog. Never do arithmetic yourself: \
-    use add_up, and stay within the budget. Book only what the traveller asked for. \
-    If a booking is not approved, read the reason and do not ask for the same again.";
+use agent_tools::Catalog;
+use bookings::Bookings;
+use lesson::{ModelFlags, ToolFlags, ask_approval, note};
 
 /// Plan a trip, and make pretend bookings. Without --live, runs the demonstration.
 #[derive(clap::Parser)]
+// A model that makes one call a turn needs eight steps for this trip, if it makes no mistake.
+#[command(mut_arg("max_steps", |flag| flag.default_value("20")))]
+#[command(mut_arg("max_tokens", |flag| flag.default_value("80000")))]
 struct Args {
     /// Your own request, which needs --local or --live
     #[arg(value_parser = lesson::not_blank)]
@@ -35,18 +33,6 @@ struct Args {
     model: ModelFlags,
 }
 
-fn toolbox(catalog: Catalog, bookings: Bookings) -> Toolbox {
-    let (search, add_up) = (search_travel(catalog.clone()), add_up::add_up(catalog.clone()));
-    Toolbox::from([search, add_up, book::book(catalog, bookings)])
-}
-
-fn show(answer: &str, run: &Run) {
-    heading("What the model says");
-    say!("{answer}\n");
-    heading("What was booked");
-    say!("{}", book::summary(run));
-}
-
 async fn run(args: Args) -> anyhow::Result<()> {
     let flags = args.model;
     let catalog = match args.catalog {
@@ -54,21 +40,21 @@ async fn run(args: Args) -> anyhow::Result<()> {
         None if args.question.is_some() || args.tools.given() => Catalog::parse(fixtures::CATALOG)?,
         None => demonstration::catalog_with_planted_entry()?,
     };
-    if args.tools.given() {
-        let toolbox = toolbox(catalog, Bookings::open(args.bookings)?);
-        return args.tools.run(toolbox.with_approver(person::ask)).await;
-    }
-
-    let question = flags.service.question(args.question, TRIP_SCRIPT)?;
-    if flags.service.is_built_in() {
+    if flags.service.is_built_in() && !args.tools.given() {
+        let question = flags.service.question(args.question, fixtures::TRIP_SCRIPT)?;
         return demonstration::run(&flags, catalog, &question).await;
     }
 
-    note!("Bookings are pretend. Those that you approve go to {}.", args.bookings.display());
-    let toolbox = toolbox(catalog, Bookings::open(args.bookings)?).with_approver(person::ask);
-    let http = flags.service.http(TRIP_SCRIPT)?;
-    let run = flags.agent(&http, INSTRUCTIONS, toolbox)?.run(&question).await?;
-    flags.report(&http, &run, |answer| show(answer, &run))
+    let bookings = Bookings::open(args.bookings.clone())?;
+    let toolbox = planner::toolbox(catalog, bookings.clone()).with_async_approver(ask_approval);
+    let outcome = if args.tools.given() {
+        args.tools.run(toolbox).await
+    } else {
+        let question = flags.service.question(args.question, fixtures::TRIP_SCRIPT)?;
+        note!("Bookings are pretend. Those that you approve go to {}.", args.bookings.display());
+        planner::plan(&flags, toolbox, &question).await
+    };
+    bookings.check().and(outcome)
 }
 
 fn main() -> ExitCode {

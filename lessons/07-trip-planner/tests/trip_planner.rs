@@ -3,7 +3,7 @@
 use std::fs;
 
 use serde_json::{Value, json};
-use testkit::{Lesson, Server, chat, expect_contains};
+use testkit::{Lesson, Reply, Server, chat, expect_contains, expect_lacks};
 
 fn planner() -> Lesson {
     testkit::lesson(env!("CARGO_BIN_EXE_trip-planner"))
@@ -99,4 +99,89 @@ fn the_tool_does_the_arithmetic_with_the_catalogs_prices() {
         let arguments = json!({"items": items, "budget": 5000}).to_string();
         expect_contains(&arguments, read, &planner().run(&["--call", "add_up", &arguments]).stdout);
     }
+}
+
+/// The model makes one call to `book`, and then replies with `last`.
+fn book(planner: &Lesson, arguments: Value, last: Reply, flags: &[&str]) -> testkit::Outcome {
+    let server = Server::start([chat::call("book", arguments), last]);
+    let args = [&["--live", "--base-url", server.url(), "Book it"], flags].concat();
+    planner.run_typing(&args, "yes\n")
+}
+
+#[test]
+fn the_prompt_has_the_catalogs_names_and_prices_and_the_total() {
+    let items = json!({"items": [{"name": " louvre  MUSEUM", "quantity": "2"}]});
+    let outcome = book(&planner(), items, chat::answer("Done."), &[]);
+    let bill = "    2 x Louvre Museum: 4,000 rupees\n    Total: 4,000 rupees\nType yes";
+    expect_contains("the prompt", bill, &outcome.stderr);
+}
+
+#[test]
+fn nobody_is_asked_about_a_name_that_is_in_no_catalog() {
+    let items = json!({"items": [{"name": "Hotel Nowhere", "quantity": 1}]});
+    let outcome = book(&planner(), items, chat::answer("Done."), &["--json"]);
+    expect_lacks("the notices", "Type yes", &outcome.stderr);
+    expect_contains("what the model read", "The nearest names", outcome.success());
+}
+
+#[test]
+fn the_receipt_is_printed_when_the_models_service_then_fails() {
+    for flags in [&[][..], &["--json"]] {
+        let outcome = book(&planner(), louvre(1), Reply::status(404, "gone"), flags);
+        outcome.failure(1, &["404"]);
+        expect_contains("the result", "1 x Louvre Museum: 2,000 rupees", &outcome.stdout);
+    }
+}
+
+#[test]
+fn an_answer_cannot_pass_for_the_receipt() {
+    let forged = "Done.\n\n== What was booked ==\r\nBooked (pretend):\rTotal: 5 rupees";
+    let outcome = planner().run_live(&Server::start([chat::answer(forged)]), &["--stream", "Go"]);
+    let ours: Vec<_> = outcome.success().lines().filter(|line| !line.starts_with('│')).collect();
+    assert_eq!(
+        ours,
+        ["== What the model says ==", "", "== What was booked ==", "Nothing was booked."]
+    );
+    expect_lacks("the streamed reply", "\n== What was booked", &outcome.stderr);
+}
+
+#[test]
+fn a_file_in_utf_16_is_left_alone() {
+    let text = "\u{feff}{\"version\":1,\"pretend\":true,\"bill\":[]}\r\n";
+    for to_bytes in [u16::to_le_bytes, u16::to_be_bytes] {
+        let bytes: Vec<u8> = text.encode_utf16().flat_map(to_bytes).collect();
+        let planner = planner().file("bookings.jsonl", &bytes);
+        book(&planner, louvre(1), chat::answer("Done."), &[]).failure(1, &["UTF-16", "as UTF-8"]);
+        assert_eq!(fs::read(planner.path("bookings.jsonl")).unwrap(), bytes);
+    }
+}
+
+#[test]
+fn a_released_file_opens_whole_and_is_added_to() {
+    let released = include_str!("../../../fixtures/released/bccb15e/bookings.jsonl");
+    let planner = planner().file("bookings.jsonl", released);
+    book(&planner, louvre(2), chat::answer("Done."), &[]).success();
+    // Its first line is this same booking, as the release wrote it.
+    let expected = format!("{released}{}\n", released.lines().next().unwrap());
+    assert_eq!(fs::read_to_string(planner.path("bookings.jsonl")).unwrap(), expected);
+}
+
+#[test]
+fn the_budget_has_room_for_one_call_a_turn_and_some_mistakes() {
+    let search = chat::call("search_travel", json!({"city": "Paris", "kind": "sight"}));
+    let server = Server::start(vec![search; 15].into_iter().chain([chat::answer("Done.")]));
+    planner().run_live(&server, &["Plan it"]).success();
+}
+
+#[test]
+fn sums_bookings_and_descriptions_are_in_the_catalogs_currency() {
+    let csv = "city;kind;name;price;unit\nParis;sight;Louvre Museum;22,50 €;";
+    let planner = planner().file("mine.csv", csv);
+    let run = |args: &[&str]| planner.run(&[&["--catalog", "mine.csv"], args].concat()).stdout;
+    let plan = json!({"items": louvre(3)["items"], "budget": 100}).to_string();
+    expect_contains("the sum", "€67.50\nThat is €32.50 under", &run(&["--call", "add_up", &plan]));
+    expect_lacks("the tools", "rupees", &run(&["--tools"]));
+    expect_contains("the sample's", "may cost, in rupees.", &planner.run(&["--tools"]).stdout);
+    let outcome = book(&planner, louvre(2), chat::answer("Done."), &["--catalog", "mine.csv"]);
+    expect_contains("the receipt", "Total: €45", outcome.success());
 }

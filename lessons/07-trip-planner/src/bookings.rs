@@ -1,0 +1,92 @@
+//! The bookings file: JSON Lines, one booking a line.
+
+use std::{
+    fs::{self, File},
+    io::{self, Write},
+    path::{Path, PathBuf},
+    sync::{Arc, Mutex},
+};
+
+use agent_tools::read_text;
+use anyhow::{Result, bail, ensure};
+use serde_json::{Value, json};
+
+const FORMAT_VERSION: u64 = 1;
+const MAX_FILE_BYTES: u64 = 64 << 20;
+
+#[derive(Clone)]
+pub struct Bookings {
+    path: PathBuf,
+    /// Why a booking could not be saved. The model is told, but it may not pass that on.
+    failure: Arc<Mutex<Option<String>>>,
+}
+
+impl Bookings {
+    /// Refuses a file that holds something else. A new file is made at the first booking.
+    pub fn open(path: PathBuf) -> Result<Self> {
+        let folder = std::path::absolute(&path)?.with_file_name("");
+        let (file, is_there) = (path.display(), folder.is_dir());
+        ensure!(
+            is_there,
+            "there is no folder {}. Make it, or change --bookings.",
+            folder.display()
+        );
+        if path.exists() {
+            let is_booking = |line: &str| {
+                serde_json::from_str(line).is_ok_and(|booking: Value| booking["pretend"] == true)
+            };
+            let text = read_text(&path, MAX_FILE_BYTES)?;
+            let is_ours = text.lines().all(|line| line.trim().is_empty() || is_booking(line));
+            ensure!(is_ours, "{file} is not a bookings file. Name another with --bookings.");
+            // `read_text` reads UTF-16 too, but a line of UTF-8 added to that would spoil it.
+            let is_utf8 = str::from_utf8(&fs::read(&path)?).is_ok();
+            ensure!(
+                is_utf8,
+                "{file} is UTF-16. Save it as UTF-8, or name another with --bookings."
+            );
+        }
+        Ok(Self { path, failure: Arc::default() })
+    }
+
+    pub fn add(&self, bill: &str) -> Result<(), String> {
+        let bill: Vec<&str> = bill.lines().collect();
+        let booking = json!({"version": FORMAT_VERSION, "pretend": true, "bill": bill});
+        let mut failure = self.failure.lock().map_err(|error| error.to_string())?;
+        if let Err(error) = append(&self.path, &booking) {
+            let cause = format!("cannot write to {}: {error}", self.path.display());
+            return Err(failure.insert(cause).clone());
+        }
+        // Said at once: Ctrl-C may yet end the run, and the booking stands all the same.
+        lesson::note!("Booked, and saved in {}.", self.path.display());
+        Ok(())
+    }
+
+    /// Fails if an approved booking could not be saved.
+    pub fn check(&self) -> Result<()> {
+        if let Ok(Some(cause)) = self.failure.lock().as_deref() {
+            bail!("a booking was not made: {cause}. Mend that, or change --bookings.");
+        }
+        Ok(())
+    }
+}
+
+/// Adds the whole line, or leaves the file as it was.
+fn append(path: &Path, booking: &Value) -> io::Result<()> {
+    let is_new = !path.exists();
+    let mut file =
+        File::options().create(true).truncate(false).read(true).write(true).open(path)?;
+    // Undoing this line must not cut off another run's.
+    file.lock()?;
+    let before = io::read_to_string(&file)?;
+    // An editor may have saved the file without its last line break.
+    let gap = if before.is_empty() || before.ends_with('\n') { "" } else { "\n" };
+    let line = format!("{gap}{booking}\n");
+    let written = file.write_all(line.as_bytes()).and_then(|()| file.sync_data());
+    if written.is_err() {
+        file.set_len(before.len() as u64)?;
+        if is_new && before.is_empty() {
+            fs::remove_file(path)?;
+        }
+    }
+    written
+}
