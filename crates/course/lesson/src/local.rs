@@ -43,7 +43,7 @@ fn download_bar(total: u64) -> ProgressBar {
     note!(
         "Downloading {} ({} MB) into the Hugging Face cache. This happens once.",
         agent_local::DEFAULT_MODEL,
-        total / 1_000_000
+        total.div_ceil(1_000_000)
     );
     let style = ProgressStyle::with_template("{bar:40} {percent}%, {eta} left");
     ProgressBar::new(total).with_style(style.expect("the template is valid"))
