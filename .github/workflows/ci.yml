@@ -32,3 +32,15 @@ jobs:
           key: ${{ matrix.os }}-${{ hashFiles('Cargo.lock', 'Cargo.toml', '.github/workflows/ci.yml') }}
       - run: cargo fetch --locked
       - run: cargo xtask ci
+
+  api:
+    runs-on: ubuntu-latest
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          # The release is a commit of this history.
+          fetch-depth: 0
+      - run: rustup toolchain install 1.95 --profile minimal --no-self-update
+      - run: rustup default 1.95
+      - run: .ci/api

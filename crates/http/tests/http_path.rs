@@ -39,6 +39,11 @@ async fn it_waits_as_long_as_the_service_asks_and_only_if_waiting_can_help() {
         (Reply::status(429, gemini("RequestsPerMinute")), Some(45.8)),
         (Reply::status(429, json!({"error": {"retry_after_seconds": 3}})), Some(3.0)),
         (limited().header("retry-after", "-1"), Some(0.5)),
+        (limited().header("retry-after", "0"), Some(0.5)),
+        (Reply::status(429, json!({"error": {"details": [{"retryDelay": "0s"}]}})), Some(1.0)),
+        (Reply::status(429, json!({"error": {"details": [{"retryDelay": "7s"}]}})), Some(8.0)),
+        (Reply::status(429, gemini("RequestsPerMinute")).header("retry-after", "1"), Some(45.8)),
+        (limited().header("retry-after", "Fri, 31 Dec 2100 23:59:59 GMT"), None),
         (Reply::status(503, "<html>Down</html>"), Some(0.5)),
         (Reply::HangUp, Some(0.5)),
         (limited().header("retry-after", "3600"), None),
@@ -59,7 +64,7 @@ async fn it_waits_as_long_as_the_service_asks_and_only_if_waiting_can_help() {
 async fn a_key_is_in_no_error_event_recording_or_debug_text() {
     let server = Server::start([Reply::status(
         401,
-        json!({"error": {"message": format!("Bad key {SECRET}")}}),
+        json!({"error": {"message": format!("Bad key {SECRET}"), SECRET: "is unknown"}}),
     )]);
     let folder = tempfile::tempdir().unwrap();
     let (path, events) = (folder.path().join("run.json"), Arc::new(Mutex::new(String::new())));
@@ -86,6 +91,29 @@ async fn a_redirect_is_not_followed() {
     let error = Http::live().post(&endpoint(&server), &json!({})).await.unwrap_err();
     expect_contains("the error", "redirects are not followed", &error.to_string());
     assert_eq!(elsewhere.requests().len(), 0);
+}
+
+#[tokio::test]
+async fn a_recording_has_one_writer_is_only_added_to_and_touches_no_other_file() {
+    let folder = tempfile::tempdir().unwrap();
+    let (path, draft) = (folder.path().join("run.json"), folder.path().join("run.json.draft"));
+    std::fs::write(&draft, "mine").unwrap();
+    let http = Http::record(&path).unwrap().with_about("A \"test\".");
+    assert!(matches!(Http::record(&path), Err(Error::RecordingExists(_))));
+
+    let mut earlier = String::new();
+    for n in 0..3 {
+        http.keep(&json!({"query": n}), &json!({"text": "a\nb"})).unwrap();
+        let now = std::fs::read_to_string(&path).unwrap();
+        assert!(now.starts_with(earlier.trim_end_matches([']', '}', ' ', '\n'])));
+        assert_eq!(Tape::parse(&now).unwrap().about(), "A \"test\".");
+        earlier = now;
+    }
+    let replay = Http::replay(Tape::parse(&earlier).unwrap());
+    let reply = replay.post(&Endpoint::new("S", ""), &json!({"query": 2})).await.unwrap();
+    assert_eq!(reply["text"], "a\nb");
+    assert_eq!(std::fs::read_to_string(draft).unwrap(), "mine");
+    assert_eq!(std::fs::read_dir(&folder).unwrap().count(), 2);
 }
 
 /// A recording in format 1. Every later release must play this text as it stands.

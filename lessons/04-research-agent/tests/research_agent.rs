@@ -121,3 +121,65 @@ fn the_default_run_asks_for_little_more_than_half_of_groqs_minute() {
         "{bytes} bytes, {reserved} reserved"
     );
 }
+
+#[test]
+fn a_recording_from_the_first_release_still_plays() {
+    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/../../fixtures/released/bccb15e");
+    let [recording, notes, printed] =
+        ["recording.json", "notes.csv", "recording.txt"].map(|name| format!("{folder}/{name}"));
+    let outcome = lesson().run(&["--replay", &recording, "--notes", &notes]);
+    assert_eq!(outcome.success(), std::fs::read_to_string(printed).unwrap());
+}
+
+#[test]
+fn each_setting_reaches_the_request_on_both_loops() {
+    for which in [&[][..], &["--langchain"]] {
+        let server = Server::start([chat::answer("Yes.")]);
+        let settings = "--temperature 0.2 --seed 7 --reasoning-effort none --max-reply-tokens 2000 \
+            --extra {\"top_k\":3} --key-variable OTHER_KEY";
+        let flags = [which, &Vec::from_iter(settings.split(' '))].concat();
+        lesson().env("OTHER_KEY", "other").run_live(&server, &flags).success();
+
+        let request = &server.requests()[0];
+        let fields = ["temperature", "seed", "reasoning_effort", "max_tokens", "top_k"];
+        assert_eq!(
+            json!(fields.map(|field| &request.body[field])),
+            json!([0.2, 7, "none", 2000, 3])
+        );
+        assert_eq!(request.headers["authorization"], "Bearer other");
+    }
+}
+
+#[test]
+fn langchains_executor_gets_the_providers_reply_limit() {
+    let server = Server::start([chat::answer("Yes.")]);
+    lesson().run_live(&server, &["--langchain", "--provider", "ollama"]).success();
+    assert_eq!(server.requests()[0].body["max_tokens"], 4096);
+}
+
+#[test]
+fn a_key_given_in_place_of_its_variable_is_not_printed() {
+    let outcome = lesson().run_live(&research(), &["--key-variable", KEY]);
+    outcome.failure(1, &["--key-variable names is not set"]);
+    expect_lacks("the error", KEY, &outcome.stderr);
+}
+
+#[test]
+fn a_stream_shows_on_stderr_and_its_recording_replays() {
+    let (lesson, server) = (lesson(), Server::start([chat::streamed_answer(&["Gra", "vel."])]));
+    let live = lesson.run_live(&server, &["What sells?", "--stream", "--record", "run.json"]);
+    let replayed = lesson.run(&["--replay", "run.json", "--stream"]);
+    assert_eq!(live.success(), replayed.success());
+    assert!(live.stderr.ends_with("\nGravel.\n") && replayed.stderr.ends_with("\nGravel.\n"));
+}
+
+#[test]
+fn ollama_gets_a_model_that_does_not_think_and_a_warning_before_its_context_overflows() {
+    let (server, long) = (Server::start([chat::answer("Yes.")]), "Why? ".repeat(3_000));
+    let run = |lesson: Lesson| {
+        lesson.run(&["--live", "--provider", "ollama", "--base-url", server.url(), &long]).stderr
+    };
+    expect_contains("the notices", "OLLAMA_CONTEXT_LENGTH", &run(lesson()));
+    expect_lacks("the notices", "drops", &run(lesson().env("OLLAMA_CONTEXT_LENGTH", "16384")));
+    assert_eq!(server.requests()[0].body["model"], "qwen3:4b-instruct-2507-q4_K_M");
+}

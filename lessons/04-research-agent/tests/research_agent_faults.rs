@@ -176,6 +176,20 @@ fn a_services_failure_gives_its_cause_and_the_next_step_at_once() {
         (Reply::status(404, "<html>\n<h1>Lost</h1>"), ["a web page", "base URL"]),
         (Reply::status(200, "<html>Sign in</html>"), ["JSON", "base URL"]),
         (Reply::json(&json!({"hello": 1})), ["chat completion", "base URL"]),
+        (
+            error(400, "Function tools with reasoning_effort are not supported for this model"),
+            ["--reasoning-effort none", "--model"],
+        ),
+        (error(403, "Access denied. Please check your network settings."), ["VPN", "not at fault"]),
+        (error(404, "No endpoints found that support tool use."), ["has tools", "--model"]),
+        (error(400, "auto tool choice requires --enable-auto-tool-choice"), ["vLLM", "--model"]),
+        (chat::completion(json!({"content": "Half a"}), "error"), ["no answer", "Ask again"]),
+        (
+            Reply::json(
+                &json!({"choices": [{"message": {"content": "Half a"}, "error": {"message": "upstream died"}}]}),
+            ),
+            ["upstream died", "no answer"],
+        ),
         (Reply::Endless, ["16 MiB", "base URL"]),
     ] {
         let (outcome, requests) = run([reply], &[]);

@@ -38,6 +38,20 @@ pub fn research(setup: &Setup) -> Result<Vec<Figure>> {
     ])
 }
 
+/// `crates/agent/examples/long_conversation.rs`, which times itself from the inside.
+pub fn turns(setup: &Setup) -> Result<Vec<Figure>> {
+    let flags = ["--example", "long_conversation", "--profile", setup.profile()];
+    let program = xtask::cargo::program("long_conversation", &flags)?;
+    let milliseconds = |turns| measure::once(Command::new(&program).arg(turns))?.reported("ms");
+    Ok(vec![Figure {
+        what: "1,000 turns of one trimmed conversation",
+        unit: "ms",
+        ours: milliseconds("1000")?,
+        peer: Some(("100 turns", milliseconds("100")?)),
+        target: Target::RatioAtMost(12.0),
+    }])
+}
+
 struct Conversation {
     run: Run,
     bytes_sent: f64,

@@ -35,6 +35,8 @@ struct Args {
 enum Row {
     /// Lesson 4 against a loopback server: time, memory and bytes sent
     Agent,
+    /// One conversation of 1,000 turns, beside one of 100
+    Turns,
     /// Embedding SciFact's abstracts (needs --scifact)
     Embed,
     /// The exact top 5 of 100,000 vectors
@@ -53,6 +55,7 @@ impl Row {
     fn measure(self, setup: &Setup) -> Result<Vec<Figure>> {
         match self {
             Row::Agent => agent::research(setup),
+            Row::Turns => agent::turns(setup),
             Row::Embed => library::embed(setup),
             Row::Top5 => library::top_five(setup),
             Row::Search => library::search(setup),

@@ -27,3 +27,19 @@ pub fn calls(calls: &[(&str, Value)]) -> Reply {
     });
     completion(json!({"role": "assistant", "tool_calls": calls.collect::<Value>()}), "tool_calls")
 }
+
+/// One event of a streamed reply.
+pub fn delta(delta: Value) -> String {
+    format!("data: {}\n\n", json!({"choices": [{"delta": delta}]}))
+}
+
+/// The model streams these events, and then the mark of the end.
+pub fn stream(events: impl IntoIterator<Item = String>) -> Reply {
+    let events = events.into_iter().chain(["data: [DONE]\n\n".into()]);
+    Reply::Stream(events.collect(), std::time::Duration::from_millis(2))
+}
+
+/// The model streams an answer in these pieces.
+pub fn streamed_answer(pieces: &[&str]) -> Reply {
+    stream(pieces.iter().map(|piece| delta(json!({"content": piece}))))
+}

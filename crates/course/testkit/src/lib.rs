@@ -52,11 +52,17 @@ pub fn any_json(
 pub fn wire(service: &str) -> Vec<(String, Reply)> {
     let folder =
         std::env::var("WIRE_DIR").expect("WIRE_DIR should name a folder of recorded replies");
-    let files = std::fs::read_dir(std::path::Path::new(&folder).join(service)).unwrap();
+    replies_in(&std::path::Path::new(&folder).join(service))
+}
+
+/// The same, for any folder. A `body` that is text, as a stream's is, is sent as it stands.
+pub fn replies_in(folder: &std::path::Path) -> Vec<(String, Reply)> {
+    let files = std::fs::read_dir(folder).unwrap();
     let read = |path: std::path::PathBuf| {
         let file: serde_json::Value =
             serde_json::from_slice(&std::fs::read(&path).unwrap()).unwrap();
-        let mut reply = Reply::status(file["status"].as_u64().unwrap() as u16, &file["body"]);
+        let body = file["body"].as_str().map_or_else(|| file["body"].to_string(), str::to_owned);
+        let mut reply = Reply::status(file["status"].as_u64().unwrap() as u16, body);
         for (name, value) in file["headers"].as_object().unwrap() {
             reply = reply.header(name, value.as_str().unwrap());
         }

@@ -6,6 +6,7 @@ use std::{
     net::{TcpListener, TcpStream},
     sync::{Arc, Mutex},
     thread,
+    time::Duration,
 };
 
 use serde_json::Value;
@@ -38,7 +39,15 @@ pub enum Reply {
     HangUp,
     /// Sends a body that never ends.
     Endless,
+    /// Streams these pieces with a pause before each, and then closes the connection.
+    Stream(Vec<String>, Duration),
+    /// Streams this text, and then says nothing until the client gives up.
+    Stall(String),
+    /// Streams comments that never end.
+    EndlessStream,
 }
+
+const STREAM_HEAD: &[u8] = b"HTTP/1.1 200 X\r\ncontent-type: text/event-stream\r\n\r\n";
 
 impl Server {
     /// Gives each reply in turn, and then the last one again and again.
@@ -136,6 +145,22 @@ impl Reply {
             }
             Self::Silence => stream.read(&mut [0]).map(drop),
             Self::HangUp => Ok(()),
+            Self::Stream(pieces, pause) => {
+                stream.set_nodelay(true)?;
+                stream.write_all(STREAM_HEAD)?;
+                pieces.iter().try_for_each(|piece| {
+                    thread::sleep(pause);
+                    stream.write_all(piece.as_bytes())
+                })
+            }
+            Self::Stall(text) => {
+                stream.write_all(&[STREAM_HEAD, text.as_bytes()].concat())?;
+                stream.read(&mut [0]).map(drop)
+            }
+            Self::EndlessStream => {
+                stream.write_all(STREAM_HEAD)?;
+                io::copy(&mut io::repeat(b':'), &mut stream).map(drop)
+            }
             Self::Endless => {
                 stream.write_all(b"HTTP/1.1 200 X\r\n\r\n")?;
                 io::copy(&mut io::repeat(b' '), &mut stream).map(drop)

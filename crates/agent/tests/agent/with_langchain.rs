@@ -2,13 +2,15 @@
 
 use std::{error::Error, sync::Arc};
 
-use agent_loop::Model;
+use agent_loop::{Agent, Model};
 use agent_tools::{http::Http, *};
+use futures::TryStreamExt;
 use langchain_rust::{
     agent::{AgentExecutor, OpenAiToolAgentBuilder},
     chain::{Chain, builder::ConversationalChainBuilder},
-    language_models::llm::LLM,
+    language_models::{llm::LLM, options::CallOptions},
     prompt_args,
+    schemas::Message,
 };
 use serde_json::json;
 use testkit::{Reply, Server, chat, expect_contains};
@@ -107,4 +109,61 @@ async fn all_five_tools_run_in_the_executor() {
     let results =
         ["Wax news.", "Thali: 300 rupees", "[Wax] wax.md\nMelt it.", missed, "Wax lasts."];
     assert_eq!(server.requests()[1].said_by("tool"), results);
+}
+
+#[tokio::test]
+async fn the_adapter_streams_piece_by_piece() {
+    let server = Server::start([Reply::Stall(chat::delta(json!({"content": "One"})))]);
+    let mut pieces = model(&server).stream(&[Message::new_human_message("Hi.")]).await.unwrap();
+    assert_eq!(pieces.try_next().await.unwrap().unwrap().content, "One", "before the reply's end");
+}
+
+#[tokio::test]
+async fn options_that_were_added_reach_our_own_loop() {
+    let server = Server::start([chat::answer("Hi.")]);
+    let mut model = model(&server);
+    model.add_options(CallOptions::new().with_temperature(0.7));
+    Agent::new(model, "", []).run("Hi.").await.unwrap();
+    assert_eq!(server.requests()[0].body["temperature"], 0.7);
+}
+
+#[tokio::test]
+async fn langchains_own_client_runs_our_loop() {
+    use langchain_rust::llm::openai::{OpenAI, OpenAIConfig};
+
+    let completion = |message| {
+        let choices = [json!({"index": 0, "message": message})];
+        Reply::json(
+            &json!({"id": "c", "object": "o", "created": 0, "model": "m", "choices": choices}),
+        )
+    };
+    let function = json!({"name": "search_notes", "arguments": r#"{"topic": "wax"}"#});
+    let call = json!({"id": "a", "type": "function", "function": function});
+    let server = Server::start([
+        completion(json!({"role": "assistant", "tool_calls": [call]})),
+        completion(json!({"role": "assistant", "content": "It lasts."})),
+    ]);
+    let config = OpenAIConfig::default().with_api_base(server.url()).with_api_key("none");
+    let model = Model::from_langchain(OpenAI::new(config)).with_temperature(0.5);
+
+    let run = Agent::new(model.clone(), "Help.", [notes()]).run("Wax?").await.unwrap();
+    assert_eq!(run.answer(), Some("It lasts."));
+    let request = &server.requests()[1];
+    assert_eq!(request.said_by("tool"), ["Wax lasts."]);
+    assert_eq!(request.body["messages"][2]["tool_calls"][0], call);
+    assert_eq!(request.body["tools"].as_array().unwrap().len(), 1);
+    assert_eq!(request.body["temperature"], 0.5);
+
+    let refused = Agent::new(model.with_reasoning_effort("low"), "", []).run("Hi.").await;
+    expect_contains("the error", "no reasoning effort", &refused.unwrap_err().to_string());
+}
+
+#[tokio::test]
+async fn a_langchain_model_streams_into_our_loop() {
+    let server = Server::start([chat::streamed_answer(&["It ", "lasts."])]);
+    let agent = Agent::new(Model::from_langchain(model(&server)).with_streaming(), "", []);
+    let (agent, events) = crate::watched(agent);
+    assert_eq!(agent.run("Wax?").await.unwrap().answer(), Some("It lasts."));
+    assert_eq!(events.text(), "It lasts.");
+    assert_eq!(server.requests()[0].body["stream"], true);
 }

@@ -1,0 +1,71 @@
+//! What `tracing` is told.
+
+use std::{
+    fmt::Debug,
+    sync::atomic::{AtomicU64, Ordering::Relaxed},
+};
+
+use agent_loop::{Agent, Model, Toolbox, Verdict};
+use agent_tools::http::{Http, Key};
+use serde_json::json;
+use testkit::{Reply, Server, chat, expect_contains, expect_lacks};
+use tracing::{Event, Metadata, Subscriber, field::Field, span};
+
+use crate::{Log, pay};
+
+/// Notes the name and the fields of each of our spans.
+struct Spans(Log, AtomicU64);
+
+impl Subscriber for Spans {
+    fn enabled(&self, metadata: &Metadata<'_>) -> bool {
+        metadata.target().starts_with("agent_")
+    }
+    fn new_span(&self, span: &span::Attributes<'_>) -> span::Id {
+        let id = span::Id::from_u64(self.1.fetch_add(1, Relaxed));
+        self.0.add(format!("span {}", span.metadata().name()));
+        self.record(&id, &span::Record::new(span.values()));
+        id
+    }
+    fn record(&self, _: &span::Id, values: &span::Record<'_>) {
+        values.record(&mut |field: &Field, value: &dyn Debug| {
+            self.0.add(format!("{field}={value:?}"))
+        });
+    }
+    fn record_follows_from(&self, _: &span::Id, _: &span::Id) {}
+    fn event(&self, _: &Event<'_>) {}
+    fn enter(&self, _: &span::Id) {}
+    fn exit(&self, _: &span::Id) {}
+}
+
+#[tokio::test]
+async fn spans_have_names_and_counts_but_no_prompt_or_key() {
+    let log = Log::default();
+    // With only one subscriber, tracing takes a span that another test reaches first to be unwanted.
+    let _second = tracing::Dispatch::new(Spans(Log::default(), AtomicU64::new(1)));
+    let _guard = tracing::subscriber::set_default(Spans(log.clone(), AtomicU64::new(1)));
+    let call = json!({"function": {"name": "pay", "arguments": {"amount": 4_000_004}}});
+    let usage = json!({"prompt_tokens": 11, "completion_tokens": 3});
+    let server = Server::start([
+        Reply::json(&json!({"choices": [{"message": {"tool_calls": [call]}}], "usage": usage})),
+        Reply::status(400, json!({"error": {"message": "private question"}})),
+        chat::answer("Unused."),
+    ]);
+    let model =
+        Model::at(&Http::live(), server.url(), "m").with_key(Key::new("KEY", "private-key"));
+    let tools = Toolbox::from([pay(Log::default())]).with_approver(|_, _| Verdict::Approve);
+    Agent::new(model, "private rules", tools).run("private question").await.unwrap_err();
+
+    let lines = log.lines();
+    let names = Vec::from_iter(lines.iter().filter_map(|line| line.strip_prefix("span ")));
+    assert_eq!(names, ["invoke_agent", "chat", "execute_tool", "chat"]);
+    let all = lines.join("\n");
+    for field in [
+        r#"gen_ai.request.model="m""#,
+        r#"gen_ai.tool.name="pay""#,
+        "gen_ai.usage.input_tokens=11",
+        r#"error.type="Refused""#,
+    ] {
+        expect_contains("the spans", field, &all);
+    }
+    ["private", "4000004"].iter().for_each(|secret| expect_lacks("the spans", secret, &all));
+}
