@@ -46,8 +46,8 @@ impl Backend for Server {
     async fn reply(&self, request: Request<'_>) -> Result<Reply, Error> {
         let (endpoint, show) = (self.endpoint(), |text: &str| request.show(text));
         loop {
-            let refusal = match self.http.post_streamed(&endpoint, &self.body(request), &show).await
-            {
+            let sent = self.body(request);
+            let refusal = match self.http.post_streamed(&endpoint, &sent, &show).await {
                 Ok(body) => {
                     let unexpected = || Error::unexpected(&endpoint, "a chat completion");
                     return self.read(&body).ok_or_else(unexpected);
@@ -59,7 +59,8 @@ impl Backend for Server {
                 // These come as errors, but are the model's doing.
                 RefusalKind::ToolCall => Finish::BadCall(refusal.message.clone()),
                 RefusalKind::CutOff => Finish::CutOff,
-                _ if self.learn_from(&refusal) => continue,
+                // A request that ran at the same time may have learnt it first.
+                _ if self.learn_from(&refusal) || self.body(request) != sent => continue,
                 _ => return Err(Error::Refused(refusal)),
             };
             let attempt = text_of(&refusal.body["error"]["failed_generation"]);
@@ -122,7 +123,8 @@ impl Server {
             is_unknown && said.contains(field) && !refused.swap(true, Relaxed)
         };
         is_news("stream_options", &self.refuses.stream_options)
-            || is_news(self.defaults.reply_limit.0, &self.refuses.reply_limit)
+            || is_news("max_tokens", &self.refuses.reply_limit)
+            || is_news("max_completion_tokens", &self.refuses.reply_limit)
     }
 
     /// Reads a completion, and keeps with each call what has to go back with it.

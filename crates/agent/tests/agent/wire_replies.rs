@@ -61,7 +61,10 @@ const MEANINGS: &[(&str, &str)] = &[
         "llamacpp/tool-call-cut-mid-arguments",
         r#"calls, 185 tokens: call_REDACTED_1 record {"note": "The"#,
     ),
-    ("llamacpp/tool-call-with-reasoning-content", "calls, 388 tokens: call_REDACTED_1 subtract"),
+    (
+        "llamacpp/tool-call-with-reasoning-content",
+        r#"calls, 388 tokens: call_REDACTED_1 subtract {"x": 2, "y": 5} | sends back reasoning_content"#,
+    ),
     ("ollama/error-401-cloud-null-code", "refused: Key"),
     ("ollama/final-answer-with-reasoning", "answered, 554 tokens: The current weather in Berlin"),
     ("ollama/parallel-tool-calls", "calls, 555 tokens: call_blwig54z weather"),

@@ -10,9 +10,9 @@ use lesson::{ModelFlags, heading, say};
 
 /// Each variable, what it unlocks, and where to get its value.
 const SETTINGS: [(&str, &str, &str); 6] = [
-    ("GROQ_API_KEY", "a live model in lessons 4 to 7", "console.groq.com/keys (free tier)"),
-    ("GEMINI_API_KEY", "a live model in lessons 4 to 7", "aistudio.google.com/apikey (free tier)"),
-    ("OPENAI_API_KEY", "a live model in lessons 4 to 7", "platform.openai.com/api-keys (paid)"),
+    ("GROQ_API_KEY", "a hosted model, with --live", "console.groq.com/keys (free tier)"),
+    ("GEMINI_API_KEY", "a hosted model, with --live", "aistudio.google.com/apikey (free tier)"),
+    ("OPENAI_API_KEY", "a hosted model, with --live", "platform.openai.com/api-keys (paid)"),
     ("TAVILY_API_KEY", "web search past the keyless limits", "app.tavily.com (free tier)"),
     ("VOYAGE_API_KEY", "--embedder voyage", "dashboard.voyageai.com, or Atlas (free tier)"),
     ("MONGODB_URI", "--store mongodb", "Atlas (free tier) or Docker: see docs/stores.md"),
