@@ -56,3 +56,17 @@ fn the_local_model_is_compiled_only_when_asked_for_and_rebuilds_no_other_crate()
         );
     }
 }
+
+#[test]
+fn a_dependent_can_leave_langchain_rust_out() {
+    let has_it = |flags: &[&str]| {
+        let all = crates(&[&["--edges=no-dev", "--package"], flags].concat());
+        all.iter().any(|line| line.starts_with("langchain-rust "))
+    };
+    for package in ["agent-tools", "agent-loop", "agent-library"] {
+        assert!(has_it(&[package]) && !has_it(&[package, "--no-default-features"]), "{package}");
+    }
+    for package in ["agent-citations", "agent-eval", "agent-mcp", "agent-local"] {
+        assert!(!has_it(&[package]), "{package}");
+    }
+}

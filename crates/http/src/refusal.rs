@@ -191,7 +191,6 @@ fn message(body: &Value) -> String {
         "/error/metadata/raw",
         "/error/message",
         "/choices/0/error/message",
-        "/choices/0/finish_reason",
         "/detail/error",
         "/detail/0/msg",
         "/detail",
@@ -200,7 +199,11 @@ fn message(body: &Value) -> String {
         "",
     ];
     let found = places.iter().find_map(|place| body.pointer(place)?.as_str());
-    let text = found.map_or_else(|| body.to_string(), str::to_owned);
+    let text = match (found, body["choices"][0].get("finish_reason")) {
+        (Some(text), _) => text.to_owned(),
+        (None, Some(reason)) => format!("its reply ended with the reason {reason}"),
+        (None, None) => body.to_string(),
+    };
     match text.trim() {
         "" => "no reason given".into(),
         html if html.starts_with('<') => "a web page, not an API reply".into(),

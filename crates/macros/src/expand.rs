@@ -32,7 +32,9 @@ pub fn tool(tool: Tool) -> TokenStream {
                 let default = default.as_ref().map(|value| {
                     let provider = format_ident!("default_{}", name.unraw());
                     helpers.push(quote!(#[allow(non_snake_case)] fn #provider() -> #ty { #value }));
-                    defaulted.push(name.unraw().to_string());
+                    // `None` shows as the argument's absence.
+                    let is_none = quote!(#value).to_string() == "None";
+                    defaulted.extend((!is_none).then(|| name.unraw().to_string()));
                     let provider = provider.to_string();
                     quote!(#[serde(default = #provider)])
                 });

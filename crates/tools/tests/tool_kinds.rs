@@ -177,7 +177,7 @@ enum Pace {
     Slow,
 }
 
-fn describe(how: String, recursive: bool, _: Pace) -> Result<String, &'static str> {
+fn describe(how: String, recursive: bool, _: Pace, _: Option<u8>) -> Result<String, &'static str> {
     if how.is_empty() { Err("say how") } else { Ok(format!("{how}, recursive: {recursive}")) }
 }
 
@@ -193,6 +193,9 @@ fn remove(
     /// A default that cannot be shown.
     #[default(Pace::Slow)]
     _pace: Pace,
+    /// A default that needs no showing.
+    #[default(None)]
+    _limit: Option<u8>,
 ) -> bool {
     assert_ne!(r#type, "crash");
     std::thread::sleep(Duration::from_millis(200));

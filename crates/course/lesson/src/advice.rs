@@ -48,5 +48,5 @@ pub fn advise(error: &str) -> String {
 /// The same advice for a lesson that has a model, where a script is not the only way without a key.
 pub(crate) fn offer_local(advice: &str) -> String {
     let local = "Or add --local, for a small real model that needs no key.";
-    advice.replace(ADD_LIVE, &format!("{ADD_LIVE}\n{local}"))
+    advice.replace(ADD_LIVE, &format!("{ADD_LIVE} {local}"))
 }
