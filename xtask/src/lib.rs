@@ -8,8 +8,10 @@
 //! | `review` | [`review`] |
 //! | `list`, `check`, `hint`, `watch` | [`exercise`] |
 //! | `sync` | [`sync`] |
+//! | `book` | [`book`] |
 //! | `ci` | [`ci`] |
 
+pub mod book;
 pub mod cargo;
 pub mod ci;
 pub mod exercise;

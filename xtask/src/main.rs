@@ -8,7 +8,7 @@ use anstream::{eprintln, println};
 use anyhow::Result;
 use xtask::lesson::{Lesson, UnknownLesson};
 use xtask::terminal::{RED, paint};
-use xtask::{ci, exercise, review, run, sync, test};
+use xtask::{book, ci, exercise, review, run, sync, test};
 
 const USAGE: &str = "\
 Usage: cargo xtask COMMAND
@@ -19,6 +19,7 @@ Learn
   check LESSON [--solution]  Check your exercise, or its solution
   hint LESSON                Show one more hint
   watch [LESSON]             Check on every save, and move on when it is solved
+  book [--serve]             Build the lessons and the manual into a site
   doctor [--live]            Say which keys and stores are set up
 
 Change the course
@@ -81,6 +82,8 @@ fn dispatch(args: &[OsString]) -> Result<ExitCode> {
         ["review", "--accept"] => review::review(true)?,
         ["sync"] => sync::sync(sync::Mode::Write)?,
         ["sync", "--check"] => sync::sync(sync::Mode::Check)?,
+        ["book"] => book::book(false)?,
+        ["book", "--serve"] => book::book(true)?,
         ["ci"] => ci::ci(false)?,
         ["ci", "--ignored"] => ci::ci(true)?,
 
