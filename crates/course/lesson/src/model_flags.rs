@@ -20,8 +20,6 @@ const HOSTED_REPLY_TOKENS: u64 = 4_096;
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Model")]
 pub struct ModelFlags {
-    #[command(flatten)]
-    local: LocalFlags,
     /// groq, gemini, openai or ollama [default: the first whose key is set, else ollama]
     #[arg(long, value_parser = provider)]
     pub provider: Option<Provider>,
@@ -59,6 +57,9 @@ pub struct ModelFlags {
     /// Where the requests go.
     #[command(flatten)]
     pub service: ServiceFlags,
+    // After `service`, which looks at `--local` too: parsing a flag uses it up.
+    #[command(flatten, next_help_heading = "Model")]
+    local: LocalFlags,
 }
 
 impl ModelFlags {
