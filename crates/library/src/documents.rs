@@ -5,6 +5,7 @@ use agent_tools::{Documents, Passage};
 use crate::{
     Error, Event, Hit, Library, Mode,
     error::Result,
+    load::place,
     search::{CANDIDATES, fuse},
     words,
 };
@@ -23,7 +24,9 @@ impl Documents for Library {
     }
 
     async fn pages_titled(&self, title: &str) -> Result<Vec<Passage>, AnyError> {
-        Ok(self.store.pages_titled(title).await?)
+        let mut pages = self.store.pages_titled(title).await?;
+        pages.sort_by(|a, b| place(&a.source).cmp(&place(&b.source)));
+        Ok(pages)
     }
 
     async fn titles(&self) -> Result<Vec<String>, AnyError> {
@@ -68,11 +71,5 @@ impl Library {
             hits.push(closest);
         }
         Ok(hits)
-    }
-}
-
-impl From<Hit> for Passage {
-    fn from(Hit { title, source, body, .. }: Hit) -> Self {
-        Self { title, source, body }
     }
 }

@@ -20,7 +20,7 @@ pub enum Error {
 
     /// The store is from a later release.
     #[error(
-        "the store has format version {0}, and this release reads version 1. \
+        "the store has format version {0}, and this release reads versions 1 and 2. \
          Update the course, or index into a new store."
     )]
     FormatVersion(i32),
@@ -71,6 +71,13 @@ pub enum Error {
     )]
     NoVectorIndex(String),
 
+    /// The cluster has no room for the vector index.
+    #[error(
+        "the pages are stored, but this cluster has no room for vector_index: a free one allows \
+         three search indexes. Drop one in Atlas, and run again."
+    )]
+    TooManySearchIndexes,
+
     /// The vector index cannot be queried yet.
     #[error("vector_index is still building (status {0}). Try again in a minute.")]
     VectorIndexBuilding(String),
@@ -79,7 +86,7 @@ pub enum Error {
     #[error("vector_index {0}. Drop it and run `index` again.")]
     BadVectorIndex(String),
 
-    /// The vector index holds none of the pieces.
+    /// The vector index holds none of the passages.
     #[error(
         "vector_index is ready but returned nothing. \
          New pages take a moment to reach it; if this lasts, check that it covers `embedding`."

@@ -15,7 +15,8 @@
 //! # Ok(()) }
 //! ```
 //!
-//! A *page* is a whole document. A *piece* is as much of a page as one vector stands for.
+//! A *page* is a document, or one page of a PDF. A *passage* is as much of a page as one vector
+//! stands for; the stored formats call it a piece.
 //!
 //! | Module | Its job |
 //! |---|---|
@@ -23,16 +24,20 @@
 //! | `embed` | Pages to pieces, and pieces to vectors, with an [`EmbeddingModel`] |
 //! | `store` | Keeps pages, pieces and vectors at a [`Location`] |
 //! | `index` | Brings the store up to date with the files |
-//! | `search` | The three [`Mode`]s, and the [`agent_tools::Documents`] that the tools use |
+//! | `search` | The three [`Mode`]s |
+//! | `documents` | The [`agent_tools::Documents`] that the tools use |
 
 mod documents;
 mod embed;
 mod error;
+mod event;
+mod hit;
 mod index;
 #[cfg(feature = "langchain")]
 mod langchain;
 mod library;
 mod load;
+mod mode;
 mod search;
 mod store;
 mod vector;
@@ -40,7 +45,9 @@ mod words;
 
 pub use embed::EmbeddingModel;
 pub use error::Error;
+pub use event::Event;
+pub use hit::Hit;
 pub use index::Report;
-pub use library::{Event, Library};
-pub use search::{Hit, Mode};
+pub use library::Library;
+pub use mode::Mode;
 pub use store::{Location, MongoAddress, vector_search_pipeline};

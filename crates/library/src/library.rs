@@ -3,8 +3,9 @@
 use std::fmt;
 
 use crate::{
-    EmbeddingModel, Error, Location, Mode,
+    EmbeddingModel, Error, Event, Location, Mode,
     error::Result,
+    event::Observer,
     store::{Stamp, Store},
 };
 
@@ -16,20 +17,6 @@ pub struct Library {
     pub(crate) mode: Mode,
     location: Location,
 }
-
-/// Something that a person may want to see, for [`Library::with_observer`].
-#[derive(Debug, Clone, Copy)]
-#[allow(missing_docs, reason = "the fields are what their names say")]
-pub enum Event<'a> {
-    /// Part of the local model has arrived.
-    Downloading { bytes: u64, total: u64 },
-    /// Indexing has embedded this many pieces, and has got as far as `file`.
-    Indexing { pieces: usize, file: &'a str },
-    /// One line about something that is unusual, but no failure.
-    Notice(&'a str),
-}
-
-pub(crate) type Observer = dyn Fn(Event<'_>) + Send + Sync;
 
 impl Library {
     /// Opens a store to search it. Nothing is created, so a store with no pages is an error.

@@ -2,64 +2,17 @@
 
 use std::collections::HashSet;
 
-use crate::{Error, Library, error::Result, words};
+use crate::{Error, Hit, Library, Mode, error::Result, hit::keep_best, load::place, words};
 
 const MAX_QUERY_BYTES: usize = 10_000;
-/// How many pieces each search hands on, to be fused or grouped by page.
+/// How many passages each search hands on, to be fused or grouped by page.
 pub(crate) const CANDIDATES: usize = 100;
-
-/// How to search.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Mode {
-    /// By meaning. A score is a cosine, from -1 to 1.
-    Vector,
-    /// By the query's words, in the store's full-text index. A score is the store's own.
-    Keyword,
-    /// Both rankings, fused. A score is at most 2/61.
-    Hybrid,
-}
-
-impl Mode {
-    /// Every mode.
-    pub const ALL: [Self; 3] = [Self::Vector, Self::Keyword, Self::Hybrid];
-
-    /// The mode's name on a command line.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Vector => "vector",
-            Self::Keyword => "keyword",
-            Self::Hybrid => "hybrid",
-        }
-    }
-}
-
-impl std::str::FromStr for Mode {
-    type Err = &'static str;
-
-    fn from_str(name: &str) -> Result<Self, Self::Err> {
-        let mode = Self::ALL.into_iter().find(|mode| mode.name() == name);
-        mode.ok_or("the modes are vector, keyword and hybrid")
-    }
-}
-
-/// A piece of a page that a search found.
-#[derive(Debug, Clone, PartialEq, serde::Serialize)]
-pub struct Hit {
-    /// The page's title.
-    pub title: String,
-    /// The page's `url`, else its `id`, else its path.
-    pub source: String,
-    /// Higher is better. Each [`Mode`] has its own scale.
-    pub score: f32,
-    /// The piece's text.
-    pub body: String,
-}
 
 impl Library {
     /// The most hits that one search returns.
     pub const MAX_LIMIT: usize = 500;
 
-    /// The best `limit` pieces, best first, however poor they are.
+    /// The best `limit` passages, best first, however poor they are.
     pub async fn search(&self, query: &str, mode: Mode, limit: usize) -> Result<Vec<Hit>> {
         if query.trim().is_empty() || query.len() > MAX_QUERY_BYTES {
             return Err(Error::BadQuery(MAX_QUERY_BYTES));
@@ -77,7 +30,7 @@ impl Library {
         }
     }
 
-    /// The best `limit` pages, each ranked and shown by its best piece. It looks at ten pieces
+    /// The best `limit` pages, each ranked and shown by its best passage. It looks at ten passages
     /// for each page asked for, and at least 100.
     ///
     /// ```
@@ -93,12 +46,12 @@ impl Library {
     pub async fn search_pages(&self, query: &str, mode: Mode, limit: usize) -> Result<Vec<Hit>> {
         let mut hits = self.search(query, mode, limit.saturating_mul(10).max(CANDIDATES)).await?;
         let mut pages = HashSet::new();
-        hits.retain(|hit| pages.insert((hit.source.clone(), hit.title.clone())));
+        hits.retain(|hit| pages.insert((place(&hit.source).0.to_owned(), hit.title.clone())));
         hits.truncate(limit);
         Ok(hits)
     }
 
-    /// The `limit` pieces nearest to a `vector` that [`Library::model`] has made.
+    /// The `limit` passages nearest to a `vector` that [`Library::model`] has made.
     pub async fn nearest(&self, vector: &[f32], limit: usize) -> Result<Vec<Hit>> {
         self.check_fits(vector).await?;
         self.store.nearest(vector, limit.min(Self::MAX_LIMIT), &self.observer).await
@@ -118,7 +71,7 @@ impl Library {
     }
 }
 
-/// Reciprocal-rank fusion. The two kinds of score cannot be compared, but ranks can: a piece earns
+/// Reciprocal-rank fusion. The two kinds of score cannot be compared, but ranks can: a passage earns
 /// `1 / (60 + rank)` from each ranking that it is in.
 pub(crate) fn fuse(rankings: [Vec<Hit>; 2], limit: usize) -> Vec<Hit> {
     let mut fused: Vec<Hit> = Vec::new();
@@ -137,9 +90,4 @@ pub(crate) fn fuse(rankings: [Vec<Hit>; 2], limit: usize) -> Vec<Hit> {
     }
     keep_best(&mut fused, limit);
     fused
-}
-
-pub(crate) fn keep_best(hits: &mut Vec<Hit>, limit: usize) {
-    hits.sort_by(|a, b| b.score.total_cmp(&a.score));
-    hits.truncate(limit);
 }

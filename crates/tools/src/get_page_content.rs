@@ -13,16 +13,28 @@ pub async fn get_page_content_for_summarization(
     /// Leave it out, unless a result says that the page has another part.
     part: Option<usize>,
 ) -> Result<String, Box<dyn Error + Send + Sync>> {
-    let mut pages = documents.pages_titled(&user_query).await?;
+    let pages = pages_titled(documents.as_ref(), &user_query).await?;
     if pages.is_empty() {
-        let (titles, wanted) = (documents.titles().await?, normalized(&user_query));
-        let Some(title) = titles.iter().find(|title| normalized(title) == wanted) else {
-            let nearest = nearest(&user_query, titles.iter().map(String::as_str));
-            return Ok(format!("Document not found. The nearest titles are {nearest}."));
-        };
-        pages = documents.pages_titled(title).await?;
+        let titles = documents.titles().await?;
+        let nearest = nearest(&user_query, titles.iter().map(String::as_str));
+        return Ok(format!("Document not found. The nearest titles are {nearest}."));
     }
     Ok(one_part(&pages, part.unwrap_or(1).max(1))?)
+}
+
+/// A title that reads the same is the same, however its accents were saved.
+async fn pages_titled(
+    documents: &dyn Documents,
+    title: &str,
+) -> Result<Vec<Passage>, Box<dyn Error + Send + Sync>> {
+    let pages = documents.pages_titled(title).await?;
+    if pages.is_empty() {
+        let (titles, wanted) = (documents.titles().await?, normalized(title));
+        if let Some(same) = titles.iter().find(|stored| normalized(stored) == wanted) {
+            return documents.pages_titled(same).await;
+        }
+    }
+    Ok(pages)
 }
 
 /// Pages that share a title share a part, as far as they fit.

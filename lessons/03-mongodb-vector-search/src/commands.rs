@@ -14,16 +14,16 @@ use serde_json::json;
 pub enum Command {
     /// Add files and folders to the --store, or bring it up to date with them
     Index {
-        /// Markdown, text, or JSON or JSON Lines of pages with `title` and `body`
+        /// Markdown, text, PDF, HTML, .docx, CSV, source code, or JSON with `title` and `body`
         #[arg(required = true, value_name = "PATH")]
         paths: Vec<PathBuf>,
     },
-    /// Show the pieces that best match a query
+    /// Show the passages that best match a query
     Search {
         /// A question, or some words
         #[arg(value_parser = lesson::not_blank)]
         query: String,
-        /// How many pieces to show
+        /// How many passages to show
         #[arg(long, value_name = "N", default_value_t = 5)]
         #[arg(value_parser = RangedU64ValueParser::<usize>::new().range(1..=Library::MAX_LIMIT as u64))]
         limit: usize,
@@ -51,6 +51,10 @@ impl Command {
                 ensure!(
                     report.failed.is_empty(),
                     "not everything was indexed. Fix what is named above, and run it again."
+                );
+                ensure!(
+                    report.embedded + report.unchanged + report.removed > 0,
+                    "there was nothing to index. `index --help` lists the kinds of file it reads."
                 );
             }
             Self::Search { query, limit, mode, json } => {

@@ -83,6 +83,23 @@ fn a_bad_file_is_named_and_the_rest_go_on() {
 }
 
 #[test]
+fn a_run_that_finds_nothing_to_index_fails() {
+    let lesson = lesson().file("photos/a.png", "");
+    lesson.run(&["index", "photos", "--store", "s"]).failure(1, &["nothing to index"]);
+}
+
+#[test]
+fn listing_the_tools_downloads_nothing() {
+    let (hub, cache) = (Server::answering(|_| Reply::status(404, "")), tempdir().unwrap());
+    let cache = cache.path().to_str().unwrap();
+    let lesson = lesson()
+        .env("HF_ENDPOINT", hub.url())
+        .env("HF_HUB_CACHE", cache)
+        .env("XDG_CACHE_HOME", cache);
+    expect_contains("the tools", "user_query", lesson.run(&["--tools"]).success());
+}
+
+#[test]
 fn mistakes_name_the_next_step() {
     let lesson = lesson();
     lesson.run(&["index", "docs"]).failure(2, &["--store FILE"]);

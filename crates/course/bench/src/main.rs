@@ -7,6 +7,7 @@ mod build;
 mod library;
 mod local;
 mod measure;
+mod scale;
 mod setup;
 mod table;
 
@@ -45,6 +46,8 @@ enum Row {
     Search,
     /// The model of --local: speed, loading and memory (compiles and downloads it)
     Local,
+    /// Indexing ten times as much: time and memory
+    Scale,
     /// `cargo xtask run 2` with nothing changed
     WarmRun,
     /// From an empty target folder to lesson 1's output (takes minutes)
@@ -60,6 +63,7 @@ impl Row {
             Row::Top5 => library::top_five(setup),
             Row::Search => library::search(setup),
             Row::Local => local::model(setup),
+            Row::Scale => scale::indexing(setup),
             Row::WarmRun => build::warm_run(),
             Row::ColdBuild => build::cold_build(),
         }

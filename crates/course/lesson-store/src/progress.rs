@@ -26,7 +26,7 @@ pub(crate) fn show(library: Library) -> Library {
                 && last_line.elapsed() > BETWEEN_LINES
             {
                 *last_line = Instant::now();
-                note!("Pieces embedded so far: {pieces}. Now in {file}");
+                note!("Passages embedded so far: {pieces}. Now in {file}");
             }
         }
         Event::Notice(notice) => note!("{notice}"),

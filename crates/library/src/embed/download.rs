@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use agent_hub::{Hub, Pinned};
 
-use crate::{Error, Event, error::Result, library::Observer};
+use crate::{Error, Event, error::Result, event::Observer};
 
 pub(super) const TOKENIZER: Pinned = Pinned {
     repository: "Xenova/all-MiniLM-L6-v2",

@@ -8,7 +8,7 @@ use tokenizers::Tokenizer;
 use tokio::{sync::OnceCell, task::spawn_blocking};
 
 use super::download;
-use crate::{Error, error::Result, library::Observer};
+use crate::{Error, error::Result, event::Observer};
 
 /// The model is meant for 256 tokens, two of which mark the start and the end.
 pub(super) const WINDOW_TOKENS: usize = 254;
@@ -52,7 +52,7 @@ impl MiniLm {
 
 impl Loaded {
     /// The tokens in `text`, or an eighth of its bytes if that is more: a word of any length can
-    /// be one token, and a piece has to stay short enough to read.
+    /// be one token, and a passage has to stay short enough to read.
     pub(super) fn size(&self, text: &str) -> usize {
         let least = text.len().div_ceil(8);
         if least > WINDOW_TOKENS {

@@ -1,5 +1,6 @@
 //! [`EmbeddingModel`]: turns text into vectors that are close when the meanings are.
 
+mod blocks;
 mod download;
 #[cfg(feature = "langchain")]
 mod foreign;
@@ -12,7 +13,7 @@ use std::fmt;
 
 use agent_http::{Http, Key};
 
-use crate::{error::Result, library::Observer, load::Page, vector::unit_length};
+use crate::{error::Result, event::Observer, load::Page, vector::unit_length};
 use minilm::MiniLm;
 pub(crate) use purpose::Purpose;
 pub(crate) use split::with_title;
@@ -104,7 +105,7 @@ impl EmbeddingModel {
         Ok(self.embed_one("ping", &|_| {}).await?.len())
     }
 
-    /// Cuts a page's body into pieces that, with its title, fit the model's window.
+    /// Cuts a page's body into passages that, with its title, fit the model's window.
     pub(crate) async fn split(&self, page: &Page, observer: &Observer) -> Result<Vec<String>> {
         Ok(match &self.engine {
             Engine::Local(minilm) => {

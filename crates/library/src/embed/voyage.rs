@@ -14,7 +14,7 @@ use crate::{
     vector::{are_usable, floats},
 };
 
-/// Voyage reads far more, but five pieces have to fit in a chat model's prompt.
+/// Voyage reads far more, but five passages have to fit in a chat model's prompt.
 pub(super) const PIECE_BYTES: usize = 1_500;
 /// How much text is embedded at once. At about 3,000 tokens, three batches fit Voyage's free
 /// 3 requests and 10,000 tokens a minute.

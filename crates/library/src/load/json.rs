@@ -1,57 +1,152 @@
 //! Reads pages from a JSON array or from JSON Lines, whatever the file is called.
+//!
+//! Only a window of the file is in memory, and only one record of that is parsed.
+
+use std::io::Read;
 
 use serde_json::{Deserializer, Value};
 
-use super::{Page, Pages};
+use super::page::{Layout, MAX_RECORD_BYTES, Page};
 
-pub(crate) fn json_pages<'a>(file: &'a str, text: &'a str) -> Pages<'a> {
-    if !text.trim_start().starts_with('[') {
-        return Box::new(Lines { file, rest: text, line: 1 });
-    }
-    match serde_json::from_str::<Vec<Value>>(text) {
-        Ok(records) => Box::new(records.into_iter().zip(1..).map(move |(record, number)| {
-            page(file, &record).map_err(|problem| format!("item {number}: {problem}"))
-        })),
-        Err(error) => Box::new(std::iter::once(Err(format!("{error}. Fix the JSON there.")))),
+pub(crate) fn json_pages(
+    file: String,
+    reader: impl Read,
+) -> impl Iterator<Item = Result<Page, String>> {
+    let mut window = Window { reader, bytes: Vec::new(), start: 0, line: 1 };
+    let mut state = State::Start;
+    std::iter::from_fn(move || {
+        let record = state.next_record(&mut window).unwrap_or_else(|fatal| {
+            state = State::End;
+            Some((format!("line {}", window.line), Err(fatal)))
+        });
+        let (place, record) = record?;
+        let page = record.and_then(|record| page(&file, &record));
+        Some(page.map_err(|problem| format!("{place}: {problem}")))
+    })
+}
+
+#[derive(Clone, Copy)]
+enum State {
+    Start,
+    /// Objects one after another, on one line each or on several.
+    Lines,
+    /// In an array, after this many items.
+    Array(usize),
+    End,
+}
+
+/// A record or what is wrong with it, after the name of its place.
+type Record = (String, Result<Value, String>);
+
+impl State {
+    /// An error is one after which the file cannot be read on.
+    fn next_record(&mut self, window: &mut Window<impl Read>) -> Result<Option<Record>, String> {
+        loop {
+            match (*self, window.peek()?) {
+                (Self::End, _) | (Self::Start | Self::Lines, None) => return Ok(None),
+                (Self::Start, Some(b'[')) => {
+                    window.skip(1);
+                    *self = Self::Array(0);
+                }
+                (Self::Start, _) => *self = Self::Lines,
+                (Self::Lines, _) => {
+                    let (place, record) = (format!("line {}", window.line), window.value()?);
+                    if record.is_err() {
+                        window.skip_to_next_object()?; // One bad line must not cost the rest.
+                    }
+                    return Ok(Some((place, record)));
+                }
+                (Self::Array(_), Some(b']')) => {
+                    window.skip(1);
+                    *self = Self::Start;
+                }
+                (Self::Array(count), next) => {
+                    match next {
+                        Some(b',') if count > 0 => window.skip(1),
+                        Some(_) if count == 0 => {}
+                        _ => return Err("a `,` or `]` is missing. Fix the JSON there.".into()),
+                    }
+                    window.peek()?;
+                    *self = Self::Array(count + 1);
+                    return Ok(Some((format!("item {}", count + 1), Ok(window.value()??))));
+                }
+            }
+        }
     }
 }
 
-/// Objects one after another, on one line each or on several.
-struct Lines<'a> {
-    file: &'a str,
-    rest: &'a str,
+struct Window<R> {
+    reader: R,
+    bytes: Vec<u8>,
+    /// Where the unread bytes start.
+    start: usize,
     line: usize,
 }
 
-impl Lines<'_> {
-    fn skip_bytes(&mut self, count: usize) {
-        let skipped;
-        (skipped, self.rest) = self.rest.split_at(count);
-        self.line += skipped.matches('\n').count();
+impl<R: Read> Window<R> {
+    fn unread(&self) -> &[u8] {
+        &self.bytes[self.start..]
     }
-}
 
-impl Iterator for Lines<'_> {
-    type Item = Result<Page, String>;
+    fn skip(&mut self, count: usize) {
+        self.line += self.unread()[..count].iter().filter(|&&byte| byte == b'\n').count();
+        self.start += count;
+    }
 
-    fn next(&mut self) -> Option<Self::Item> {
-        self.skip_bytes(self.rest.len() - self.rest.trim_start().len());
-        let line = self.line;
-        let mut records = Deserializer::from_str(self.rest).into_iter();
-        let page = match records.next()? {
-            Ok(record) => {
-                self.skip_bytes(records.byte_offset());
-                page(self.file, &record)
+    /// Doubles what is unread. False at the end of the file.
+    fn read_more(&mut self) -> Result<bool, String> {
+        self.bytes.drain(..std::mem::take(&mut self.start));
+        if self.bytes.len() > MAX_RECORD_BYTES {
+            return Err(format!("a record is over {MAX_RECORD_BYTES} bytes. Split it up."));
+        }
+        let mut more = self.reader.by_ref().take(self.bytes.len().max(1 << 16) as u64);
+        let count = more.read_to_end(&mut self.bytes);
+        Ok(count.map_err(|error| format!("{error}. Check the file."))? > 0)
+    }
+
+    /// Skips white space, and shows the next byte.
+    fn peek(&mut self) -> Result<Option<u8>, String> {
+        loop {
+            self.skip(self.unread().len() - self.unread().trim_ascii_start().len());
+            if !self.unread().is_empty() || !self.read_more()? {
+                return Ok(self.unread().first().copied());
             }
-            Err(error) => {
-                // One bad line must not cost the pages after it.
-                self.skip_bytes(self.rest.find("\n{").unwrap_or(self.rest.len()));
-                let error = error.to_string(); // Its own position counts from this record.
-                let cause = error.split(" at line ").next().unwrap_or_default();
-                Err(format!("this is not valid JSON ({cause}). Write one object a line."))
+        }
+    }
+
+    fn skip_to_next_object(&mut self) -> Result<(), String> {
+        loop {
+            let next = self.unread().windows(2).position(|two| matches!(two, b"\n{" | b"\r{"));
+            self.skip(next.unwrap_or(self.unread().len().saturating_sub(1)));
+            if next.is_some() || !self.read_more()? {
+                self.skip(self.unread().len().min(1));
+                return Ok(());
             }
-        };
-        Some(page.map_err(|problem| format!("line {line}: {problem}")))
+        }
+    }
+
+    /// Reads the next value, or says why it is not one.
+    fn value(&mut self) -> Result<Result<Value, String>, String> {
+        loop {
+            let mut values = Deserializer::from_slice(self.unread()).into_iter::<Value>();
+            let (value, length) = (values.next(), values.byte_offset());
+            let error = match value {
+                Some(Ok(value)) => {
+                    self.skip(length);
+                    return Ok(Ok(value));
+                }
+                Some(Err(error)) if !error.is_eof() => error.to_string(),
+                _ if self.read_more()? => continue,
+                _ => "it ends too soon".into(),
+            };
+            let line = self.unread().split(|&byte| byte == b'\n').next().unwrap_or_default();
+            if str::from_utf8(line).is_err() || line.contains(&0) {
+                return Ok(Err("this is not UTF-8 text. Save the file as UTF-8.".into()));
+            }
+            // The error's own position counts from this record.
+            let cause = error.split(" at line ").next().unwrap_or_default();
+            return Ok(Err(format!("this is not valid JSON ({cause}). Fix the record there.")));
+        }
     }
 }
 
@@ -69,5 +164,5 @@ fn page(file: &str, record: &Value) -> Result<Page, String> {
     let body = text_at("/body").or_else(|| text_at("/text")).ok_or_else(|| missing("body"))?;
     let mut sources = ["/url", "/id", "/_id", "/_id/$oid"].into_iter().filter_map(text_at);
     let source = sources.find(|source| !source.trim().is_empty());
-    Page::new(&title, source.as_deref().map_or(file, str::trim), &body)
+    Page::new(&title, source.as_deref().map_or(file, str::trim), &body, Layout::Markdown)
 }

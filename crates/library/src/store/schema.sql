@@ -21,5 +21,5 @@ CREATE TABLE pieces (
 );
 CREATE INDEX pieces_by_page ON pieces (page);
 
--- Each piece's text, with the piece's id as its rowid.
-CREATE VIRTUAL TABLE texts USING fts5 (title, body, source UNINDEXED, tokenize = 'porter unicode61');
+-- Each passage's text, with its id as the rowid. `words` has those that the tokenizer would miss.
+CREATE VIRTUAL TABLE texts USING fts5 (title, body, source UNINDEXED, words, tokenize = 'porter unicode61');

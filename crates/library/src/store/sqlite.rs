@@ -8,16 +8,17 @@ use std::{
 };
 
 use agent_tools::Passage;
-use rayon::prelude::*;
 use rusqlite::{Connection, OptionalExtension, Row, TransactionBehavior::Immediate, params};
 use tokio::sync::Mutex;
 
-use super::{FORMAT_VERSION, NewPage, Stamp, Store, StoredPage};
+use super::interface::{Embedded, FORMAT_VERSION, NewPage, Stamp, Store, StoredPage, Visit};
+use super::scan::Vectors;
 use crate::{
     Error, Hit,
     error::Result,
-    library::Observer,
-    vector::{dot, floats},
+    event::Observer,
+    load::{Layout, Page},
+    vector::floats,
 };
 
 /// Marks a database as ours. SQLite keeps it at byte 68 of the file.
@@ -26,15 +27,6 @@ const APPLICATION_ID: [u8; 4] = *b"AgTl";
 pub(super) struct Sqlite {
     connection: Mutex<Connection>,
     vectors: Mutex<Vectors>,
-}
-
-/// Every vector, end to end in memory, where comparing a query with them all takes milliseconds.
-#[derive(Default)]
-struct Vectors {
-    /// Counts of other connections' changes and of our own, when the vectors were read.
-    version: Option<(i64, u64)>,
-    piece_ids: Vec<i64>,
-    numbers: Vec<f32>,
 }
 
 impl Sqlite {
@@ -70,9 +62,6 @@ impl Sqlite {
 
     fn new(mut connection: Connection) -> Result<Self> {
         connection.busy_timeout(Duration::from_secs(60))?;
-        let version = |connection: &Connection| {
-            connection.pragma_query_value(None, "user_version", |row| row.get(0))
-        };
         if version(&connection)? == 0 {
             let transaction = connection.transaction_with_behavior(Immediate)?;
             // Another process may have made the tables while this one waited for the lock.
@@ -88,7 +77,7 @@ impl Sqlite {
             transaction.commit()?;
         }
         match version(&connection)? {
-            FORMAT_VERSION => {
+            1..=FORMAT_VERSION => {
                 Ok(Self { connection: Mutex::new(connection), vectors: Mutex::default() })
             }
             other => Err(Error::FormatVersion(other)),
@@ -120,10 +109,38 @@ impl Store for Sqlite {
         Ok(read_stamp(&connection)?)
     }
 
-    async fn inventory(&self) -> Result<Vec<StoredPage>> {
+    async fn migrate(&self) -> Result<()> {
+        let mut connection = self.connection.lock().await;
+        if version(&connection)? == 1 {
+            let transaction = connection.transaction_with_behavior(Immediate)?;
+            // Another process may have done it while this one waited for the lock.
+            if version(&transaction)? == 1 {
+                transaction.execute_batch(include_str!("from_version_1.sql"))?;
+            }
+            transaction.commit()?;
+        }
+        Ok(())
+    }
+
+    async fn inventory(&self, visit: &mut Visit<'_>) -> Result<()> {
+        let connection = self.connection.lock().await;
+        let mut statement = connection.prepare("SELECT id, file FROM pages")?;
         let read =
             |row: &Row| Ok(StoredPage { id: row.get(0)?, file: row.get(1)?, is_whole: true });
-        self.select("SELECT id, file FROM pages", (), read).await
+        statement.query_map((), read)?.try_for_each(|page| visit(page?))
+    }
+
+    async fn page(&self, id: &str) -> Result<Option<Embedded>> {
+        let sql =
+            "SELECT body, embedding FROM pieces JOIN texts ON texts.rowid = id WHERE page = ?";
+        let read = |row: &Row| Ok((row.get(0)?, floats(row.get_ref(1)?.as_blob()?).collect()));
+        let passages = self.select(sql, [id], read).await?;
+        let read = |row: &Row| {
+            let (title, source, body) = row.try_into()?;
+            Ok(Page { title, source, body, layout: Layout::Markdown })
+        };
+        let sql = "SELECT title, source, body FROM pages WHERE id = ?";
+        Ok(self.select(sql, [id], read).await?.pop().map(|page| (page, passages)))
     }
 
     async fn update(&self, add: &[NewPage], remove: &[String]) -> Result<()> {
@@ -131,7 +148,7 @@ impl Store for Sqlite {
         let transaction = connection.transaction_with_behavior(Immediate)?;
         let run =
             |sql, values: &[&dyn rusqlite::ToSql]| transaction.prepare_cached(sql)?.execute(values);
-        for NewPage { id, file, page, pieces, vectors } in add {
+        for new @ NewPage { id, file, page, pieces, vectors } in add {
             let values = params![id, file, page.title, page.source, page.body];
             if run("INSERT OR IGNORE INTO pages VALUES (?, ?, ?, ?, ?)", values)? == 0 {
                 continue; // Another run has just added it.
@@ -140,9 +157,11 @@ impl Store for Sqlite {
                 let bytes: Vec<u8> =
                     vector.iter().flat_map(|number| number.to_le_bytes()).collect();
                 run("INSERT INTO pieces (page, embedding) VALUES (?, ?)", params![id, bytes])?;
-                let values =
-                    params![transaction.last_insert_rowid(), page.title, piece, page.source];
-                run("INSERT INTO texts (rowid, title, body, source) VALUES (?, ?, ?, ?)", values)?;
+                let (row, words) = (transaction.last_insert_rowid(), new.hidden_words(piece));
+                run(
+                    "INSERT INTO texts (rowid, title, body, source, words) VALUES (?, ?, ?, ?, ?)",
+                    params![row, page.title, piece, page.source, words],
+                )?;
             }
         }
         for id in remove {
@@ -156,7 +175,7 @@ impl Store for Sqlite {
     async fn nearest(&self, vector: &[f32], limit: usize, _: &Observer) -> Result<Vec<Hit>> {
         let mut vectors = self.vectors.lock().await;
         let mut connection = self.connection.lock().await;
-        // Within a transaction, no other run can remove a piece between its score and its text.
+        // Within a transaction, no other run can remove a passage between its score and its text.
         let transaction = connection.transaction()?;
         vectors.refresh(&transaction)?;
         let mut text = transaction
@@ -184,35 +203,8 @@ impl Store for Sqlite {
     }
 }
 
-impl Vectors {
-    fn refresh(&mut self, connection: &Connection) -> rusqlite::Result<()> {
-        let others = connection.pragma_query_value(None, "data_version", |row| row.get(0))?;
-        let version = Some((others, connection.total_changes()));
-        if self.version != version {
-            *self = Self::default();
-            let mut statement = connection.prepare("SELECT id, embedding FROM pieces")?;
-            let mut rows = statement.query(())?;
-            while let Some(row) = rows.next()? {
-                self.piece_ids.push(row.get(0)?);
-                self.numbers.extend(floats(row.get_ref(1)?.as_blob()?));
-            }
-            self.version = version;
-        }
-        Ok(())
-    }
-
-    /// The best cosines, each with its piece's id.
-    fn nearest(&self, query: &[f32], limit: usize) -> Vec<(f32, i64)> {
-        let scores = self.numbers.par_chunks(query.len()).map(|vector| dot(vector, query));
-        let mut scored: Vec<_> = scores.zip(self.piece_ids.par_iter().copied()).collect();
-        let best_first = |a: &(f32, i64), b: &(f32, i64)| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1));
-        if limit < scored.len() {
-            scored.select_nth_unstable_by(limit, best_first);
-            scored.truncate(limit);
-        }
-        scored.sort_by(best_first);
-        scored
-    }
+fn version(connection: &Connection) -> rusqlite::Result<i32> {
+    connection.pragma_query_value(None, "user_version", |row| row.get(0))
 }
 
 fn read_stamp(connection: &Connection) -> rusqlite::Result<Stamp> {

@@ -41,6 +41,7 @@ async fn suite(new_store: impl Fn(&str) -> Location) {
     titles_are_exact_and_may_repeat(&library).await;
     another_model_is_refused(library.location()).await;
 
+    words_are_found_in_any_script(&new_store("scripts")).await;
     a_store_follows_its_folder(&new_store("folder")).await;
     another_dimension_is_refused(&new_store("dimensions")).await;
     an_interrupted_run_resumes(&new_store("resumes")).await;
@@ -100,6 +101,18 @@ async fn titles_are_exact_and_may_repeat(library: &Library) {
         assert_eq!(library.pages_titled(title).await.unwrap().len(), count, "{title}");
     }
     assert_eq!(titles(library).await, ["$where", "Brakes", "Chains", "Tyres"]);
+}
+
+async fn words_are_found_in_any_script(location: &Location) {
+    let library = Library::create(location, voyage::model(&voyage::server(2))).await.unwrap();
+    let bodies = ["昨晚重启nginx后恢复。", "Ｗｉｄｅ letters", "Sa\u{303}o Paulo", "Café"];
+    let pages = bodies.map(|body| json!({"id": body, "title": "T", "body": body}));
+    library.index_json("scripts", &json!(pages).to_string()).await.unwrap();
+    for (query, page) in
+        [("nginx", 0), ("重启", 0), ("ｎｇｉｎｘ", 0), ("wide", 1), ("São", 2), ("Cafe\u{301}", 3)]
+    {
+        assert_eq!(sources(&library, query, Mode::Keyword).await, [bodies[page]], "{query}");
+    }
 }
 
 async fn another_model_is_refused(location: &Location) {

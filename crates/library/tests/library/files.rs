@@ -8,16 +8,16 @@ use testkit::{expect_contains, tempfile::tempdir};
 
 use crate::voyage;
 
-async fn library() -> Library {
+pub async fn library() -> Library {
     Library::create(&Location::Memory, voyage::model(&voyage::server(2))).await.unwrap()
 }
 
-/// The report on a folder with this one file, and each piece as `title: body`.
-async fn index(name: &str, content: impl AsRef<[u8]>) -> (Report, Vec<String>) {
+/// The report on this one file, and each passage as `title: body`.
+pub async fn index(name: &str, content: impl AsRef<[u8]>) -> (Report, Vec<String>) {
     let (library, folder) = (library().await, tempdir().unwrap());
     fs::write(folder.path().join(name), content).unwrap();
-    let report = library.index(&[&folder]).await.unwrap();
-    let hits = library.search("all", Mode::Vector, 10).await.unwrap();
+    let report = library.index(&[folder.path().join(name)]).await.unwrap();
+    let hits = library.search("all", Mode::Vector, 500).await.unwrap();
     (report, hits.iter().map(|hit| format!("{}: {}", hit.title, hit.body)).collect())
 }
 
@@ -59,7 +59,15 @@ async fn a_title_is_from_the_front_matter_else_the_heading_else_the_file() {
         ("a.md", "---\ndate: today\n---\n# The `find` *call* #", "The find call"),
         ("a.md", "```sh\n# A comment\n```\n\nUnderlined\n===", "Underlined"),
         ("a.md", "\u{feff}# Old\u{a0}Mac\rText", "Old Mac"),
-        ("my notes.md", "## Only a section", "my notes"),
+        ("ch03.md", "## Data Types\n\nText", "Data Types"),
+        ("my notes.md", "No heading", "my notes"),
+        ("a.md", "---\ntitle: >-\n  Folded\n  lines\n---\n# Heading", "Folded lines"),
+        ("a.md", "---\ntitle: 'What''s new' # draft\n---\nText", "What's new"),
+        ("a.md", "---\nseo: {title: No}\ntags: [title, x]\ntitle: 1.10\n---\nText", "1.10"),
+        ("a.md", "---\ntitle:\n---\n# Heading", "Heading"),
+        ("a.md", "---\ntitle: [not: closed\n---\n# Heading", "Heading"),
+        ("index.md", "+++\n# A comment\ntitle = \"From TOML\"\n+++\nText", "From TOML"),
+        ("a.md", "---\rtitle: Old Mac\r---\rText", "Old Mac"),
         ("plain.txt", "# Not Markdown", "plain"),
     ] {
         let (_, pieces) = index(name, text).await;
@@ -100,7 +108,7 @@ async fn a_file_that_goes_bad_keeps_its_pages() {
     library.index(&[&folder]).await.unwrap();
     for (content, cause) in [
         (&b"[\n{\"title\""[..], "line 2"),
-        (b"\n\ncaf\xe9", "line 3 is not UTF-8"),
+        (b"\n\ncaf\xe9", "line 3: this is not UTF-8"),
         (b"[1]", "item 1"),
     ] {
         fs::write(&file, content).unwrap();
@@ -110,19 +118,16 @@ async fn a_file_that_goes_bad_keeps_its_pages() {
 }
 
 #[tokio::test]
-async fn nothing_is_skipped_silently() {
-    let twice = r#"{"title": "T", "body": "B"}"#.repeat(2);
-    for (name, content, reason) in [
-        ("photo.png", "x", "not Markdown"),
-        (".draft.md", "x", "hidden"),
-        ("blank.md", " \n", "empty"),
-        ("twice.jsonl", &twice, "second copy"),
-    ] {
-        let (report, _) = index(name, content).await;
-        assert!(report.failed.is_empty());
-        expect_contains("the notice", name, &report.skipped[0]);
-        expect_contains("the notice", reason, &report.skipped[0]);
+async fn records_are_read_across_any_number_of_reads() {
+    let record =
+        |n: usize| format!(r#"{{"title": {n}, "body": "é", "more": "{}"}}"#, "固".repeat(n * 900));
+    let records: Vec<_> = (0..40).map(record).collect();
+    for text in [records.join("\n"), format!("[{}]", records.join(" , "))] {
+        let (report, _) = index("pages.json", text).await;
+        assert_eq!((report.embedded, report.failed), (40, vec![]));
     }
+    let (report, _) = index("cut.json", format!("[{}", records[..3].join(","))).await;
+    assert_eq!((report.embedded, report.failed.len()), (3, 1));
 }
 
 testkit::proptest::proptest! {

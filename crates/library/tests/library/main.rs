@@ -2,14 +2,19 @@
 
 mod both_stores;
 mod files;
+mod folders;
+mod formats;
 mod langchain;
 mod minilm;
 mod mongo;
 mod mongod;
 mod mongot;
+mod passages;
 mod released;
+mod samples;
 mod sqlite;
 mod tools;
+mod upgrade;
 mod voyage;
 
 use std::fmt::Debug;

@@ -155,3 +155,15 @@ async fn a_server_that_does_not_answer_is_named() {
     expect_contains("the error", &format!("{host} cannot be reached"), &error.to_string());
     expect_lacks("the error", "hunter2", &format!("{error:?}"));
 }
+
+#[tokio::test]
+#[ignore = "needs mongod"]
+async fn a_cluster_with_no_room_for_the_index_keeps_the_pages_and_says_what_to_do() {
+    let (mongod, mongot) = Mongot::start().await;
+    let library = create(&at(&mongod, "test")).await;
+    mongot.state.lock().unwrap().is_full = true;
+    expect_error(library.index_json("bikes", PAGES).await, &["three search indexes", "Drop one"]);
+    mongot.state.lock().unwrap().is_full = false;
+    assert_eq!(library.index_json("bikes", PAGES).await.unwrap().unchanged, 3);
+    assert_eq!(sources(&library, "wax", Mode::Vector).await[0], "chains");
+}

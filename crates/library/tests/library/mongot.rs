@@ -33,6 +33,8 @@ pub struct State {
     pub indexes: Vec<Document>,
     /// Each `vectorSearch` command so far.
     pub searches: Vec<Document>,
+    /// Whether to refuse a new index, as a free Atlas cluster does its fourth.
+    pub is_full: bool,
 }
 
 impl Mongot {
@@ -93,6 +95,10 @@ impl Mongot {
 
         let mut state = self.state.lock().unwrap();
         if let Ok(new) = user_command.get_array("indexes") {
+            if state.is_full {
+                let message = "The maximum number of FTS indexes has been reached";
+                return doc! {"ok": 0, "code": 20, "errmsg": message};
+            }
             let new = new[0].as_document().unwrap();
             let name = new.get("name");
             state.indexes.push(doc! {

@@ -19,14 +19,14 @@ fn released(name: &str) -> Vec<u8> {
     fs::read(Path::new(RELEASED).join(name)).unwrap()
 }
 
-fn copy_of_sqlite(folder: &Path) -> Location {
+pub fn copy_of_sqlite(folder: &Path) -> Location {
     let file = folder.join("store.sqlite");
     fs::write(&file, released("store.sqlite")).unwrap();
     Location::File(file)
 }
 
 /// Does what `mongorestore` would.
-async fn restore(mongod: &Mongod, name: &str) -> Location {
+pub async fn restore(mongod: &Mongod, name: &str) -> Location {
     let database = Client::with_uri_str(mongod.uri("")).await.unwrap().database(name);
     for collection in ["agent_library", "full_docs", "chunked_docs"] {
         let dump = released(&format!("mongodb/{collection}.bson"));
@@ -58,7 +58,7 @@ fn bson_of(json: &Value) -> Bson {
 #[tokio::test]
 async fn sqlite_opens_whole_and_is_not_altered() {
     let folder = tempdir().unwrap();
-    is_whole(&copy_of_sqlite(folder.path())).await;
+    is_whole(&copy_of_sqlite(folder.path()), "ch02-parking").await;
     assert!(fs::read(folder.path().join("store.sqlite")).unwrap() == released("store.sqlite"));
 }
 
@@ -66,20 +66,16 @@ async fn sqlite_opens_whole_and_is_not_altered() {
 #[ignore = "needs mongod"]
 async fn mongodb_opens_whole() {
     let mongod = Mongod::start(&[]);
-    is_whole(&restore(&mongod, "released").await).await;
+    is_whole(&restore(&mongod, "released").await, "ch02-parking").await;
 }
 
-async fn is_whole(location: &Location) {
+/// `parking` is the one title that an upgrade changes.
+pub async fn is_whole(location: &Location, parking: &str) {
     let library = Library::open(location, EmbeddingModel::local()).await.unwrap();
     let text = |name| String::from_utf8(released(&format!("handbook/{name}"))).unwrap();
     let pages = [
         ("Backup schedule", "/srv/handbook/backups.md", text("backups.md"), "nightly backup"),
-        (
-            "ch02-parking",
-            "/srv/handbook/ch02-parking.md",
-            text("ch02-parking.md"),
-            "visitors' cars",
-        ),
+        (parking, "/srv/handbook/ch02-parking.md", text("ch02-parking.md"), "visitors' cars"),
         ("keys", "/srv/handbook/keys.txt", text("keys.txt"), "Where are the café keys?"),
         (
             "Holidays",

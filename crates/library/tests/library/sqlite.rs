@@ -35,8 +35,8 @@ async fn a_later_format_is_refused() {
     let path = folder.path().join("store.sqlite");
     let location = Location::File(path.clone());
     create(&location).await;
-    Connection::open(path).unwrap().pragma_update(None, "user_version", 2).unwrap();
-    expect_error(Library::open(&location, EmbeddingModel::local()).await, &["format version 2"]);
+    Connection::open(path).unwrap().pragma_update(None, "user_version", 3).unwrap();
+    expect_error(Library::open(&location, EmbeddingModel::local()).await, &["format version 3"]);
 }
 
 #[tokio::test]

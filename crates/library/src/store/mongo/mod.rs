@@ -1,51 +1,34 @@
-//! The MongoDB store: whole pages in `full_docs`, and pieces with vectors in `chunked_docs`.
+//! The MongoDB store: whole pages in `full_docs`, and passages with vectors in `chunked_docs`.
 //!
 //! The collections may hold other programs' documents too. Those are searched, and never changed:
 //! every write names an `_id` or an `indexed.page` that only this crate makes.
 
 mod address;
+mod collections;
+mod errors;
+mod plain_indexes;
 mod read;
 mod vector_index;
 mod vector_search;
 mod write;
 
-use std::sync::OnceLock;
-
 use agent_tools::Passage;
 use futures::TryStreamExt;
 use mongodb::{
-    Collection, Database, IndexModel,
     bson::{Document, doc},
-    error::ErrorKind,
-    options::{IndexOptions, ReturnDocument},
+    options::ReturnDocument,
 };
 
-use super::{FORMAT_VERSION, NewPage, Stamp, Store, StoredPage};
-use crate::{Error, Hit, error::Result, library::Observer};
+use super::interface::{Embedded, FORMAT_VERSION, NewPage, Stamp, Store, Visit};
+use crate::{
+    Error, Hit,
+    error::Result,
+    event::Observer,
+    load::{Layout, Page},
+};
+pub(super) use collections::Mongo;
+use errors::{INDEX_NOT_FOUND, has_code};
 pub use {address::MongoAddress, vector_search::vector_search_pipeline};
-
-const UNAUTHORIZED: i32 = 13;
-const INDEX_NOT_FOUND: i32 = 27;
-const INDEX_EXISTS_IN_ANOTHER_FORM: [i32; 2] = [85, 86];
-
-pub(super) struct Mongo {
-    pages: Collection<Document>,
-    pieces: Collection<Document>,
-    stamps: Collection<Document>,
-    /// Set once the server has said that it has no vector search.
-    lacks_mongot: OnceLock<()>,
-}
-
-impl Mongo {
-    pub(super) fn new(database: Database) -> Self {
-        Self {
-            pages: database.collection("full_docs"),
-            pieces: database.collection("chunked_docs"),
-            stamps: database.collection("agent_library"),
-            lacks_mongot: OnceLock::new(),
-        }
-    }
-}
 
 #[async_trait::async_trait]
 impl Store for Mongo {
@@ -67,10 +50,28 @@ impl Store for Mongo {
         read_stamp(&standing.unwrap_or_default())
     }
 
-    async fn inventory(&self) -> Result<Vec<StoredPage>> {
+    async fn migrate(&self) -> Result<()> {
+        let (old, new) = (doc! {"_id": "stamp", "format": 1}, doc! {"format": FORMAT_VERSION});
+        self.stamps.update_one(old, doc! {"$set": new}).await?;
+        Ok(())
+    }
+
+    async fn inventory(&self, visit: &mut Visit<'_>) -> Result<()> {
         let ours = self.pages.find(doc! {"indexed.page": {"$exists": true}});
-        let pages = ours.projection(doc! {"indexed": 1}).await?;
-        Ok(pages.try_filter_map(async |page| Ok(read::stored_page(&page))).try_collect().await?)
+        let mut pages = ours.projection(doc! {"indexed": 1}).await?;
+        while let Some(page) = pages.try_next().await? {
+            read::stored_page(&page).map(&mut *visit).transpose()?;
+        }
+        Ok(())
+    }
+
+    async fn page(&self, id: &str) -> Result<Option<Embedded>> {
+        let Some(page) = self.pages.find_one(doc! {"_id": id}).await? else { return Ok(None) };
+        let Passage { title, source, body } = read::passage(&page);
+        let pieces = self.pieces.find(doc! {"indexed.page": id}).await?;
+        let passages = pieces.map_ok(|piece| (read::passage(&piece).body, read::embedding(&piece)));
+        let page = Page { title, source, body, layout: Layout::Markdown };
+        Ok(Some((page, passages.try_collect().await?)))
     }
 
     async fn update(&self, add: &[NewPage], remove: &[String]) -> Result<()> {
@@ -80,11 +81,7 @@ impl Store for Mongo {
 
     async fn make_searchable(&self, observer: &Observer) -> Result<()> {
         let Some(stamp) = self.stamp().await? else { return Ok(()) };
-        create_index(&self.pages, doc! {"title": 1}, None).await?;
-        create_index(&self.pieces, doc! {"indexed.page": 1}, None).await?;
-        // By default a document's `language` picks its stemmer, and "rust" would be an error.
-        let text = IndexOptions::builder().language_override("indexed_language".to_owned()).build();
-        create_index(&self.pieces, doc! {"title": "text", "body": "text"}, Some(text)).await?;
+        self.build_plain_indexes().await?;
         self.build_vector_index(stamp.dimensions, observer).await
     }
 
@@ -104,7 +101,7 @@ impl Store for Mongo {
                 .map_ok(|piece| read::hit(&piece, read::score(&piece)))
                 .try_collect()
                 .await?),
-            Err(error) if code(&error) == Some(INDEX_NOT_FOUND) => Err(Error::NoTextIndex),
+            Err(error) if has_code(&error, &[INDEX_NOT_FOUND]) => Err(Error::NoTextIndex),
             Err(error) => Err(error.into()),
         }
     }
@@ -128,52 +125,10 @@ impl Store for Mongo {
 
 fn read_stamp(stamp: &Document) -> Result<Stamp> {
     match stamp.get_i32("format").unwrap_or_default() {
-        FORMAT_VERSION => Ok(Stamp {
+        1..=FORMAT_VERSION => Ok(Stamp {
             model: stamp.get_str("model").ok().map(str::to_owned),
             dimensions: stamp.get_i32("dimensions").unwrap_or_default() as usize,
         }),
         other => Err(Error::FormatVersion(other)),
-    }
-}
-
-/// Creates an index, unless the collection's owner has made one like it.
-async fn create_index(
-    collection: &Collection<Document>,
-    keys: Document,
-    options: Option<IndexOptions>,
-) -> Result<()> {
-    let index = IndexModel::builder().keys(keys).options(options).build();
-    match collection.create_index(index).await {
-        Err(error) if !has_code(&error, &INDEX_EXISTS_IN_ANOTHER_FORM) => Err(error.into()),
-        _ => Ok(()),
-    }
-}
-
-fn code(error: &mongodb::error::Error) -> Option<i32> {
-    match &*error.kind {
-        ErrorKind::Command(failure) => Some(failure.code),
-        _ => None,
-    }
-}
-
-fn has_code(error: &mongodb::error::Error, codes: &[i32]) -> bool {
-    code(error).is_some_and(|code| codes.contains(&code))
-}
-
-/// Keeps the cause, without the labels and raw replies that the driver prints after it.
-impl From<mongodb::error::Error> for Error {
-    fn from(error: mongodb::error::Error) -> Self {
-        match *error.kind {
-            ErrorKind::Authentication { message, .. } => Self::Denied(message),
-            ErrorKind::Command(failure) if failure.code == UNAUTHORIZED => {
-                Self::Denied(agent_tools::cut(&failure.message, 100))
-            }
-            ErrorKind::Command(failure) => Self::Mongo(failure.message),
-            ErrorKind::ServerSelection { .. } | ErrorKind::Io(_) => Self::Unreachable {
-                server: "MongoDB".into(),
-                cause: "the connection was lost".into(),
-            },
-            other => Self::Mongo(agent_tools::cut(&other.to_string(), 300)),
-        }
     }
 }

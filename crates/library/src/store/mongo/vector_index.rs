@@ -8,8 +8,12 @@ use mongodb::{
     bson::{Document, doc},
 };
 
-use super::{Mongo, has_code, read, vector_search::NO_MONGOT};
-use crate::{Error, Event, error::Result, library::Observer};
+use super::{
+    collections::Mongo,
+    errors::{NO_MONGOT, has_code},
+    read,
+};
+use crate::{Error, Event, error::Result, event::Observer};
 
 const NAME: &str = "vector_index";
 const LONGEST_BUILD: Duration = Duration::from_secs(300);

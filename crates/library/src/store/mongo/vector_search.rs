@@ -3,19 +3,20 @@
 use futures::TryStreamExt;
 use mongodb::bson::{Bson, Document, doc};
 
-use super::{Mongo, has_code, read};
+use super::{
+    collections::Mongo,
+    errors::{NO_MONGOT, has_code},
+    read,
+};
 use crate::{
     Error, Event, Hit,
     error::Result,
-    library::Observer,
-    search::keep_best,
+    event::Observer,
+    hit::keep_best,
     vector::{dot, unit_length},
 };
 
-/// How each version of the server says that it has no mongot, the process that does the searching.
-pub(super) const NO_MONGOT: [i32; 5] = [31082, 6047401, 115, 40324, 59];
-
-/// The aggregation pipeline that finds the `limit` pieces nearest to `query_vector`.
+/// The aggregation pipeline that finds the `limit` passages nearest to `query_vector`.
 ///
 /// ```
 /// let [search, _project] = agent_library::vector_search_pipeline(vec![0.6, 0.8], 5);
@@ -74,7 +75,7 @@ impl Mongo {
         if self.lacks_mongot.set(()).is_ok() {
             observer(Event::Notice(
                 "This server has no $vectorSearch (no mongot), so vector search is exact: \
-                 it reads every piece.",
+                 it reads every passage.",
             ));
         }
     }

@@ -1,6 +1,6 @@
 //! Adds and removes pages without transactions, which a standalone server lacks.
 //!
-//! A page is marked as not whole while its pieces come or go. If the run is killed then, the next
+//! A page is marked as not whole while its passages come or go. If the run is killed then, the next
 //! one sees the mark and finishes the job.
 
 use mongodb::{
@@ -9,7 +9,7 @@ use mongodb::{
     error::ErrorKind,
 };
 
-use super::Mongo;
+use super::collections::Mongo;
 use crate::{error::Result, store::NewPage};
 
 const DUPLICATE_KEY: i32 = 11000;
@@ -35,7 +35,7 @@ impl Mongo {
                     "url": &page.source,
                     "body": piece,
                     "embedding": vector,
-                    "indexed": {"page": id},
+                    "indexed": {"page": id, "words": new.hidden_words(piece)},
                 });
             }
         }

@@ -1,0 +1,63 @@
+//! How the time and memory of indexing grow when there is ten times as much to index.
+
+use std::{fs, path::Path};
+
+use anyhow::{Result, ensure};
+
+use crate::setup::Setup;
+use crate::table::{Figure, Target};
+use crate::{library, measure};
+
+/// Fills a folder with this many units of input.
+type Fill = fn(&Path, usize) -> std::io::Result<()>;
+
+/// The name of each input's time and, if it has to stay flat, of its memory.
+const INPUTS: [(&str, Option<&str>, Fill); 4] = [
+    ("Indexing 10,000 Markdown files", None, files),
+    ("Indexing a JSON array of 200,000 pages", Some("Its peak memory"), json),
+    ("Indexing a CSV of 200,000 rows", Some("Its peak memory"), csv),
+    ("Indexing 2 MB with no punctuation", None, one_line),
+];
+
+pub fn indexing(setup: &Setup) -> Result<Vec<Figure>> {
+    let mut figures = Vec::new();
+    for (time, memory, fill) in INPUTS {
+        let index = |units| -> Result<_> {
+            let folder = tempfile::tempdir()?;
+            fill(folder.path(), units)?;
+            let run =
+                measure::once(library::example(setup.profile())?.arg("index").arg(folder.path()))?;
+            ensure!(run.reported("pages")? > 0.0, "nothing was indexed, so its time means nothing");
+            Ok(run)
+        };
+        let (small, large) = (index(1)?, index(10)?);
+        let figure = |what, unit, ours, tenth, most| {
+            let (peer, target) = (Some(("a tenth of it", tenth)), Target::RatioAtMost(most));
+            Figure { what, unit, ours, peer, target }
+        };
+        figures.push(figure(time, "CPU-s", large.cpu_seconds, small.cpu_seconds, 13.0));
+        figures.extend(memory.map(|what| figure(what, "MiB", large.peak_mib, small.peak_mib, 1.2)));
+    }
+    Ok(figures)
+}
+
+fn files(folder: &Path, units: usize) -> std::io::Result<()> {
+    (0..units * 1_000).try_for_each(|n| {
+        fs::write(folder.join(format!("{n}.md")), format!("# Part {n}\n\nIt is made of steel."))
+    })
+}
+
+fn json(folder: &Path, units: usize) -> std::io::Result<()> {
+    let page = |n| format!(r#"{{"title": "Part {n}", "body": "It weighs {n} grams."}}"#);
+    let pages: Vec<_> = (0..units * 20_000).map(page).collect();
+    fs::write(folder.join("pages.json"), format!("[{}]", pages.join(",")))
+}
+
+fn csv(folder: &Path, units: usize) -> std::io::Result<()> {
+    let rows: String = (0..units * 20_000).map(|n| format!("Part {n},{n},steel\n")).collect();
+    fs::write(folder.join("parts.csv"), format!("name,grams,material\n{rows}"))
+}
+
+fn one_line(folder: &Path, units: usize) -> std::io::Result<()> {
+    fs::write(folder.join("line.txt"), "word ".repeat(units * 40_000))
+}

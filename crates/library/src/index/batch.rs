@@ -1,0 +1,81 @@
+//! Changes that are embedded and saved together, so that a run that is stopped keeps its work.
+
+use std::{collections::HashMap, mem};
+
+use crate::{
+    Event, Library,
+    embed::{BATCH_BYTES, Purpose, with_title},
+    error::Result,
+    load::Page,
+    store::NewPage,
+};
+
+pub(super) struct Batch<'a> {
+    library: &'a Library,
+    add: Vec<NewPage>,
+    remove: Vec<String>,
+    /// The size of the passages in `add`.
+    bytes: usize,
+    /// The passages that all batches so far have embedded.
+    pub(super) embedded: usize,
+}
+
+impl<'a> Batch<'a> {
+    pub(super) fn new(library: &'a Library) -> Self {
+        Self { library, add: Vec::new(), remove: Vec::new(), bytes: 0, embedded: 0 }
+    }
+
+    /// `known` has vectors by the text that they were made of. Those are not made again.
+    pub(super) async fn add(
+        &mut self,
+        id: String,
+        file: &str,
+        page: Page,
+        known: &HashMap<String, Vec<f32>>,
+    ) -> Result<()> {
+        let pieces = self.library.model.split(&page, &self.library.observer).await?;
+        let texts: Vec<_> = pieces.iter().map(|piece| with_title(&page.title, piece)).collect();
+        let bytes = texts.iter().map(String::len).sum::<usize>();
+        if self.bytes + bytes > BATCH_BYTES {
+            self.save().await?;
+        }
+        self.bytes += bytes;
+        let vectors = texts.iter().map(|text| known.get(text).cloned().unwrap_or_default());
+        self.add.push(NewPage { id, file: file.into(), page, pieces, vectors: vectors.collect() });
+        Ok(())
+    }
+
+    /// The pages go only once all that was added before them is in the store.
+    pub(super) fn remove(&mut self, ids: impl IntoIterator<Item = String>) {
+        self.remove.extend(ids);
+    }
+
+    pub(super) async fn save(&mut self) -> Result<()> {
+        let Library { store, model, observer, .. } = self.library;
+        let (mut add, remove) = (mem::take(&mut self.add), mem::take(&mut self.remove));
+        self.bytes = 0;
+
+        let file = add.first().map(|new| new.file.clone()).unwrap_or_default();
+        let (mut texts, mut gaps) = (Vec::new(), Vec::new());
+        for NewPage { page, pieces, vectors, .. } in &mut add {
+            for (piece, gap) in pieces.iter().zip(vectors).filter(|(_, vector)| vector.is_empty()) {
+                texts.push(with_title(&page.title, piece));
+                gaps.push(gap);
+            }
+        }
+        // A long page is a batch by itself, and would otherwise show no progress for minutes.
+        for (texts, gaps) in texts.chunks(64).zip(gaps.chunks_mut(64)) {
+            let vectors = model.embed(texts, Purpose::Document, observer).await?;
+            let ours = self.library.check_fits(&vectors[0]).await?;
+            // Another run, with another model, may have stamped a new store since that check.
+            store.stamp_once(&ours).await?.check(&ours)?;
+            gaps.iter_mut().zip(vectors).for_each(|(gap, vector)| **gap = vector);
+            self.embedded += texts.len();
+            observer(Event::Indexing { pieces: self.embedded, file: &file });
+        }
+        if !add.is_empty() || !remove.is_empty() {
+            store.update(&add, &remove).await?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,92 @@
+//! Lists what is in a folder, and what becomes of each thing.
+
+use std::{
+    collections::BTreeMap,
+    fs, io,
+    path::{Path, PathBuf},
+};
+
+use ignore::WalkBuilder;
+
+pub(crate) enum Entry {
+    File,
+    Skipped(&'static str),
+    /// A link whose drive may be unplugged. What was behind it has not been deleted.
+    Unplugged,
+    Unreadable(io::Error),
+}
+
+/// Everything under the folder `root`, in order, but nothing inside a folder that is skipped.
+pub(crate) fn walk(root: &Path) -> BTreeMap<PathBuf, Entry> {
+    // Outside a repository, only the folder's own .gitignore files count, and none above it.
+    let is_in_repository = root.ancestors().any(|folder| folder.join(".git").exists());
+    let walker = WalkBuilder::new(root)
+        .follow_links(true)
+        .require_git(is_in_repository)
+        .parents(is_in_repository)
+        .git_global(is_in_repository)
+        .filter_entry(|entry| entry.depth() == 0 || no_document(entry.path()).is_none())
+        .build();
+
+    // The walker is silent on what it passes over, so each folder's entries are listed here too,
+    // and stand as passed over until it comes to them. That also explains its errors.
+    let mut entries = BTreeMap::new();
+    for path in walker.flatten().map(ignore::DirEntry::into_path) {
+        entries.remove(&path);
+        if path.is_file() {
+            entries.insert(path, Entry::File);
+        } else if !path.is_dir() {
+            entries.insert(path, Entry::Skipped("it is not a file"));
+        } else {
+            match list(&path) {
+                Ok(inside) if inside.is_empty() && path.is_symlink() => {
+                    entries.insert(path, Entry::Unplugged);
+                }
+                Ok(inside) => entries.extend(inside.into_iter().map(passed_over)),
+                Err(error) => _ = entries.insert(path, Entry::Unreadable(error)),
+            }
+        }
+    }
+    entries
+}
+
+fn list(folder: &Path) -> io::Result<Vec<PathBuf>> {
+    fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect()
+}
+
+fn passed_over(path: PathBuf) -> (PathBuf, Entry) {
+    let holds_itself = |target: &Path| {
+        let mut above = path.ancestors().skip(1).flat_map(Path::canonicalize);
+        path.is_symlink() && above.any(|folder| folder == target)
+    };
+    let entry = match (no_document(&path), path.canonicalize()) {
+        (Some(reason), _) => Entry::Skipped(reason),
+        (_, Err(error)) if error.kind() == io::ErrorKind::NotFound => Entry::Unplugged,
+        (_, Err(error)) => Entry::Unreadable(error),
+        (_, Ok(target)) if holds_itself(&target) => {
+            Entry::Skipped("it links back to a folder above it")
+        }
+        _ => Entry::Skipped("git ignores it"),
+    };
+    (path, entry)
+}
+
+/// Why this is nobody's document, even where there is no .gitignore to say so.
+fn no_document(path: &Path) -> Option<&'static str> {
+    let name = path.file_name()?.to_string_lossy();
+    let is_beside = |page: &str| path.with_file_name(format!("{page}.html")).exists();
+    let is_marked = |mark| path.join(mark).exists();
+    if name.starts_with('.') {
+        Some("it is hidden")
+    } else if name.starts_with("~$") {
+        Some("it is an editor's lock file")
+    } else if ["node_modules", "__pycache__", "__MACOSX"].contains(&&*name)
+        || ["CACHEDIR.TAG", "pyvenv.cfg"].into_iter().any(is_marked)
+        || (name == "target" && path.with_file_name("Cargo.toml").exists())
+        || name.strip_suffix("_files").is_some_and(is_beside)
+    {
+        Some("a program made it")
+    } else {
+        None
+    }
+}

@@ -1,0 +1,46 @@
+//! Exact vector search for SQLite.
+
+use rayon::prelude::*;
+use rusqlite::Connection;
+
+use crate::vector::{dot, floats};
+
+/// Every vector, end to end in memory, where comparing a query with them all takes milliseconds.
+#[derive(Default)]
+pub(super) struct Vectors {
+    /// Counts of other connections' changes and of our own, when the vectors were read.
+    version: Option<(i64, u64)>,
+    piece_ids: Vec<i64>,
+    numbers: Vec<f32>,
+}
+
+impl Vectors {
+    pub(super) fn refresh(&mut self, connection: &Connection) -> rusqlite::Result<()> {
+        let others = connection.pragma_query_value(None, "data_version", |row| row.get(0))?;
+        let version = Some((others, connection.total_changes()));
+        if self.version != version {
+            *self = Self::default();
+            let mut statement = connection.prepare("SELECT id, embedding FROM pieces")?;
+            let mut rows = statement.query(())?;
+            while let Some(row) = rows.next()? {
+                self.piece_ids.push(row.get(0)?);
+                self.numbers.extend(floats(row.get_ref(1)?.as_blob()?));
+            }
+            self.version = version;
+        }
+        Ok(())
+    }
+
+    /// The best cosines, each with its passage's id.
+    pub(super) fn nearest(&self, query: &[f32], limit: usize) -> Vec<(f32, i64)> {
+        let scores = self.numbers.par_chunks(query.len()).map(|vector| dot(vector, query));
+        let mut scored: Vec<_> = scores.zip(self.piece_ids.par_iter().copied()).collect();
+        let best_first = |a: &(f32, i64), b: &(f32, i64)| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1));
+        if limit < scored.len() {
+            scored.select_nth_unstable_by(limit, best_first);
+            scored.truncate(limit);
+        }
+        scored.sort_by(best_first);
+        scored
+    }
+}
