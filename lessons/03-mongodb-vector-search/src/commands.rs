@@ -3,8 +3,8 @@
 use std::{path::PathBuf, sync::Arc};
 
 use agent_library::{Hit, Library, Mode};
-use agent_tools::{get_page_content_for_summarization, http::Http};
-use anyhow::{Result, ensure};
+use agent_tools::{Documents, get_page_content_for_summarization, http::Http};
+use anyhow::{Error, Result, ensure};
 use clap::builder::RangedU64ValueParser;
 use lesson::{note, say};
 use lesson_store::StoreFlags;
@@ -74,8 +74,15 @@ impl Command {
                 }
             }
             Self::Page { title } => {
-                let tool = get_page_content_for_summarization(Arc::new(store.open(http).await?));
-                say!("{}", tool.call(&json!({"user_query": title}).to_string()).await?);
+                let library = store.open(http).await?;
+                let pages = library.pages_titled(&title).await.map_err(Error::from_boxed)?;
+                let mut texts: Vec<_> = pages.iter().map(ToString::to_string).collect();
+                if texts.is_empty() {
+                    // The tool names the nearest titles.
+                    let tool = get_page_content_for_summarization(Arc::new(library));
+                    texts.push(tool.call(&json!({"user_query": title}).to_string()).await?);
+                }
+                say!("{}", texts.join("\n\n"));
             }
         }
         Ok(())
