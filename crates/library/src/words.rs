@@ -1,6 +1,6 @@
 //! The words that keyword search goes by.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use icu_normalizer::ComposingNormalizerBorrowed as Normalizer;
 
@@ -9,16 +9,26 @@ const COMMON: &str = "a about an and are as at be but by can could did do does f
     have how i if in into is it its me my of on or s should so than that the their them then there \
     these they this to was we were what when where which who why will with would you your";
 
-/// A query's words, each once, in lower case.
+/// A word that a query repeats weighs more, but a store's time grows with the square of the repeats.
+const MAX_REPEATS: usize = 4;
+
+/// A query's words, in lower case.
 pub(crate) fn of_query(query: &str) -> Vec<String> {
-    let mut seen = HashSet::new();
     let words = split(query).map(str::to_owned).chain(hidden_in(query));
-    words.map(|word| word.to_lowercase()).filter(|word| seen.insert(word.clone())).collect()
+    let mut words: Vec<String> = words.map(|word| word.to_lowercase()).collect();
+    let mut counts: HashMap<String, usize> = HashMap::new();
+    words.retain(|word| {
+        let count = counts.entry(word.clone()).or_default();
+        *count += 1;
+        *count <= MAX_REPEATS
+    });
+    words
 }
 
 /// A test of whether a text has more than half of the words that tell what `query` is about.
 pub(crate) fn has_most_of(query: &str) -> impl Fn(&str) -> bool {
-    let mut words = of_query(&Normalizer::new_nfkc().normalize(query));
+    let words = of_query(&Normalizer::new_nfkc().normalize(query));
+    let mut words: HashSet<String> = words.into_iter().collect();
     words.retain(|word| COMMON.split(' ').all(|common| common != word));
     move |text| {
         let text = Normalizer::new_nfkc().normalize(text).to_lowercase();
@@ -57,8 +67,8 @@ fn is_unspaced(letter: char) -> bool {
 }
 
 #[test]
-fn a_query_has_each_word_once() {
-    assert_eq!(of_query(&"Wax wax ".repeat(1_000)), ["wax"]);
+fn a_query_has_few_repeats_and_shows_its_hidden_words() {
+    assert_eq!(of_query(&"Wax wax ".repeat(1_000)), ["wax"; MAX_REPEATS]);
     assert_eq!(of_query("＂ａ－ｂ＂"), ["＂ａ－ｂ＂", "a", "b"]);
     assert_eq!(hidden_in("昨晚重启nginx后。 Café"), ["昨晚", "晚重", "重启", "nginx", "后"]);
 }
