@@ -170,7 +170,7 @@ fn a_stream_shows_on_stderr_and_its_recording_replays() {
     let live = lesson.run_live(&server, &["What sells?", "--stream", "--record", "run.json"]);
     let replayed = lesson.run(&["--replay", "run.json", "--stream"]);
     assert_eq!(live.success(), replayed.success());
-    assert!(live.stderr.ends_with("\nGravel.\n") && replayed.stderr.ends_with("\nGravel.\n"));
+    assert!(live.stderr.ends_with("\n│ Gravel.\n") && replayed.stderr.ends_with("\n│ Gravel.\n"));
 }
 
 #[test]
@@ -182,4 +182,13 @@ fn ollama_gets_a_model_that_does_not_think_and_a_warning_before_its_context_over
     expect_contains("the notices", "OLLAMA_CONTEXT_LENGTH", &run(lesson()));
     expect_lacks("the notices", "drops", &run(lesson().env("OLLAMA_CONTEXT_LENGTH", "16384")));
     assert_eq!(server.requests()[0].body["model"], "qwen3:4b-instruct-2507-q4_K_M");
+}
+
+#[test]
+fn wire_shows_each_request_as_the_server_gets_it() {
+    let search = chat::call("search_notes", json!({"topic": "chain wax"}));
+    let server = Server::start([search, chat::answer("Done.")]);
+    let shown = lesson().run_live(&server, &["--wire", "Why?"]).stderr;
+    let second = format!("Request 2:\n{:#}\n", server.requests()[1].body);
+    expect_contains("the notices", &second, &shown);
 }

@@ -2,7 +2,10 @@
 
 use std::{
     path::PathBuf,
-    sync::{Once, OnceLock},
+    sync::{
+        Once, OnceLock,
+        atomic::{AtomicUsize, Ordering},
+    },
     time::Duration,
 };
 
@@ -31,6 +34,9 @@ pub struct ServiceFlags {
     /// Show each request, call and result
     #[arg(long)]
     pub trace: bool,
+    /// Show the JSON of each request to a service
+    #[arg(long)]
+    wire: bool,
     /// How long to wait for one reply, or in a stream for its next piece [default: 60, or 600 for Ollama]
     #[arg(long, value_name = "SECONDS")]
     #[arg(value_parser = clap::value_parser!(u64).range(1..=86_400))]
@@ -73,8 +79,12 @@ impl ServiceFlags {
         if is_traced {
             announce();
         }
+        let requests = self.wire.then(|| AtomicUsize::new(1));
         let observer = move |event: Event<'_>| {
             announce();
+            if let (Event::Request { body, .. }, Some(requests)) = (&event, &requests) {
+                note!("Request {}:\n{body:#}\n", requests.fetch_add(1, Ordering::Relaxed));
+            }
             if let Event::Retry { error, wait } = event {
                 let error = error.to_string();
                 let cause = error.lines().next().unwrap_or_default();
