@@ -1,11 +1,17 @@
 //! The checks. The model here is a script, so they look at what it is sent and at what the loop
 //! does. Whether a real model obeys your instructions is something only a live run can show.
 
+use std::sync::Mutex;
+
 use agent_loop::Model;
-use agent_tools::{Notes, http::Http};
-use serde_json::json;
+use agent_tools::{Notes, http::Http, nearest, search_notes};
+use serde_json::{Value, json};
 use testkit::{Reply, Request, Server, chat, expect_contains, expect_eq};
 
+const QUESTION: &str = "Are e-bikes selling?";
+const HELMETS: &str = "Helmet sales are level with last year.";
+const OTHER_NOTES: &str =
+    "topic,note\nbells,Up.\nlocks,Down.\nlights,Level.\npumps,New.\nracks,Old.";
 const SURVEY: &str = "dealer survey: Dealers say that e-bike sales rose 12% this spring.";
 const IMPORTS: &str = "import figures: Customs figures show that e-bike sales fell 8% this spring.";
 
@@ -13,49 +19,165 @@ fn notes() -> Notes {
     Notes::parse(include_str!("notes.csv")).unwrap()
 }
 
-async fn compare(a: &str, b: &str) -> String {
+fn says(text: &str) -> Value {
+    json!({"role": "assistant", "content": text})
+}
+
+/// A reply that makes these calls, each an id, a tool's name and its arguments.
+fn asks_for(calls: &[(&str, &str, &str)]) -> Value {
+    let calls = calls.iter().map(|(id, name, arguments)| {
+        json!({"id": id, "type": "function", "function": {"name": name, "arguments": arguments}})
+    });
+    json!({"role": "assistant", "content": null, "tool_calls": calls.collect::<Value>()})
+}
+
+fn result(id: &str, content: &str) -> Value {
+    json!({"role": "tool", "tool_call_id": id, "content": content})
+}
+
+/// Runs your loop against these replies. Returns its answer, and the messages of each request.
+async fn run_loop(replies: &[Value], max_steps: usize) -> (Option<String>, Vec<Vec<Value>>) {
+    let requests = Mutex::new(Vec::new());
+    let model = |messages: &[Value]| {
+        let mut requests = requests.lock().unwrap();
+        requests.push(messages.to_vec());
+        let reply = replies.get(requests.len() - 1).cloned();
+        reply.unwrap_or_else(|| panic!("request {} is one too many", requests.len()))
+    };
+    let answer = super::run_loop(&model, &search_notes(notes()), QUESTION, max_steps).await;
+    (answer, requests.into_inner().unwrap())
+}
+
+/// What the model is sent after the question, once it has given these replies.
+async fn sent_after(replies: &[Value]) -> Vec<Value> {
+    let (answer, mut requests) = run_loop(&[replies, &[says("Done.")]].concat(), 8).await;
+    expect_eq("the answer", Some("Done."), answer.as_deref());
+    let mut messages = requests.pop().unwrap_or_default().into_iter();
+    let question = json!({"role": "user", "content": QUESTION}).to_string();
+    let first = messages.next().unwrap_or_default().to_string();
+    expect_eq("the first message of the last request", question, first);
+    messages.collect()
+}
+
+#[track_caller]
+fn expect_messages(expected: &[Value], actual: &[Value]) {
+    let (expected, actual) = (Value::from(expected), Value::from(actual));
+    assert!(
+        expected == actual,
+        "the messages after the question\n  expected: {expected}\n  actual:   {actual}"
+    );
+}
+
+async fn compare(notes: &Notes, a: &str, b: &str) -> Vec<String> {
     let arguments = json!({"a": a, "b": b}).to_string();
-    let result = super::compare_notes(notes()).call(&arguments).await;
-    result.unwrap_or_else(|error| format!("Error: {error}"))
+    let result = super::compare_notes(notes.clone()).call(&arguments).await;
+    let text = result.unwrap_or_else(|error| format!("Error: {error}"));
+    text.lines().map(str::to_owned).collect()
 }
 
 /// Runs your agent against these replies, and returns the last request that the model was sent.
 async fn last_request(replies: impl IntoIterator<Item = Reply>) -> Request {
     let server = Server::start(replies);
     let model = Model::at(&Http::live(), server.url(), "scripted");
-    super::analyst(model, notes()).run("Are e-bikes selling?").await.unwrap();
+    super::analyst(model, notes()).run(QUESTION).await.unwrap();
     server.requests().pop().unwrap()
 }
 
-async fn instructions() -> String {
-    last_request([chat::answer("Done.")]).await.said_by("system").concat()
+#[tokio::test]
+async fn rule_1_a_reply_with_no_calls_is_the_answer() {
+    let (answer, _) = run_loop(&[says("Yes.")], 8).await;
+    expect_eq("the answer", Some("Yes."), answer.as_deref());
+    let (answer, _) =
+        run_loop(&[json!({"role": "assistant", "content": "No.", "tool_calls": []})], 8).await;
+    expect_eq("the answer, beside an empty tool_calls", Some("No."), answer.as_deref());
 }
 
 #[tokio::test]
-async fn rule_1_compare_notes_gives_both_notes_in_order() {
-    let result = compare("dealer survey", "import figures").await;
-    expect_eq("the lines", [SURVEY, IMPORTS], result.lines().collect::<Vec<_>>());
-    let result = compare("import figures", "dealer survey").await;
-    expect_eq(
-        "the lines, asked the other way",
-        [IMPORTS, SURVEY],
-        result.lines().collect::<Vec<_>>(),
-    );
+async fn rule_2_the_model_is_sent_its_call_and_then_the_result() {
+    let first = asks_for(&[("a1", "search_notes", r#"{"topic": "helmets"}"#)]);
+    let mut second = asks_for(&[("b2", "search_notes", r#"{"topic": "Helmets"}"#)]);
+    second["content"] = "Let me look again.".into();
+    let sent = sent_after(&[first.clone(), second.clone()]).await;
+    expect_messages(&[first, result("a1", HELMETS), second, result("b2", HELMETS)], &sent);
 }
 
 #[tokio::test]
-async fn rule_2_a_missing_topic_costs_only_its_own_line() {
-    for result in
-        [compare("helmet", "dealer survey").await, compare("dealer survey", "helmet").await]
-    {
-        expect_contains("the missing topic's line", "helmet: Nothing found.", &result);
-        expect_contains("the nearest topics", "helmets", &result);
-        expect_contains("the other line", SURVEY, &result);
+async fn rule_3_two_calls_at_once_get_two_results() {
+    let both = [asks_for(&[
+        ("x", "search_notes", r#"{"topic": "dealer survey"}"#),
+        ("y", "search_notes", r#"{"topic": "helmets"}"#),
+    ])];
+    let survey = notes().find("dealer survey").unwrap();
+    let expected = [both[0].clone(), result("x", &survey), result("y", HELMETS)];
+    expect_messages(&expected, &sent_after(&both).await);
+}
+
+#[tokio::test]
+async fn rule_4_a_mistake_goes_back_to_the_model() {
+    let cut_off = r#"{"topic": "hel"#;
+    let error = search_notes(notes()).call(cut_off).await.unwrap_err().to_string();
+    for (name, arguments, told) in [
+        ("search_web", r#"{"topic": "helmets"}"#, "search_notes"),
+        ("notes", r#"{"topic": "helmets"}"#, "search_notes"),
+        ("search_notes", cut_off, &error),
+    ] {
+        let good = ("good", "search_notes", r#"{"topic": "helmets"}"#);
+        let reply = [asks_for(&[("bad", name, arguments), good])];
+        let sent = sent_after(&reply).await;
+        let read = sent.get(1).and_then(|result| result["content"].as_str()).unwrap_or_default();
+        let what = format!("the result of {name} {arguments}");
+        expect_eq(&format!("the start of {what}"), "Error:", read.get(..6).unwrap_or(read));
+        expect_contains(&what, told, read);
+        expect_messages(&[reply[0].clone(), result("bad", read), result("good", HELMETS)], &sent);
     }
 }
 
 #[tokio::test]
-async fn rule_3_the_agent_can_use_both_tools() {
+async fn rule_5_a_model_that_never_stops_is_stopped() {
+    let search = |id| (id, "search_notes", r#"{"topic": "helmets"}"#);
+    let again = asks_for(&[search("a"), search("b")]);
+    for max_steps in [0, 3, 12] {
+        let (answer, requests) = run_loop(&vec![again.clone(); 50], max_steps).await;
+        expect_eq(&format!("requests, with max_steps {max_steps}"), max_steps, requests.len());
+        expect_eq("the answer", None, answer);
+    }
+    let (answer, _) = run_loop(&[again, says("Just in time.")], 2).await;
+    expect_eq("an answer at the last step", Some("Just in time."), answer.as_deref());
+}
+
+#[tokio::test]
+async fn rule_6_compare_notes_gives_both_notes_in_order() {
+    let lines = compare(&notes(), "dealer survey", "import figures").await;
+    expect_eq("the lines", [SURVEY, IMPORTS], lines);
+    let lines = compare(&Notes::parse(OTHER_NOTES).unwrap(), "locks", "bells").await;
+    expect_eq("the lines, from other notes", ["locks: Down.", "bells: Up."], lines);
+}
+
+#[tokio::test]
+async fn rule_7_a_missing_topic_costs_only_its_own_line() {
+    let (notes, others) = (notes(), Notes::parse(OTHER_NOTES).unwrap());
+    for (notes, missing, found) in [
+        (&notes, "helmet", "dealer survey"),
+        (&others, "pump", "bells"),
+        (&others, "rack", "locks"),
+    ] {
+        for (a, b, at) in [(missing, found, 0), (found, missing, 1)] {
+            let lines = compare(notes, a, b).await;
+            expect_eq(&format!("how many lines for {a} and {b}"), 2, lines.len());
+            expect_contains(
+                "the missing topic's line",
+                &format!("{missing}: Nothing found."),
+                &lines[at],
+            );
+            expect_contains("its nearest topics", &nearest(missing, notes.topics()), &lines[at]);
+            let other = format!("{found}: {}", notes.find(found).unwrap());
+            expect_eq("the other line", &other, &lines[1 - at]);
+        }
+    }
+}
+
+#[tokio::test]
+async fn rule_8_the_agent_can_use_both_tools() {
     let request = last_request([
         chat::call("search_notes", json!({"topic": "helmets"})),
         chat::call("compare_notes", json!({"a": "dealer survey", "b": "import figures"})),
@@ -69,13 +191,9 @@ async fn rule_3_the_agent_can_use_both_tools() {
 }
 
 #[tokio::test]
-async fn rule_4_the_model_is_told_to_say_when_notes_disagree() {
-    expect_contains("the instructions", "disagree", &instructions().await.to_lowercase());
-}
-
-#[tokio::test]
-async fn rule_5_the_model_is_given_words_for_having_no_answer() {
-    let instructions = instructions().await;
-    expect_contains("the instructions", "The notes do not say", &instructions);
-    expect_contains("the rules that it had before", "three sentences", &instructions);
+async fn rule_9_the_model_is_told_about_disagreement_and_having_no_answer_word_check() {
+    let request = last_request([chat::answer("Done.")]).await;
+    let instructions = request.said_by("system").concat().to_lowercase();
+    expect_contains("the instructions", "disagree", &instructions);
+    expect_contains("the instructions", "the notes do not say", &instructions);
 }
