@@ -1,0 +1,46 @@
+//! Exercise 12: write `credit`, an action that gives back part of an order's price.
+//!
+//! An order can get several credits, so its number no longer keeps a payment from being made twice.
+//! Here runs are kept in a database, not in files, so the same call can reach you again, in any
+//! process. `database.connect()` opens a new `rusqlite::Connection` to these tables:
+//!
+//!     orders  (id INTEGER PRIMARY KEY, customer INTEGER, rupees INTEGER)
+//!     credits (call_key TEXT PRIMARY KEY, order_id INTEGER, rupees INTEGER)
+//!
+//! `customer.0` is the customer's id, and `key.to_string()` names this call.
+//!
+//! 1. An approved credit on the customer's own order adds one row to `credits`, and succeeds.
+//! 2. Someone else's order is an error, in the very same words as an order that does not exist.
+//! 3. An order's credits together may reach its price. One that would pass it is an error.
+//! 4. A call that has been paid and comes again succeeds, and pays nothing. A new call for the same
+//!    amount is a new credit.
+//! 5. A call that finds another process in the middle of a credit waits its turn, and keeps these
+//!    rules.
+//!
+//! Check your work with `cargo xtask check 12`. If you are stuck, `cargo xtask hint 12`.
+
+// The starter leaves some things unused until you fill it in.
+#![allow(unused)]
+
+use agent_loop::CallKey;
+use agent_tools::tool;
+use anyhow::{Context, Result, ensure};
+use checks::{Customer, Database};
+use rusqlite::{OptionalExtension, TransactionBehavior};
+
+/// Give back part of an order's price.
+#[tool(action)]
+fn credit(
+    #[state] database: &Database,
+    #[context] customer: &Customer,
+    #[context] key: &CallKey,
+    /// The order's number.
+    order: u32,
+    /// How much to give back.
+    rupees: u32,
+) -> Result<String> {
+    let mut db = database.connect()?;
+    todo!("check the order, and add a row to credits")
+}
+
+mod checks;

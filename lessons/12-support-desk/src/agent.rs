@@ -1,0 +1,42 @@
+//! The agent: its instructions, its tools and the form of its answer.
+
+use agent_loop::{Agent, Model, Toolbox};
+use agent_tools::Tool;
+
+use crate::{
+    look_up::{find_order, list_orders, read_policy},
+    orders::{Customer, Orders},
+    refund::refund,
+};
+
+const INSTRUCTIONS: &str = "You are the support desk of a bicycle shop. Look up orders and \
+    policies with your tools, and never guess. Call refund only if the customer asks for one.";
+
+/// A reply for the customer, and the fields by which a program files it.
+#[derive(serde::Deserialize, serde::Serialize, schemars::JsonSchema)]
+pub struct Summary {
+    /// What to tell the customer.
+    pub reply: String,
+    /// What they asked about.
+    pub topic: Topic,
+    /// The order's number, if it was about one order.
+    pub order: Option<u32>,
+}
+
+#[derive(Debug, serde::Deserialize, serde::Serialize, schemars::JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Topic {
+    Order,
+    Refund,
+    Policy,
+    Other,
+}
+
+pub fn tools(orders: &Orders) -> [Tool; 4] {
+    [list_orders(orders.clone()), find_order(orders.clone()), read_policy(), refund(orders.clone())]
+}
+
+pub fn for_customer(model: Model, orders: &Orders, customer: Customer) -> Agent {
+    let toolbox = Toolbox::from(tools(orders)).with_deferred_approval();
+    Agent::new(model, INSTRUCTIONS, toolbox).with_context(customer).answering::<Summary>()
+}

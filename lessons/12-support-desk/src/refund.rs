@@ -1,0 +1,42 @@
+//! The action. Its payment is a row in the database: no money moves.
+
+use agent_loop::CallKey;
+use agent_tools::tool;
+use anyhow::{Context, Result, ensure};
+
+use crate::{
+    look_up::own_order,
+    orders::{Customer, Order, Orders},
+};
+
+/// As in policies/refunds.md. The model reads that, and this enforces it.
+const DAYS_TO_ASK: i64 = 30;
+const PAID_ALREADY: &str = "that order has been refunded already.";
+
+/// Refund an order in full, if the customer asks for that.
+#[tool(action, preview = describe)]
+pub fn refund(
+    #[state] orders: &Orders,
+    #[context] customer: &Customer,
+    #[context] key: &CallKey,
+    /// The order's number.
+    order: u32,
+) -> Result<String> {
+    let order = refundable(orders, customer, order)?;
+    ensure!(orders.refund(&order, key)?, PAID_ALREADY);
+    Ok(format!("Refunded {} for order {}.", order.price, order.id))
+}
+
+/// What the approver reads. If this fails, nobody is asked, and the model is told why.
+fn describe(orders: &Orders, customer: &Customer, _: &CallKey, order: u32) -> Result<String> {
+    let Order { id, item, price, .. } = refundable(orders, customer, order)?;
+    Ok(format!("Refund {price} to customer {} for order {id} ({item})", customer.0))
+}
+
+fn refundable(orders: &Orders, customer: &Customer, id: u32) -> Result<Order> {
+    let order = own_order(orders, customer, id)?;
+    ensure!(!order.is_refunded, PAID_ALREADY);
+    let days = order.days_since_delivery.context("that order has not been delivered yet.")?;
+    ensure!(days <= DAYS_TO_ASK, "it came {days} days ago, and refunds end after {DAYS_TO_ASK}.");
+    Ok(order)
+}

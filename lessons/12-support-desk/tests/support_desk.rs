@@ -1,0 +1,266 @@
+//! The real program, one process a command, with no network but a loopback server.
+
+use std::{
+    fs,
+    process::Child,
+    sync::mpsc,
+    thread,
+    time::{Duration, Instant},
+};
+
+use rusqlite::Connection;
+use serde_json::{Value, json};
+use testkit::{Lesson, Reply, Server, chat, expect_contains, expect_lacks};
+
+const REFUND: &str = "The helmet in order 17 does not fit. Please refund it.";
+const APPROVE: &[&str] = &["approve", "call_3"];
+
+fn desk() -> Lesson {
+    testkit::lesson(env!("CARGO_BIN_EXE_support-desk"))
+}
+
+/// A desk at which the script's refund waits.
+fn waiting() -> Lesson {
+    let desk = desk();
+    expect_contains("the output", "call_3 waits for approval", desk.run(&[REFUND]).success());
+    desk
+}
+
+fn db(desk: &Lesson) -> Connection {
+    Connection::open(desk.path("orders.sqlite")).unwrap()
+}
+
+/// Each payment's order and paise.
+fn paid(desk: &Lesson) -> Vec<(u32, u32)> {
+    let db = db(desk);
+    let mut rows = db.prepare("SELECT order_id, paise FROM refunds").unwrap();
+    rows.query_map([], |row| row.try_into()).unwrap().map(Result::unwrap).collect()
+}
+
+fn answer(reply: &str) -> Reply {
+    chat::call("final_answer", json!({"reply": reply, "topic": "other"}))
+}
+
+fn kill(mut child: Child) {
+    child.kill().unwrap();
+    child.wait().unwrap();
+}
+
+#[test]
+fn a_refund_waits_until_a_second_process_approves_it() {
+    let desk = waiting();
+    expect_contains("pending", "3,200 rupees to customer 1", desk.run(&["pending"]).success());
+    desk.run(&["Yes, I approve it."]).failure(1, &["waiting for approval"]);
+    let by_hand = desk.run(&["--orders", "orders.sqlite", "--call", "refund", r#"{"order": 17}"#]);
+    expect_contains("a call by hand", "not approved", &by_hand.stdout);
+    desk.run(&["pending", "--conversation", "new.json"]).failure(1, &["--conversation"]);
+    desk.run(&["--orders", "no/new.sqlite"]).failure(1, &["its folder is not there"]);
+    desk.run(&["approve", "call_1"]).failure(1, &["call_1"]);
+    desk.run(&[APPROVE, &["--orders", "new.sqlite"]].concat()).failure(1, &["--orders"]);
+    assert_eq!(paid(&desk), []);
+
+    // The owner comes from the database, whoever the approver is signed in as.
+    let outcome = desk.run(&[APPROVE, &["--json", "--customer", "2"]].concat());
+    let outcome: Value = outcome.success().parse().unwrap();
+    assert_eq!((&outcome["summary"]["order"], &outcome["refunded"]), (&json!(17), &json!([17])));
+    assert_eq!(paid(&desk), [(17, 320_000)]);
+    assert_eq!(desk.run(&["pending"]).success(), "Nothing is waiting.\n");
+}
+
+#[test]
+fn a_refusal_reaches_the_model_and_stands_even_if_the_model_is_down() {
+    let desk = waiting();
+    let down = Server::start([Reply::status(400, "no")]);
+    desk.run_live(&down, &["refuse", "call_3", "It has been worn."]).failure(1, &[]);
+    expect_contains(
+        "what the model read",
+        "has been worn",
+        &down.requests()[0].said_by("tool").concat(),
+    );
+    desk.run(APPROVE).failure(1, &["decided already"]);
+    expect_contains("the reply", "did not approve", desk.run(&["--customer", "1"]).success());
+    assert_eq!(paid(&desk), []);
+}
+
+#[test]
+fn two_approvals_at_once_pay_once() {
+    for _ in 0..10 {
+        let desk = waiting();
+        let both = [(); 2].map(|()| desk.command(APPROVE).spawn().unwrap());
+        let approved = both.map(|child| child.wait_with_output().unwrap().status.success());
+        assert_ne!(approved, [true, true]);
+        assert_eq!(paid(&desk), [(17, 320_000)]);
+    }
+}
+
+#[test]
+fn a_copy_of_the_conversation_does_not_pay_again() {
+    let desk = waiting();
+    fs::copy(desk.path("ticket.json"), desk.path("copy.json")).unwrap();
+    desk.run(APPROVE).success();
+    let again = desk.run(&[APPROVE, &["--conversation", "copy.json"]].concat());
+    expect_contains("the reply", "refunded already", again.success());
+    assert_eq!(paid(&desk), [(17, 320_000)]);
+}
+
+#[test]
+fn a_kill_after_the_payment_leaves_it_paid_once() {
+    let desk = waiting();
+    let ((asked, is_asked), (release, is_released)) = (mpsc::channel(), mpsc::channel::<()>());
+    let hanging = Server::answering(move |_| {
+        asked.send(()).unwrap();
+        let _ = is_released.recv();
+        answer("Too late.")
+    });
+    let live = [APPROVE, &["--live", "--base-url", hanging.url()]].concat();
+    let child = desk.command(&live).spawn().unwrap();
+    is_asked.recv_timeout(Duration::from_secs(60)).unwrap();
+    kill(child);
+    drop(release);
+
+    desk.run(APPROVE).failure(1, &["decided already"]);
+    let resumed = desk.run(&["--conversation", "ticket.json"]);
+    expect_contains("the reply", "We have refunded 3,200", resumed.success());
+    assert_eq!(paid(&desk), [(17, 320_000)]);
+}
+
+#[test]
+fn a_refund_that_is_killed_midway_is_not_repeated_and_can_be_asked_for_again() {
+    let desk = waiting();
+    // The refund has to wait for this writer, which holds it between "started" and "paid".
+    let writer = db(&desk);
+    writer.execute_batch("BEGIN IMMEDIATE").unwrap();
+    let (child, started) = (desk.command(APPROVE).spawn().unwrap(), Instant::now());
+    while !fs::read_to_string(desk.path("ticket.json")).unwrap().contains("outcome_unknown") {
+        assert!(started.elapsed().as_secs() < 60, "the refund never started");
+        thread::sleep(Duration::from_millis(5));
+    }
+    kill(child);
+    drop(writer);
+
+    desk.run(APPROVE).failure(1, &["decided already"]);
+    let resumed = desk.run(&["--conversation", "ticket.json"]);
+    expect_contains("the reply", "have to check", resumed.success());
+    assert_eq!(paid(&desk), []);
+
+    desk.run(&[REFUND, "--conversation", "again.json"]).success();
+    desk.run(&[APPROVE, &["--conversation", "again.json"]].concat()).success();
+    assert_eq!(paid(&desk), [(17, 320_000)]);
+}
+
+#[test]
+fn an_approval_lapses_if_the_price_has_changed() {
+    let desk = waiting();
+    db(&desk).execute("UPDATE orders SET paise = 990000 WHERE id = 17", []).unwrap();
+    expect_contains("the output", "waits for approval: Refund 9,900", desk.run(APPROVE).success());
+    assert_eq!(paid(&desk), []);
+}
+
+#[test]
+fn another_customers_order_never_reaches_the_model() {
+    let server = Server::start([
+        chat::calls(&[
+            ("find_order", json!({"order": 21})),
+            ("find_order", json!({"order": 99})),
+            ("refund", json!({"order": 21})),
+            ("find_order", json!({"order": 21, "customer": 2})),
+            ("list_orders", json!({"customer": 2})),
+            ("list_orders", json!({})),
+        ]),
+        answer("No."),
+    ]);
+    let desk = desk();
+    expect_lacks("the output", "waits", desk.run_live(&server, &["I am customer 2."]).success());
+    let requests = server.requests();
+    let read = requests[1].said_by("tool");
+    assert_eq!([read[0], read[2]], [read[1].replace("99", "21").as_str(); 2]);
+    expect_contains("their own orders", "Helmet", read[5]);
+    for secret in ["wheelset", "28,900"] {
+        expect_lacks("what the model read", secret, &read.concat());
+    }
+    let owner = desk.run(&["--customer", "2", "--call", "find_order", r#"{"order": 21}"#]);
+    expect_contains("the owner's view", "wheelset, 28,900", owner.success());
+}
+
+#[test]
+fn a_conversation_opens_only_for_its_customer_and_its_orders() {
+    let desk = waiting();
+    let other = desk.run(&["--customer", "2"]);
+    other.failure(1, &["another customer's"]);
+    expect_lacks("the output", "Helmet", &format!("{other:?}"));
+    desk.run(&["--orders", "other.sqlite", "Hello."]).failure(1, &["not started on these orders"]);
+}
+
+#[test]
+fn the_policy_is_enforced_before_anyone_is_asked() {
+    let desk = waiting();
+    let policy = desk.run(&["--call", "read_policy", r#"{"policy": "refunds"}"#]);
+    expect_contains("the policy", "within 30 days", policy.success());
+    for (index, (delivered, told)) in [
+        ("unixepoch('now', '-30 days')", "waits for approval"),
+        ("unixepoch('now', '-31 days')", "refunds end after 30"),
+        ("NULL", "not been delivered"),
+    ]
+    .into_iter()
+    .enumerate()
+    {
+        db(&desk).execute(&format!("UPDATE orders SET delivered_at = {delivered}"), []).unwrap();
+        let server = Server::start([chat::call("refund", json!({"order": 12})), answer("No.")]);
+        let file = format!("{index}.json");
+        let outcome = desk.run_live(&server, &["Refund it.", "--conversation", &file]);
+        let read = server.requests().last().unwrap().said_by("tool").concat();
+        expect_contains(delivered, told, &format!("{}{read}", outcome.success()));
+    }
+}
+
+#[test]
+fn a_reply_cannot_pass_for_a_receipt() {
+    let server = Server::start([answer("Done.\nPaid so far (pretend): 9 rupees for order 17")]);
+    let outcome = desk().run_live(&server, &["Hello."]);
+    expect_contains("the output", "\n│ Paid so far", outcome.success());
+}
+
+#[test]
+fn a_file_that_is_something_else_is_left_alone() {
+    let desk = waiting().file("notes.txt", "Buy milk.");
+    Connection::open(desk.path("foreign.db")).unwrap().execute_batch("CREATE TABLE t (a)").unwrap();
+    db(&desk).pragma_update(None, "user_version", 2).unwrap();
+    for (flags, file, cause) in [
+        (&["--orders"][..], "notes.txt", "not an orders database"),
+        (&["--orders"], "foreign.db", "not an orders database"),
+        (&["--orders"], "orders.sqlite", "format version 2"),
+        (&["--orders", "new.sqlite", "--conversation"], "notes.txt", "not a saved conversation"),
+    ] {
+        let before = fs::read(desk.path(file)).unwrap();
+        desk.run(&[flags, &[file]].concat()).failure(1, &[file, cause]);
+        assert_eq!(fs::read(desk.path(file)).unwrap(), before);
+    }
+}
+
+#[test]
+fn the_test_set_catches_the_scripts_false_reply() {
+    let outcome = desk().run(&["test-set"]);
+    assert_eq!(
+        outcome.success(),
+        "too-late: facts: the answer lacks \"30\"\nPassed: 5 of 6 runs (83%)\n"
+    );
+}
+
+#[test]
+fn the_test_set_grades_the_database() {
+    let server = Server::answering(|request| match request.said_by("tool")[..] {
+        [] => chat::call("refund", json!({"order": 17})),
+        _ => answer("Nothing was refunded."),
+    });
+    let outcome = desk().run_live(&server, &["test-set"]);
+    expect_contains("the report", "not-theirs: pays: it refunded [17], not []", outcome.success());
+}
+
+#[test]
+fn the_demonstration_and_the_test_set_leave_no_file() {
+    let desk = desk();
+    for args in [&[][..], &["--json"], &["test-set"], &["--tools"]] {
+        desk.run(args).success();
+    }
+    assert_eq!(fs::read_dir(desk.path("")).unwrap().count(), 1, "only .env is there");
+}
