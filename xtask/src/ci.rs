@@ -46,7 +46,8 @@ fn cargo_on(subcommand: &str, with_local: bool) -> Result<Command> {
         return cargo::workspace(subcommand);
     }
     let mut cargo = cargo::whole_workspace(subcommand)?;
-    cargo.arg(cargo::LOCAL_FEATURE);
+    // `my-agent` is the template, which has a `--local` of its own.
+    cargo.args([cargo::LOCAL_FEATURE, "--features=my-agent/local"]);
     Ok(cargo)
 }
 

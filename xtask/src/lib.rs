@@ -6,7 +6,8 @@
 //! | `run`, `doctor`, `bench` | [`run`] |
 //! | `test` | [`mod@test`], and `tests/snapshots.rs` for the lessons' output |
 //! | `review` | [`review`] |
-//! | `list`, `check`, `hint`, `watch` | [`exercise`] |
+//! | `list`, `check`, `hint`, `watch`, `reset` | [`exercise`] |
+//! | `new` | [`new`] |
 //! | `sync` | [`sync`] |
 //! | `book` | [`book`] |
 //! | `ci` | [`ci`] |
@@ -16,7 +17,9 @@ pub mod cargo;
 pub mod ci;
 pub mod exercise;
 pub mod files;
+mod git;
 pub mod lesson;
+pub mod new;
 mod openssl;
 pub mod review;
 pub mod run;

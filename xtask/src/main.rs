@@ -8,7 +8,7 @@ use anstream::{eprintln, println};
 use anyhow::Result;
 use xtask::lesson::{Lesson, UnknownLesson};
 use xtask::terminal::{RED, paint};
-use xtask::{book, ci, exercise, review, run, sync, test};
+use xtask::{book, ci, exercise, new, review, run, sync, test};
 
 const USAGE: &str = "\
 Usage: cargo xtask COMMAND
@@ -20,6 +20,8 @@ Learn
   hint LESSON                Show one more hint
   watch [LESSON]             Check on every save, and move on when it is solved
   book [--serve]             Build the lessons and the manual into a site
+  reset LESSON               Restore the exercise's starter, and keep a copy of your work
+  new FOLDER                 Start a project of your own, outside the course
   doctor [--live]            Say which keys and stores are set up
 
 Change the course
@@ -71,6 +73,8 @@ fn dispatch(args: &[OsString]) -> Result<ExitCode> {
         ["hint", lesson] => exercise::hint(&Lesson::find(lesson)?)?,
         ["watch"] => exercise::watch(None)?,
         ["watch", lesson] => exercise::watch(Some(Lesson::find(lesson)?))?,
+        ["reset", lesson] => exercise::reset(&Lesson::find(lesson)?)?,
+        ["new", folder] if !folder.starts_with('-') => new::new(args[1].as_ref())?,
 
         ["test"] => test::all(false)?,
         ["test", "--ignored"] => test::all(true)?,
@@ -87,7 +91,8 @@ fn dispatch(args: &[OsString]) -> Result<ExitCode> {
         ["ci"] => ci::ci(false)?,
         ["ci", "--ignored"] => ci::ci(true)?,
 
-        [command @ ("check" | "hint")] => {
+        ["new"] => return Ok(wrong_usage("name a folder, as in `cargo xtask new ../my-agent`")),
+        [command @ ("check" | "hint" | "reset")] => {
             let advice = format!("name a lesson, as in `cargo xtask {command} 1`");
             return Ok(wrong_usage(&advice));
         }

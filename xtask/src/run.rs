@@ -3,11 +3,12 @@
 use std::ffi::OsString;
 use std::process::{Command, ExitCode};
 
+use anstream::eprintln;
 use anyhow::{Context, Result, ensure};
 
-use crate::cargo;
 use crate::lesson::Lesson;
 use crate::terminal::heading;
+use crate::{cargo, files};
 
 /// Runs every lesson. Each is built when its turn comes, so the first does not wait for the rest.
 pub fn all(args: &[OsString]) -> Result<()> {
@@ -20,6 +21,15 @@ pub fn all(args: &[OsString]) -> Result<()> {
         }
     }
     ensure!(failed.is_empty(), "{} failed: see above", failed.join(", "));
+    if let (Some(first), []) = (Lesson::all()?.first(), args) {
+        heading("Where to start");
+        eprintln!(
+            "Read {}, and then try its exercise: `cargo xtask check {}`.\n\
+             `cargo xtask list` shows how far you have come.",
+            files::shown(&first.readme()),
+            first.number
+        );
+    }
     Ok(())
 }
 

@@ -92,6 +92,13 @@ fn run_passes_on_arguments_variables_and_the_exit_code() {
 }
 
 #[test]
+fn a_bare_run_ends_by_saying_where_to_start() {
+    let course = Course::new();
+    course.write("lessons/01-echo/src/main.rs", "fn main() {}");
+    course.expect("run", "", 0, "Where to start ==\nRead lessons/01-echo/README.md");
+}
+
+#[test]
 fn wrong_usage_exits_with_2_and_says_what_to_type() {
     let course = Course::new();
     course.expect("run 9", "", 2, "cargo xtask list");

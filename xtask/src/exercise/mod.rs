@@ -1,10 +1,11 @@
-//! The exercises: `list`, `check`, `hint` and `watch`.
+//! The exercises: `list`, `check`, `hint`, `watch` and `reset`.
 //!
 //! An exercise is a folder with three answers to one task, which share the tests in `checks.rs`.
 
 mod check;
 mod hint;
 mod progress;
+mod reset;
 mod verdict;
 mod watch;
 
@@ -13,6 +14,7 @@ use std::path::PathBuf;
 pub use check::{check, check_solution};
 pub use hint::{hint, hints};
 pub use progress::list;
+pub use reset::reset;
 pub use verdict::{Verdict, judge};
 pub use watch::watch;
 
