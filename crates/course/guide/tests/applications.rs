@@ -1,0 +1,119 @@
+//! The code that docs/applications.md quotes, where no lesson has it as briefly.
+
+use std::sync::{Arc, Mutex, mpsc};
+
+use agent_loop::{
+    Agent, CallKey, Event, Message, Model, Reply, Run, Toolbox, Verdict, keep_within,
+};
+use agent_mcp::{Client, Server};
+use agent_tools::{Notes, Tool, search_notes, tool};
+use anyhow::Result;
+use rusqlite::Connection;
+
+fn notes() -> Tool {
+    search_notes(Notes::parse("topic,note\nbells,In spring.").unwrap())
+}
+
+/// A model that makes one call, and answers with its result.
+fn calling(tool: &'static str, arguments: &'static str) -> Model {
+    Model::from_fn(move |request| match request.messages.last() {
+        Some(Message::Tool(_, result)) => Ok(Reply::text(result)),
+        _ => Ok(Reply::call(tool, arguments)),
+    })
+}
+
+fn reading_notes() -> Model {
+    calling("search_notes", r#"{"topic": "bells"}"#)
+}
+
+#[tokio::test]
+async fn a_conversation_is_picked_up_from_its_file() -> Result<()> {
+    let folder = tempfile::tempdir()?;
+    let (file, agent) =
+        (folder.path().join("run.json"), Agent::new(reading_notes(), "", [notes()]));
+    for message in ["When do bells sell?", "Are you sure?"] {
+        let mut run = if file.exists() { Run::load(&file)? } else { agent.start() };
+        let outcome = agent.say(&mut run, message).await;
+        run.save(&file)?; // Even after an error, the run holds all that was done.
+        outcome?;
+    }
+    assert_eq!(Run::load(&file)?.calls_to("search_notes"), 2);
+    Ok(())
+}
+
+#[tokio::test]
+async fn a_view_limits_what_is_sent_and_not_what_is_kept() -> Result<()> {
+    let model = Model::from_fn(|request| Ok(Reply::text(request.messages.len().to_string())));
+    let agent = Agent::new(model, "Help.", []).with_view(keep_within(4_000));
+    let mut run = agent.start();
+    for _ in 0..3 {
+        agent.say(&mut run, &"word ".repeat(2_000)).await?;
+    }
+    assert_eq!((run.answer(), run.messages.len()), (Some("2"), 7));
+    Ok(())
+}
+
+#[tokio::test]
+async fn a_streamed_reply_reaches_a_channel() -> Result<()> {
+    let (model, (sender, pieces)) = (reading_notes(), mpsc::channel());
+    let agent = Agent::new(model.with_streaming(), "Help.", [notes()]);
+    let agent = agent.with_observer(move |event| {
+        if let Event::Text(piece) = event {
+            let _ = sender.send(piece.to_owned());
+        }
+    });
+    agent.run("When do bells sell?").await?;
+    assert_eq!(pieces.try_iter().collect::<String>(), "In spring.");
+    Ok(())
+}
+
+/// Send a voucher.
+#[tool(action)]
+fn send_voucher(#[state] db: &Arc<Mutex<Connection>>, #[context] key: &CallKey) -> Result<String> {
+    let sql = "INSERT INTO vouchers (call_key) VALUES (?) ON CONFLICT (call_key) DO NOTHING";
+    db.lock().unwrap().execute(sql, [key.to_string()])?;
+    Ok("Sent.".into())
+}
+
+#[tokio::test]
+async fn a_run_that_is_resumed_twice_from_a_database_acts_once() -> Result<()> {
+    let db = Connection::open_in_memory()?;
+    db.execute_batch("CREATE TABLE vouchers (call_key TEXT UNIQUE)")?;
+    let db = Arc::new(Mutex::new(db));
+    let toolbox = Toolbox::from([send_voucher(db.clone())]).with_deferred_approval();
+    let agent = Agent::new(calling("send_voucher", "{}"), "Help.", toolbox);
+    let stored = serde_json::to_string(&agent.run("Send one.").await?)?;
+
+    for _ in 0..2 {
+        let mut run: Run = serde_json::from_str(&stored)?;
+        for call in run.waiting() {
+            run.decide(&call.id, Verdict::Approve)?;
+        }
+        agent.resume(&mut run).await?;
+        assert_eq!(run.answer(), Some("Sent."));
+    }
+    let count = "SELECT count(*) FROM vouchers";
+    assert_eq!(db.lock().unwrap().query_row(count, [], |row| row.get(0)), Ok(1));
+    Ok(())
+}
+
+#[tokio::test]
+async fn an_agent_is_another_agents_tool() -> Result<()> {
+    let (small_model, model) = (reading_notes(), calling("ask_reader", r#"{"task": "Bells?"}"#));
+    let reader = Agent::new(small_model, "Answer from the notes.", [notes()]);
+    let lead =
+        Agent::new(model, "Advise.", [reader.into_tool("ask_reader", "Ask about the notes.")]);
+    assert_eq!(lead.run("When do bells sell?").await?.answer(), Some("In spring."));
+    Ok(())
+}
+
+#[tokio::test]
+async fn a_servers_tools_become_an_agents() -> Result<()> {
+    let (ours, theirs) = tokio::io::duplex(4096);
+    tokio::spawn(Server::new([notes()]).serve_on(theirs));
+    let (client, model) = (Client::stream(ours), reading_notes());
+    let tools = client.read_only(["search_notes"]).tools().await?;
+    let agent = Agent::new(model, "Help.", Toolbox::from(tools).with_deferred_approval());
+    assert_eq!(agent.run("When do bells sell?").await?.answer(), Some("In spring."));
+    Ok(())
+}
