@@ -4,6 +4,7 @@
 
 mod advice;
 mod approval;
+mod ctrl_c;
 mod dot_env;
 mod keyboard;
 #[cfg(feature = "local")]
@@ -22,10 +23,12 @@ use std::process::ExitCode;
 
 pub use advice::advise;
 pub use approval::{approval_question, ask_approval, verdict};
+pub use ctrl_c::unless_ctrl_c;
 pub use model_flags::ModelFlags;
 pub use print::{heading, model_says, output_is_closed, piece_of_result, prompt};
 #[doc(hidden)]
 pub use print::{print_note, print_result};
+pub use report::answer;
 pub use service_flags::ServiceFlags;
 pub use tool_flags::ToolFlags;
 
@@ -37,7 +40,7 @@ pub fn main<Args: clap::Parser>(lesson: impl AsyncFnOnce(Args) -> anyhow::Result
     // `.env` comes first: the environment is safe to change only while there is one thread.
     let outcome = dot_env::load().and_then(|()| {
         let runtime = tokio::runtime::Runtime::new()?;
-        runtime.spawn(stop_on_ctrl_c());
+        runtime.spawn(ctrl_c::listen());
         #[cfg(unix)]
         runtime.block_on(async { outlive_a_file_size_limit() })?;
         let outcome = runtime.block_on(lesson(args));
@@ -46,6 +49,10 @@ pub fn main<Args: clap::Parser>(lesson: impl AsyncFnOnce(Args) -> anyhow::Result
         outcome
     });
     let Err(error) = outcome else { return ExitCode::SUCCESS };
+    if error.is::<ctrl_c::Stopped>() {
+        print_failure(&error);
+        return ExitCode::from(130);
+    }
     let mut advice = advise(&format!("{error:#}"));
     if Args::command().get_arguments().any(|flag| flag.get_id() == "local") {
         advice = advice::offer_local(&advice);
@@ -54,11 +61,12 @@ pub fn main<Args: clap::Parser>(lesson: impl AsyncFnOnce(Args) -> anyhow::Result
     ExitCode::from(if error.is::<Usage>() { 2 } else { 1 })
 }
 
-/// Recordings and stores are whole at every moment, so there is nothing to save first.
-async fn stop_on_ctrl_c() {
-    if tokio::signal::ctrl_c().await.is_ok() {
-        note!("\nStopped by Ctrl-C.");
-        std::process::exit(130);
+/// Shows an error after which the lesson goes on.
+pub fn print_failure(error: &anyhow::Error) {
+    if error.is::<ctrl_c::Stopped>() {
+        note!("\n{error}");
+    } else {
+        print::print_error(&advise(&format!("{error:#}")));
     }
 }
 

@@ -38,7 +38,7 @@ impl ModelFlags {
 }
 
 /// The run's answer, or why it has none and what to try.
-fn answer(run: &Run) -> Result<&str> {
+pub fn answer(run: &Run) -> Result<&str> {
     let advice = match &run.stop {
         Stop::Answered(answer) => return Ok(answer),
         Stop::Spent(Limit::Steps) => "See why with --trace, or raise --max-steps.",

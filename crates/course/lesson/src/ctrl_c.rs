@@ -1,0 +1,41 @@
+//! Ctrl-C ends a lesson, unless the lesson has asked for it to end one piece of work.
+
+use std::sync::Mutex;
+
+use tokio::sync::oneshot;
+
+use crate::note;
+
+static CANCEL: Mutex<Option<oneshot::Sender<()>>> = Mutex::new(None);
+
+/// Recordings and stores are whole at every moment, so there is nothing to save first.
+pub(crate) async fn listen() {
+    while tokio::signal::ctrl_c().await.is_ok() {
+        let cancel = CANCEL.lock().ok().and_then(|mut cancel| cancel.take());
+        if cancel.is_none_or(|cancel| cancel.send(()).is_err()) {
+            note!("\n{Stopped}");
+            std::process::exit(130);
+        }
+    }
+}
+
+/// Awaits `work`, or drops it at Ctrl-C and returns an error, with which a lesson exits with 130.
+/// A second Ctrl-C ends the program.
+pub async fn unless_ctrl_c<T>(work: impl Future<Output = T>) -> anyhow::Result<T> {
+    let (cancel, cancelled) = oneshot::channel();
+    let _ = CANCEL.lock().map(|mut slot| slot.replace(cancel));
+    tokio::select! {
+        biased;
+        _ = cancelled => Err(anyhow::Error::msg(Stopped)),
+        outcome = work => Ok(outcome),
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct Stopped;
+
+impl std::fmt::Display for Stopped {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("Stopped by Ctrl-C.")
+    }
+}
