@@ -1,0 +1,30 @@
+//! Shows a turn as it happens: the reply in pieces, each call, and how much was sent.
+
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
+
+use agent_loop::Event;
+use lesson::ModelFlags;
+
+/// The reply goes to stdout, and the rest to `aside`.
+pub fn observer(flags: &ModelFlags, aside: fn(&str)) -> impl Fn(Event<'_>) + Send + Sync + use<> {
+    let (usual, is_json) = (flags.observer(), flags.json);
+    let (sent, tokens) = (AtomicUsize::new(0), AtomicU64::new(0));
+    move |event| {
+        match event {
+            Event::Text(_) if is_json => return,
+            Event::Text(piece) => return lesson::piece_of_result(piece),
+            Event::Calling(call) => aside(&format!("  ({} {})", call.name, call.arguments)),
+            Event::Asking { messages, .. } => sent.store(messages.len(), Relaxed),
+            Event::Replied { usage, .. } => tokens.store(usage.prompt_tokens, Relaxed),
+            Event::Stopped(run) if run.answer().is_some() => {
+                // The answer was not yet among the messages.
+                let (sent, kept) = (sent.load(Relaxed), run.messages.len() - 1);
+                let about = if run.this_turn().usage.estimated { "about " } else { "" };
+                let tokens = tokens.load(Relaxed);
+                aside(&format!("  (sent {sent} of {kept} messages, {about}{tokens} tokens)"));
+            }
+            _ => {}
+        }
+        usual(event);
+    }
+}

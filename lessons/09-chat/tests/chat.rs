@@ -1,0 +1,175 @@
+//! The chat as a user runs it, with a loopback server as its model.
+
+use std::fs;
+
+use agent_loop::{Message, Run};
+use serde_json::{Value, json};
+use testkit::{Lesson, Outcome, Reply, Server, chat, expect_contains, expect_lacks};
+
+const CHAT: &str = env!("CARGO_BIN_EXE_chat");
+
+fn type_in(lesson: &Lesson, server: &Server, flags: &[&str], lines: &str) -> Outcome {
+    lesson.run_typing(&[&["--live", "--base-url", server.url()], flags].concat(), lines)
+}
+
+fn remember(lesson: &Lesson, topic: &str, fact: &str) -> Outcome {
+    let arguments = json!({"topic": topic, "fact": fact}).to_string();
+    lesson.run(&["--memory", "m.json", "--call", "remember", &arguments])
+}
+
+fn json_in(lesson: &Lesson, file: &str) -> Value {
+    serde_json::from_slice(&fs::read(lesson.path(file)).unwrap()).unwrap()
+}
+
+#[test]
+fn the_demonstration_forgets_only_because_it_is_trimmed() {
+    let lesson = testkit::lesson(CHAT);
+    expect_contains("stdout", "You have not told me.", lesson.run(&[]).success());
+    expect_lacks("stdout", "not told", lesson.run(&["--context-tokens", "4000"]).success());
+    lesson.run(&["--memory", "m.json"]).failure(2, &["--local or --live"]);
+    assert_eq!(fs::read_dir(lesson.path("")).unwrap().count(), 1, "only .env is there");
+}
+
+#[test]
+fn a_reply_is_streamed_and_shown_once() {
+    let piece = |text| json!({"choices": [{"delta": {"content": text}}]});
+    let end = json!({"choices": [{"delta": {}, "finish_reason": "stop"}]});
+    let body = format!("data: {}\n\ndata: {}\n\ndata: {end}\n\n", piece("Good "), piece("day."));
+    let server =
+        Server::start([Reply::status(200, body).header("content-type", "text/event-stream")]);
+    let lesson = testkit::lesson(CHAT);
+    assert_eq!(lesson.run_live(&server, &["Hello."]).success(), "Good day.\n");
+    assert_eq!(server.requests()[0].body["stream"], true);
+
+    let json = lesson.run_live(&server, &["Hello.", "--json"]);
+    assert_eq!(serde_json::from_str::<Value>(json.success()).unwrap()["answer"], "Good day.");
+}
+
+#[test]
+fn a_conversation_is_picked_up_and_trimming_deletes_none_of_it() {
+    let (lesson, server) =
+        (testkit::lesson(CHAT).file("c.json", ""), Server::start([chat::answer("Yes.")]));
+    let file = ["--conversation", "c.json"];
+    assert_eq!(type_in(&lesson, &server, &file, "One\n \nTwo\r\n").success(), "Yes.\nYes.\n");
+    type_in(&lesson, &server, &file, "Three").success();
+    assert_eq!(server.requests()[2].said_by("user"), ["One", "Two", "Three"]);
+
+    lesson.run_live(&server, &["Four", "--conversation=c.json", "--context-tokens=1"]).success();
+    assert_eq!(server.requests()[3].said_by("user"), ["Four"]);
+    assert_eq!(Run::load(lesson.path("c.json")).unwrap().messages.len(), 9);
+}
+
+#[test]
+fn a_failed_turn_is_saved_and_the_chat_goes_on() {
+    let server = Server::start([Reply::status(400, "no"), chat::answer(""), chat::answer("Yes.")]);
+    let lesson = testkit::lesson(CHAT);
+    let outcome = type_in(&lesson, &server, &["--conversation=c.json"], "One\nTwo\nThree\n");
+    assert_eq!((outcome.code, outcome.stdout.as_str()), (Some(1), "Yes.\n"));
+    expect_contains("stderr", "2 of the turns had no answer", &outcome.stderr);
+    let run = Run::load(lesson.path("c.json")).unwrap();
+    assert_eq!(run.messages[1], Message::User("One".into()));
+}
+
+#[test]
+fn a_fact_reaches_a_new_conversation_until_it_is_forgotten() {
+    let save = chat::call("remember", json!({"topic": "Town", "fact": "York"}));
+    let (lesson, server) = (testkit::lesson(CHAT), Server::start([save, chat::answer("Yes.")]));
+    let instructions = || {
+        lesson.run_live(&server, &["Hello.", "--memory=m.json"]).success();
+        server.requests().pop().unwrap().said_by("system").concat()
+    };
+    instructions();
+    assert_eq!(json_in(&lesson, "m.json"), json!({"version": 1, "facts": {"town": "York"}}));
+    expect_contains("the instructions", "York", &instructions());
+
+    remember(&lesson, "town ", "Leeds").success();
+    assert_eq!(json_in(&lesson, "m.json")["facts"], json!({"town": "Leeds"}));
+    lesson.run(&["--memory=m.json", "--call", "forget", r#"{"topic": "TOWN"}"#]).success();
+    expect_lacks("the instructions", "Leeds", &instructions());
+}
+
+#[test]
+fn chats_that_share_a_memory_keep_each_others_facts() {
+    let lesson = &testkit::lesson(CHAT);
+    std::thread::scope(|threads| {
+        for number in 0..8 {
+            threads.spawn(move || _ = remember(lesson, &format!("topic {number}"), "x").success());
+        }
+    });
+    assert_eq!(json_in(lesson, "m.json")["facts"].as_object().unwrap().len(), 8);
+}
+
+#[test]
+fn a_full_memory_refuses_more_and_keeps_what_it_has() {
+    // As Notepad saves it.
+    let saved = "\u{feff}{\"version\": 1,\r\n\"facts\": {\"town\": \"York\"}}";
+    let lesson = testkit::lesson(CHAT).file("m.json", saved);
+    expect_contains(
+        "stdout",
+        "memory is full",
+        &remember(&lesson, "town", &"x".repeat(8_000)).stdout,
+    );
+    assert_eq!(fs::read_to_string(lesson.path("m.json")).unwrap(), saved);
+}
+
+#[test]
+fn a_bad_file_is_named_and_left_alone_before_anything_is_sent() {
+    let server = Server::start([chat::answer("Yes.")]);
+    for flag in ["--memory", "--conversation"] {
+        for (content, cause) in [("my diary", "is not a"), (r#"{"version": 2}"#, "version 2")] {
+            let lesson = testkit::lesson(CHAT).file("f.json", content);
+            lesson.run_live(&server, &["Hello.", flag, "f.json"]).failure(1, &["f.json", cause]);
+            assert_eq!(fs::read_to_string(lesson.path("f.json")).unwrap(), content);
+        }
+        testkit::lesson(CHAT)
+            .run_live(&server, &["Hello.", flag, "no/f.json"])
+            .failure(1, &["no/f.json"]);
+    }
+    assert!(server.requests().is_empty());
+}
+
+#[test]
+fn a_server_that_cannot_start_is_named() {
+    let lesson = testkit::lesson(CHAT);
+    lesson.run(&["--tools", "--mcp", "./no-such-server"]).failure(1, &["no-such-server"]);
+    lesson.run(&["--tools", "--mcp", "'open"]).failure(2, &["quote"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_servers_tool_runs_only_after_a_yes_and_takes_no_name_of_ours() {
+    let lesson = testkit::lesson(CHAT).file("server.sh", include_str!("server.sh"));
+    for (typed, result) in [("yes", "Rung."), ("too loud", "too loud")] {
+        let server = Server::start([chat::call("ring", json!({})), chat::answer("Done.")]);
+        let lines = format!("Ring.\n{typed}\nThanks.\n");
+        let outcome = type_in(&lesson, &server, &["--mcp", "sh server.sh"], &lines);
+        assert_eq!(outcome.success(), "Done.\nDone.\n");
+        expect_contains("stderr", "remember is left out", &outcome.stderr);
+        expect_contains("the result", result, server.requests()[1].said_by("tool")[0]);
+    }
+    assert_eq!(fs::read_to_string(lesson.path("calls")).unwrap().lines().count(), 1);
+}
+
+#[cfg(unix)]
+#[test]
+fn ctrl_c_stops_a_reply_and_keeps_the_conversation() {
+    use std::{io::Write, process::Command, sync::mpsc};
+
+    for (message, code, questions) in [(&[][..], 1, 2), (&["One"][..], 130, 1)] {
+        let (asked, was_asked) = mpsc::channel();
+        let server = Server::answering(move |request| {
+            let _ = asked.send(());
+            if request.said_by("user") == ["One"] { Reply::Silence } else { chat::answer("Yes.") }
+        });
+        let lesson = testkit::lesson(CHAT);
+        let flags = ["--live", "--base-url", server.url(), "--conversation=c.json"];
+        let mut child = lesson.command(&[&flags, message].concat()).spawn().unwrap();
+        child.stdin.take().unwrap().write_all(b"One\nTwo\n").unwrap();
+        was_asked.recv_timeout(std::time::Duration::from_secs(60)).unwrap();
+        Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap();
+
+        assert_eq!(child.wait().unwrap().code(), Some(code));
+        let saved = Run::load(lesson.path("c.json")).unwrap().messages;
+        assert_eq!(saved.iter().filter(|it| matches!(it, Message::User(_))).count(), questions);
+    }
+}

@@ -1,0 +1,65 @@
+//! The team: a researcher, a tool that sets several of them to work, and a lead who calls it.
+
+use std::time::Duration;
+
+use agent_citations::Evidence;
+use agent_loop::{Agent, Budget, Model, ToolChoice};
+use agent_tools::{Context, Tool};
+use futures::future::join_all;
+use serde_json::json;
+
+const LEAD: &str = "You lead researchers. Split the user's question into parts and call research. \
+    Then answer the whole question briefly, from their findings only.";
+const RESEARCHER: &str = "Search the documents, and then answer briefly, from what you found only. \
+    If they hold no answer, say so.";
+const CITE: &str = "After each claim, cite its page by the title in square brackets: [Title].";
+
+const MAX_PARTS: usize = 4;
+/// So that one researcher who goes round in circles cannot spend everyone's steps.
+const STEPS_EACH: usize = 4;
+/// So that every finding fits in one tool result.
+const BYTES_EACH: usize = 2_500;
+
+#[derive(serde::Deserialize, schemars::JsonSchema)]
+struct Plan {
+    /// One to four questions, each on one thing. A researcher sees only its own, so each must
+    /// make sense alone.
+    parts: Vec<String>,
+}
+
+pub fn researcher(model: Model, evidence: &Evidence) -> Agent {
+    let [search, _read_page] = evidence.tools();
+    Agent::new(model, format!("{RESEARCHER} {CITE}"), [search])
+        .with_tool_choice(ToolChoice::Required)
+}
+
+/// The lead has no search of its own, and has to start with a plan.
+pub fn lead(model: Model, research: Tool) -> Agent {
+    Agent::new(model, format!("{LEAD} {CITE}"), [research]).with_tool_choice(ToolChoice::Required)
+}
+
+pub fn research(researcher: Agent, budget: Budget) -> Tool {
+    let researcher = researcher
+        .with_budget(Budget { steps: STEPS_EACH, ..budget })
+        .into_tool("researcher", "Answer one question from the documents.")
+        .with_size_limit(BYTES_EACH);
+    let description = "Have researchers look up the parts of a question, all at once.";
+    Tool::contextual("research", description, move |plan, context| {
+        carry_out(plan, researcher.clone(), context)
+    })
+    // The budget limits its time.
+    .with_time_limit(Duration::MAX)
+}
+
+async fn carry_out(plan: Plan, researcher: Tool, context: Context) -> Result<String, String> {
+    let Plan { parts } = plan;
+    if !(1..=MAX_PARTS).contains(&parts.len()) || parts.iter().any(|part| part.trim().is_empty()) {
+        return Err(format!("a plan has 1 to {MAX_PARTS} parts, and none is blank. Plan again."));
+    }
+    // The context carries the lead's budget, so whoever is given it spends from that.
+    let work = parts.iter().map(|part| researcher.run_with(json!({"task": part}), context.clone()));
+    let findings = parts.iter().zip(join_all(work).await).map(|(part, finding)| {
+        format!("Part: {part}\n{}", finding.unwrap_or_else(|error| format!("Error: {error}")))
+    });
+    Ok(findings.collect::<Vec<_>>().join("\n\n"))
+}
