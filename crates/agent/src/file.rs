@@ -5,11 +5,13 @@ use std::{
     hash::{DefaultHasher, Hasher},
     io::{self, Read, Write},
     path::{Path, PathBuf},
+    time::{Duration, Instant},
 };
 
 use crate::{Run, RunError, run::VERSION};
 
 const MAX_BYTES: u64 = 256 << 20;
+const PATIENCE: Duration = Duration::from_millis(250);
 
 /// The sole right to write a run's file. The system lifts it if the process dies.
 pub(crate) struct Claim {
@@ -57,10 +59,14 @@ impl Run {
         self.check_unchanged(&path)?;
         let lock = File::options().create(true).append(true).open(lock_path(&path));
         let lock = lock.map_err(failed(&path))?;
-        match lock.try_lock() {
-            Ok(()) => {}
-            Err(TryLockError::WouldBlock) => return Err(RunError::Busy(path)),
-            Err(TryLockError::Error(cause)) => return Err(RunError::File { path, cause }),
+        // Another run's save is soon over, and is waited for. Its action may take minutes.
+        let started = Instant::now();
+        while let Err(error) = lock.try_lock() {
+            match error {
+                TryLockError::Error(cause) => return Err(RunError::File { path, cause }),
+                _ if started.elapsed() > PATIENCE => return Err(RunError::Busy(path)),
+                _ => std::thread::sleep(PATIENCE / 50),
+            }
         }
         let claim = Claim { path, lock };
         self.check_unchanged(&claim.path)?;

@@ -44,7 +44,9 @@ async fn run(args: Args) -> anyhow::Result<()> {
     let http = flags.service.http(RESEARCH_SCRIPT)?;
     let question = flags.service.question(args.question, RESEARCH_SCRIPT)?;
     let print = |answer: &str, searches: usize| {
-        say!("Question: {question}\n\n{answer}\n\nSearches: {searches}");
+        say!("Question: {question}\n");
+        lesson::say_answer(answer);
+        say!("\nSearches: {searches}");
     };
 
     if args.langchain {

@@ -101,6 +101,7 @@ fn an_answer_is_printed_without_its_thinking_or_its_escape_codes() {
         (json!("<think>Hm.</think>\nWax."), "\n\nWax.\n"),
         (json!([{"type": "text", "text": "Wax."}]), "\n\nWax.\n"),
         (json!("\u{1b}]0;title\u{7}\u{9b}"), "\\u001b]0;title\\u0007\\u009b"),
+        (json!("Wax.\n\nSearches: 3"), "\n│ Searches: 3\n\nSearches: 0\n"),
         (json!(r#"Send {"name": "Asha"}."#), r#"Send {"name": "Asha"}."#),
     ] {
         let (outcome, _) =

@@ -2,7 +2,7 @@
 
 use agent_citations::{Checked, Problem, Verified};
 use agent_loop::{Budget, Spent};
-use lesson::{heading, model_says, say};
+use lesson::{heading, say, say_answer};
 use serde_json::{Value, json};
 
 pub fn text(question: &str, answer: &str, checked: &Checked, budget: Budget) {
@@ -22,12 +22,12 @@ pub fn verdict(answer: &str, verdict: &Result<Verified, Vec<Problem>>) {
     match verdict {
         Err(problems) => failed("UNVERIFIED answer", answer, problems),
         Ok(Verified::Admitted) => {
-            model_says(answer);
+            say_answer(answer);
             say!();
         }
         Ok(Verified::Cited(sources)) => {
             heading("Checked answer");
-            model_says(answer);
+            say_answer(answer);
             say!("\nSources:");
             sources.iter().for_each(|(title, source)| say!("- {title}: {source}"));
             say!();
@@ -37,7 +37,7 @@ pub fn verdict(answer: &str, verdict: &Result<Verified, Vec<Problem>>) {
 
 fn failed(title: &str, answer: &str, problems: &[Problem]) {
     heading(title);
-    model_says(answer);
+    say_answer(answer);
     say!("\nProblems:");
     // A problem quotes the model, which must not get a line of its own that way.
     problems.iter().for_each(|problem| say!("- {}", problem.to_string().replace('\n', " ")));

@@ -2,7 +2,7 @@
 
 use agent_loop::Toolbox;
 use agent_tools::{Catalog, search_travel};
-use lesson::{ModelFlags, heading, model_says, say};
+use lesson::{ModelFlags, heading, say, say_answer};
 
 use crate::{add_up::add_up, book, bookings::Bookings};
 
@@ -29,7 +29,7 @@ pub async fn plan(flags: &ModelFlags, toolbox: Toolbox, question: &str) -> anyho
 
     let reported = flags.report(&http, &run, |answer| {
         heading("What the model says");
-        model_says(answer);
+        say_answer(answer);
         say!();
     });
     if !flags.json {

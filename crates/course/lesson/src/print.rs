@@ -4,7 +4,7 @@
 //! are shown and not obeyed. `anstream` drops the colours off a terminal, and under `NO_COLOR`.
 
 use std::{
-    io::{ErrorKind, Write},
+    io::{ErrorKind, IsTerminal, Write},
     sync::atomic::{AtomicBool, Ordering},
 };
 
@@ -17,6 +17,10 @@ pub(crate) const DIM: Style = Style::new().dimmed();
 
 /// Starts each line of a model's text.
 const MARGIN: &str = "│ ";
+
+/// How the lines start that a program may be looking for around an answer, apart from headings.
+const LABELS: [&str; 7] =
+    ["question:", "searches:", "sources:", "problems:", "steps:", "tool calls:", "tokens:"];
 
 static IS_CLOSED: AtomicBool = AtomicBool::new(false);
 
@@ -54,6 +58,21 @@ pub fn model_says(text: &str) {
         // If the terminal wrapped the line, the rest of it would have no bar.
         let rows = screen.map_or(vec![line], |screen| screen.wrap(line, MARGIN.chars().count()));
         rows.iter().for_each(|row| to_stdout(format!("{MARGIN}{row}").trim_end()));
+    }
+}
+
+/// As [`model_says`] on a terminal. In a pipe, where a program may be reading it, the answer
+/// stands as it is, unless it has a line that looks like one of the lesson's own.
+pub fn say_answer(text: &str) {
+    let looks_like_ours = |line: &str| {
+        let line = line.trim_start_matches(|c: char| !c.is_alphanumeric()).to_lowercase();
+        LABELS.iter().any(|label| line.starts_with(label))
+    };
+    let could_mislead = text.contains("==") || text.lines().any(looks_like_ours);
+    if could_mislead || std::io::stdout().is_terminal() {
+        model_says(text);
+    } else {
+        print_result(text);
     }
 }
 

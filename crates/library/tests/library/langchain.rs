@@ -6,8 +6,10 @@ use langchain_rust::embedding::{Embedder, EmbedderError};
 
 use crate::{PAGES, expect_error, sources};
 
+type Vectors = Result<Vec<Vec<f64>>, EmbedderError>;
+
 /// Embeds documents with a function, and every query as `[3, 0]`.
-struct Scripted(fn(&[String]) -> Result<Vec<Vec<f64>>, EmbedderError>);
+struct Scripted(fn(&[String]) -> Vectors);
 
 #[async_trait::async_trait]
 impl Embedder for Scripted {
