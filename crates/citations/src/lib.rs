@@ -2,7 +2,8 @@
 //!
 //! [`Evidence`] gives an agent the two document tools, and tells what they returned in a run.
 //! [`check()`] holds an answer against that. [`ask()`] runs the agent, and sends a failing answer
-//! back once. [`mentions`] compares text as the checks do, for graders.
+//! back once. A [`Recipe`] does the same, and leaves the model less to get wrong. [`mentions`]
+//! compares text as the checks do, for graders.
 //!
 //! ```
 //! use agent_citations::{Problem, check};
@@ -26,9 +27,12 @@ mod headings;
 mod markdown;
 mod numbers;
 mod pages;
+mod recipe;
+mod source;
 mod words;
 
-pub use ask::{Checked, INSTRUCTIONS, ask};
+pub use ask::{Checked, ask};
 pub use check::{Problem, Verified, check};
 pub use evidence::Evidence;
 pub use facts::{mentions, mentions_outside_citations};
+pub use recipe::{INSTRUCTIONS, Recipe};

@@ -5,7 +5,7 @@ mod show;
 
 use std::{process::ExitCode, sync::Arc};
 
-use agent_citations::{Evidence, INSTRUCTIONS, ask};
+use agent_citations::Recipe;
 use anyhow::ensure;
 use fixtures::CITED_SCRIPT;
 use lesson::{ModelFlags, ToolFlags};
@@ -27,26 +27,30 @@ struct Args {
     model: ModelFlags,
 }
 
-async fn run(args: Args) -> anyhow::Result<()> {
+async fn run(mut args: Args) -> anyhow::Result<()> {
     let flags = args.model;
     let http = flags.service.http(CITED_SCRIPT)?;
     if let Some(answer) = &args.by_hand.check {
         return args.by_hand.run(answer, &args.store.open(&http).await?).await;
     }
 
+    // A recording plays only on the agent that made it.
+    let recipe =
+        if flags.service.replays_first_release()? { Recipe::plain() } else { Recipe::default() };
+    args.store.match_recording(&flags.service)?;
     let library = if flags.service.is_built_in() && args.question.is_none() && !args.tools.given() {
         args.store.open_samples(&http).await?
     } else {
         args.store.open_for(&args.tools, &http).await?
     };
-    let evidence = Evidence::new(Arc::new(library));
+    let evidence = recipe.evidence(Arc::new(library));
     if args.tools.given() {
         return args.tools.run(evidence.tools()).await;
     }
 
     let question = flags.service.question(args.question, CITED_SCRIPT)?;
-    let agent = flags.agent(&http, INSTRUCTIONS, evidence.tools())?;
-    let checked = ask(&agent, &evidence, &question).await?;
+    let agent = flags.agent(&http, &recipe.instructions, evidence.tools())?;
+    let checked = recipe.ask(&agent, &evidence, &question).await?;
 
     flags.report_with(&http, &checked.run, show::json(&checked), |answer| {
         show::text(&question, answer, &checked, flags.budget());

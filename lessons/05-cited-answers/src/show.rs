@@ -11,6 +11,9 @@ pub fn text(question: &str, answer: &str, checked: &Checked, budget: Budget) {
         failed("Sent back to the model", first, problems);
     }
     verdict(answer, &checked.verdict);
+    if checked.source_was_found {
+        say!("The model cited nothing. Code added the page that most of its words are from.\n");
+    }
     let Spent { steps, usage, .. } = checked.run.spent;
     let doubt = if usage.estimated { " (estimated)" } else { "" };
     say!("Steps: {steps} of {}", budget.steps);

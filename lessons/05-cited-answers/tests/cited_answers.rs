@@ -19,7 +19,7 @@ fn a_failing_answer_goes_back_once_and_is_then_unverified() {
         ("At most 32 MB [Document Limits].", "The number 32"),
         ("It varies [Sharding].", "No tool returned [Sharding]"),
         ("It is \"tiny\" [Document Limits].", "The quotation"),
-        ("At most 16 MB.", "It cites no page"),
+        ("Nobody knows.", "It cites no page"),
     ] {
         let (outcome, server) = run(&[answer], &[]);
         outcome.failure(1, &["failed its checks"]);
@@ -41,6 +41,38 @@ fn json_says_whether_the_answer_passed() {
         (outcome.code, &failed["stop"], &failed["verified"]),
         (Some(1), &json!("unverified"), &json!(false))
     );
+}
+
+#[test]
+fn the_reader_is_told_when_code_found_the_source() {
+    let (outcome, _) = run(&["At most 16 MB."], &[]);
+    expect_contains("stdout", "[Document Limits]\n\nSources:", outcome.success());
+    expect_contains("stdout", "The model cited nothing.", outcome.success());
+}
+
+/// That release searched by vector, returned five passages, and sent every uncited answer back.
+#[test]
+fn a_recording_in_the_first_releases_form_still_plays() {
+    let (tool, arguments) =
+        ("get_information_for_question_answering", r#"{"user_query": "backup"}"#);
+    let lesson = testkit::lesson(env!("CARGO_BIN_EXE_cited-answers"));
+    let search = testkit::lesson(env!("CARGO_BIN_EXE_cited-answers"))
+        .run(&["--mode", "vector", "--call", tool, arguments]);
+    assert_eq!(search.success().matches("] https://").count(), 3);
+
+    let reasons = "Your answer failed its checks. It cites no page. Cite as [Title], or reply \
+        only: The documents do not say. The number 3 is not in any cited page. Answer again.";
+    let exchange = |results: Value, message: Value| {
+        let expect = json!({"question": "How many copies?", "results": results});
+        json!({"expect": expect, "reply": {"choices": [{"message": message}]}})
+    };
+    let tape = json!({"version": 1, "kind": "recorded", "exchanges": [
+        exchange(json!([]), json!({"tool_calls": [{"function": {"name": tool, "arguments": arguments}}]})),
+        exchange(json!([format!("{}\n\n[", search.success().trim_end())]), json!({"content": "Keep 3 copies."})),
+        exchange(json!([[reasons]]), json!({"content": "Keep 3 [Backup Best Practices]."})),
+    ]});
+    let outcome = lesson.file("old.json", tape.to_string()).run(&["--replay", "old.json"]);
+    expect_contains("stdout", "Sent back", outcome.success());
 }
 
 #[test]

@@ -12,7 +12,6 @@ use std::{
     sync::Arc,
 };
 
-use agent_citations::Evidence;
 use agent_eval::ReportFile;
 use lesson::{ModelFlags, ToolFlags, note, say};
 use lesson_store::SearchFlags;
@@ -41,7 +40,7 @@ enum Command {
     Compare { before: PathBuf, after: PathBuf },
 }
 
-async fn run(args: Args) -> anyhow::Result<()> {
+async fn run(mut args: Args) -> anyhow::Result<()> {
     match args.command {
         Some(Command::Retrieval(args)) => return retrieval::run(args).await,
         Some(Command::Compare { before, after }) => return compare(&before, &after),
@@ -51,6 +50,8 @@ async fn run(args: Args) -> anyhow::Result<()> {
     let cases = cases::load(suite.cases.as_deref())?;
     let http = service.http(fixtures::TEST_SET_SCRIPT)?;
     let is_demonstration = service.is_built_in() && suite.cases.is_none() && !args.tools.given();
+    let recipe = suite.recipe(service)?;
+    args.store.match_recording(service)?;
     let store = &args.store;
     let library = if is_demonstration {
         store.open_samples(&http).await
@@ -58,14 +59,14 @@ async fn run(args: Args) -> anyhow::Result<()> {
         store.open_for(&args.tools, &http).await
     };
     let library = Arc::new(library?);
-    let evidence = Evidence::new(library.clone());
+    let evidence = recipe.evidence(library.clone());
     if args.tools.given() {
         return args.tools.run(evidence.tools()).await;
     }
 
     let chosen = cases::choose(&cases, suite.question.as_deref(), is_demonstration)?;
     cases::note_missing_pages(&chosen, &library).await?;
-    let report = suite.run(flags, &http, &evidence, &chosen).await?;
+    let report = suite.run(flags, &http, &recipe, &evidence, &chosen).await?;
     if is_demonstration && suite.question.is_none() && !flags.json && !lesson::output_is_closed() {
         say!();
         retrieval::of_cases(&library, &cases).await?;

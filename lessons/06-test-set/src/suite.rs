@@ -2,11 +2,11 @@
 
 use std::path::PathBuf;
 
-use agent_citations::{Evidence, INSTRUCTIONS, ask};
+use agent_citations::{Evidence, Recipe};
 use agent_eval::{Case, Graders, Report, ReportFile};
 use agent_tools::http::{Http, Tape};
 use anyhow::{Result, ensure};
-use lesson::{ModelFlags, note, output_is_closed};
+use lesson::{ModelFlags, ServiceFlags, note, output_is_closed};
 
 use crate::scoreboard::Scoreboard;
 
@@ -22,6 +22,9 @@ pub struct Flags {
     /// Instructions for the agent, in place of lesson 5's
     #[arg(long, value_name = "FILE")]
     instructions: Option<PathBuf>,
+    /// Use the agent as it was before lesson 11's mends
+    #[arg(long)]
+    plain: bool,
     /// Save the grades to a new file, for `compare`
     #[arg(long, value_name = "FILE")]
     save: Option<PathBuf>,
@@ -40,12 +43,12 @@ impl Flags {
         &self,
         flags: &ModelFlags,
         http: &Http,
+        recipe: &Recipe,
         evidence: &Evidence,
         cases: &[Case],
     ) -> Result<Report> {
         let mut file = self.save.as_ref().map(ReportFile::new).transpose()?;
-        let instructions = self.instructions(flags)?;
-        let mut agent = flags.agent(http, &instructions, evidence.tools())?;
+        let mut agent = flags.agent(http, &recipe.instructions, evidence.tools())?;
         let (graders, mut report) = (Graders::cited(), Report::default());
         report.scripted = flags.service.is_scripted()?;
         let scoreboard = Scoreboard::new(cases, graders.names(), flags.json);
@@ -60,9 +63,9 @@ impl Flags {
                     if flags.service.is_built_in() && run > 0 {
                         // The script has one run of each case, so a repeat needs a fresh copy.
                         let script = Http::replay(Tape::parse(fixtures::TEST_SET_SCRIPT)?);
-                        agent = flags.agent(&script, &instructions, evidence.tools())?;
+                        agent = flags.agent(&script, &recipe.instructions, evidence.tools())?;
                     }
-                    let checked = ask(&agent, evidence, &case.question).await?;
+                    let checked = recipe.ask(&agent, evidence, &case.question).await?;
                     report.add(case, graders.grade(case, &checked));
                     file.as_mut().map(|file| file.save(&report)).transpose()?;
                 }
@@ -100,18 +103,22 @@ impl Flags {
         cases.len() * usize::from(self.runs) - report.runs()
     }
 
-    fn instructions(&self, flags: &ModelFlags) -> Result<String> {
-        let Some(path) = &self.instructions else { return Ok(INSTRUCTIONS.into()) };
+    /// The agent to test. A recording plays only on the one that made it.
+    pub fn recipe(&self, service: &ServiceFlags) -> Result<Recipe> {
+        let is_plain = self.plain || service.replays_first_release()?;
+        let mut recipe = if is_plain { Recipe::plain() } else { Recipe::default() };
+        let Some(path) = &self.instructions else { return Ok(recipe) };
         let text = agent_tools::read_text(path, MAX_INSTRUCTIONS_BYTES)?;
         ensure!(
             !text.trim().is_empty(),
             "{} is empty. Write the instructions in it.",
             path.display()
         );
-        if flags.service.is_scripted()? {
+        if service.is_scripted()? {
             note!("A script does not read the instructions, so they change nothing here.");
         }
-        Ok(text.trim().into())
+        recipe.instructions = text.trim().into();
+        Ok(recipe)
     }
 }
 

@@ -3,7 +3,7 @@
 use agent_http::Http;
 use agent_library::{Library, Mode};
 use anyhow::Result;
-use lesson::ToolFlags;
+use lesson::{ServiceFlags, ToolFlags};
 
 use crate::StoreFlags;
 
@@ -19,6 +19,14 @@ pub struct SearchFlags {
 }
 
 impl SearchFlags {
+    /// Searches as the run that is replayed did. The first release had only vector search.
+    pub fn match_recording(&mut self, service: &ServiceFlags) -> Result<()> {
+        if service.replays_first_release()? {
+            self.mode = Mode::Vector;
+        }
+        Ok(())
+    }
+
     /// [`StoreFlags::open`], in the `--mode`.
     pub async fn open(&self, http: &Http) -> Result<Library> {
         Ok(self.store.open(http).await?.with_mode(self.mode))

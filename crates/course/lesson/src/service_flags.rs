@@ -12,7 +12,7 @@ use std::{
 use agent_http::{Event, Http, Tape};
 use anyhow::{Context, Result};
 
-use crate::{local_flags::IsLocal, note, trace};
+use crate::{first_release, local_flags::IsLocal, note, trace};
 
 const MAX_TAPE_BYTES: u64 = 256 << 20;
 const SCRIPTED: &str = "The service's replies are scripted, not real. Add --live for real ones.";
@@ -67,7 +67,7 @@ impl ServiceFlags {
                 }
                 (Http::offline(), None)
             }
-            (Some(path), _) => (Http::record(path)?, None),
+            (Some(path), _) => (Http::record(path)?.with_about("A live run."), None),
             _ if self.live => (Http::live(), None),
             (_, Some(tape)) if tape.is_scripted() => (Http::replay(tape), Some(SCRIPTED)),
             (_, Some(tape)) => (Http::replay(tape), Some(RECORDED)),
@@ -110,6 +110,11 @@ impl ServiceFlags {
         Ok(self.is_built_in() || self.tape(None)?.is_some_and(|tape| tape.is_scripted()))
     }
 
+    /// Whether `--replay` plays a recording of the first release, which wrote no `about`.
+    pub fn replays_first_release(&self) -> Result<bool> {
+        Ok(self.tape(None)?.is_some_and(|tape| !tape.is_scripted() && tape.about().is_empty()))
+    }
+
     /// The question that the user `gave`, else the `--replay` file's, else the `script`'s.
     pub fn question(&self, gave: Option<String>, script: &str) -> Result<String> {
         if let Some(question) = gave {
@@ -122,7 +127,7 @@ impl ServiceFlags {
 
     fn tape(&self, script: Option<&str>) -> Result<Option<Tape>> {
         let Some(path) = &self.replay else { return Ok(script.map(Tape::parse).transpose()?) };
-        let text = agent_tools::read_text(path, MAX_TAPE_BYTES)?;
+        let text = first_release::without_reasons(agent_tools::read_text(path, MAX_TAPE_BYTES)?);
         Tape::parse(&text).map(Some).with_context(|| path.display().to_string())
     }
 }
