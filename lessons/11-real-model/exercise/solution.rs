@@ -1,0 +1,39 @@
+//! One solution to lesson 11's exercise.
+
+use agent_citations::{Checked, mentions};
+use agent_eval::Case;
+use agent_loop::{Agent, ToolChoice};
+use agent_tools::Passage;
+
+#[derive(Debug, PartialEq)]
+enum Cause {
+    Tool,
+    Retrieval,
+    Instructions,
+    Model,
+}
+
+fn cause(case: &Case, checked: &Checked, read: &[Passage]) -> Cause {
+    let calls = &checked.run.tool_calls;
+    let worked = |tool: &String| calls.iter().any(|it| it.call.name == *tool && it.result.is_ok());
+    let was_read = |page: &String| read.iter().any(|passage| passage.title == *page);
+    let first = checked.sent_back.as_ref().map(|(answer, _)| answer.as_str());
+    let mut answers = first.into_iter().chain(checked.run.answer());
+    let has_facts = |answer: &str| case.facts.iter().all(|fact| mentions(answer, fact));
+
+    if !case.calls.iter().all(worked) {
+        Cause::Tool
+    } else if !case.pages.iter().all(was_read) {
+        Cause::Retrieval
+    } else if !case.facts.is_empty() && answers.any(has_facts) {
+        Cause::Instructions
+    } else {
+        Cause::Model
+    }
+}
+
+fn mend(agent: Agent, tool: &str) -> Agent {
+    agent.with_tool_choice(ToolChoice::Tool(tool.into()))
+}
+
+mod checks;
