@@ -76,6 +76,20 @@ fn a_recording_in_the_first_releases_form_still_plays() {
 }
 
 #[test]
+fn a_search_that_found_nothing_in_the_first_release_finds_nothing_in_its_replay() {
+    let question = "Someone wiped a table an hour ago. Can I go back to just before that?";
+    let name = "get_information_for_question_answering";
+    let call = json!({"function": {"name": name, "arguments": {"user_query": question}}});
+    let tape = json!({"version": 1, "kind": "recorded", "exchanges": [
+        {"expect": {"results": []}, "reply": {"choices": [{"message": {"tool_calls": [call]}}]}},
+        {"expect": {"results": [["Nothing relevant was found"]]},
+         "reply": {"choices": [{"message": {"content": "The documents do not say."}}]}},
+    ]});
+    let lesson = testkit::lesson(env!("CARGO_BIN_EXE_cited-answers"));
+    lesson.file("old.json", tape.to_string()).run(&[question, "--replay", "old.json"]).success();
+}
+
+#[test]
 fn admitting_ignorance_is_a_success() {
     expect_contains("stdout", "do not say", run(&["The documents do not say."], &[]).0.success());
 }

@@ -19,10 +19,12 @@ pub struct SearchFlags {
 }
 
 impl SearchFlags {
-    /// Searches as the run that is replayed did. The first release had only vector search.
+    /// Searches as the run that is replayed did. The first release had only vector search,
+    /// and a higher relevance floor.
     pub fn match_recording(&mut self, service: &ServiceFlags) -> Result<()> {
         if service.replays_first_release()? {
             self.mode = Mode::Vector;
+            self.store.local_floor = Some(0.25);
         }
         Ok(())
     }

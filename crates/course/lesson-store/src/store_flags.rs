@@ -22,6 +22,9 @@ pub struct StoreFlags {
     /// The Voyage model [default: voyage-4-lite]
     #[arg(long, value_name = "NAME", value_parser = lesson::not_blank)]
     embedding_model: Option<String>,
+    /// In place of the local model's own relevance floor.
+    #[arg(skip)]
+    pub(crate) local_floor: Option<f32>,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -137,7 +140,8 @@ impl StoreFlags {
                         "--embedding-model names a Voyage model. Add --embedder voyage.",
                     ));
                 }
-                Ok(model)
+                let floor = self.local_floor.unwrap_or(model.relevance_floor());
+                Ok(model.with_relevance_floor(floor))
             }
             Embedder::Voyage => Ok(EmbeddingModel::voyage(
                 http.clone(),
