@@ -4,12 +4,14 @@ mod on_langchain;
 
 use std::{path::PathBuf, process::ExitCode};
 
+use agent_loop::ToolChoice;
 use agent_tools::{Notes, search_notes};
 use fixtures::RESEARCH_SCRIPT;
 use lesson::{ModelFlags, ToolFlags, say};
 
 const INSTRUCTIONS: &str = "You are a research analyst. Search the notes before you answer, \
-    base every claim on them, and answer in three sentences at most.";
+    base every claim on them, and answer in three sentences at most. \
+    Include the numbers and percentages from the notes.";
 
 /// Ask a research agent about some market notes. With no question, runs the demonstration.
 #[derive(clap::Parser)]
@@ -35,6 +37,9 @@ async fn run(args: Args) -> anyhow::Result<()> {
         Some(path) => Notes::load(path)?,
         None => Notes::parse(fixtures::NOTES)?,
     };
+    // A small model rewords a topic less often if it has read the list twice.
+    let topics: Vec<_> = notes.topics().take(50).map(|topic| format!("\"{topic}\"")).collect();
+    let instructions = format!("{INSTRUCTIONS} The topics are {}.", topics.join(", "));
     let tool = search_notes(notes);
     if args.tools.given() {
         return args.tools.run([tool]).await;
@@ -57,7 +62,9 @@ async fn run(args: Args) -> anyhow::Result<()> {
         return Ok(());
     }
 
-    let agent = flags.agent(&http, INSTRUCTIONS, [tool])?;
+    let agent = flags.agent(&http, &instructions, [tool])?;
+    // Told to search first, a model may still answer from memory. This leaves it no choice.
+    let agent = agent.with_tool_choice(ToolChoice::Required);
     let run = agent.run(&question).await?;
     flags.report(&http, &run, |answer| print(answer, run.calls_to("search_notes")))
 }
