@@ -76,6 +76,11 @@ async fn rule_4_each_hit_with_a_url_is_one_line() {
     let expected =
         "Tour route named (https://example.com/tour)\nNew bike lanes (https://example.com/lanes)";
     expect_eq("the result", expected, call(&tool, json!({"query": "cycling"})).await.trim_end());
+
+    let hit = |n| json!({"title": format!("Stage {n}"), "url": format!("https://example.com/{n}")});
+    let (tool, _) = tool_given(hits((1..=5).map(hit).collect()));
+    let result = call(&tool, json!({"query": "cycling", "max_results": 5})).await;
+    expect_eq("how many lines for five hits, with max_results 5", 5, result.lines().count());
 }
 
 #[tokio::test]

@@ -10,7 +10,7 @@ Rome,hotel,Villa Aurora,12000,night
 Rome,sight,Colosseum,1600,
 Rome,hotel,Hotel Tevere,6500,night
 Rome,hotel,Ostello Sole,2400,night
-Oslo,hotel,Fjord Rooms,2000,night";
+Oslo,hotel,Fjord Rooms,2000.50,night";
 
 const OSTELLO: &str = "Ostello Sole: 2,400 rupees a night";
 const TEVERE: &str = "Hotel Tevere: 6,500 rupees a night";
@@ -45,12 +45,16 @@ async fn rule_2_the_cheapest_comes_first() {
 async fn rule_3_a_price_too_low_names_the_cheapest_hotel() {
     let expected = format!("No hotel is that cheap. The cheapest is {OSTELLO}.");
     expect_eq("the lines for Rome, at most 2000", [expected], find("Rome", 2000).await);
+    let expected = "No hotel is that cheap. The cheapest is Fjord Rooms: 2,000.50 rupees a night.";
+    expect_eq("the lines for Oslo, at most 2000", [expected], find("Oslo", 2000).await);
 }
 
 #[tokio::test]
 async fn rule_4_a_city_with_no_hotels_is_another_kind_of_miss() {
-    let expected = "The catalog has no hotel entries for Lima.";
-    expect_eq("the lines for Lima", [expected], find("Lima", 20000).await);
+    for city in ["Lima", "Paris"] {
+        let expected = format!("The catalog has no hotel entries for {city}.");
+        expect_eq(&format!("the lines for {city}"), [expected], find(city, 20000).await);
+    }
 }
 
 #[test]

@@ -87,7 +87,7 @@ async fn rule_5_a_model_that_fails_is_an_error() {
 
 #[test]
 fn rule_6_the_floor_makes_the_fewest_mistakes() {
-    let cases: [(&[f32], &[f32], usize); 5] = [
+    let cases: [(&[f32], &[f32], usize); 6] = [
         (&[0.6, 0.4, 0.7], &[0.1, 0.2], 0),
         // Each model has its own scale.
         (&[0.91, 0.86], &[0.85, 0.7], 0),
@@ -95,6 +95,8 @@ fn rule_6_the_floor_makes_the_fewest_mistakes() {
         (&[0.5, 0.1, 0.6, 0.45], &[0.2, 0.3, 0.4], 1),
         (&[0.5, 0.3, 0.4], &[0.1, 0.9, 0.2], 1),
         (&[0.15, 0.7, 0.35, 0.4, 0.45], &[0.2, 0.8, 0.25, 0.3], 2),
+        // With a poor enough model, the best floor keeps nothing.
+        (&[0.3], &[0.5, 0.6], 1),
     ];
     for (right, wrong, fewest) in cases {
         let floor = choose_floor(right, wrong);

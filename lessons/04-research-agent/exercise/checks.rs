@@ -4,7 +4,7 @@
 use std::sync::Mutex;
 
 use agent_loop::Model;
-use agent_tools::{Notes, http::Http, nearest, search_notes};
+use agent_tools::{Catalog, Notes, http::Http, nearest, search_notes, search_travel};
 use serde_json::{Value, json};
 use testkit::{Reply, Request, Server, chat, expect_contains, expect_eq};
 
@@ -130,6 +130,20 @@ async fn rule_4_a_mistake_goes_back_to_the_model() {
         expect_contains(&what, told, read);
         expect_messages(&[reply[0].clone(), result("bad", read), result("good", HELMETS)], &sent);
     }
+
+    // Given another tool, the loop must know it by its own name. This model repeats what it reads.
+    let model = |messages: &[Value]| match messages {
+        [.., last] if last["role"] == "tool" => says(last["content"].as_str().unwrap_or_default()),
+        _ => asks_for(&[("a1", "search_notes", r#"{"topic": "helmets"}"#)]),
+    };
+    let tool =
+        search_travel(Catalog::parse("city,kind,name,price,unit\nRome,sight,Forum,0,").unwrap());
+    let read = super::run_loop(&model, &tool, QUESTION, 8).await.unwrap_or_default();
+    expect_contains(
+        "the result of search_notes, if the tool is search_travel",
+        "search_travel",
+        &read,
+    );
 }
 
 #[tokio::test]

@@ -7,6 +7,7 @@
 //! 4. Otherwise it tells the model which lines those are, in the same conversation. It copies them
 //!    and no others: the check only looks for their words, and cannot tell if the rest is helpful.
 //! 5. It does so once. If the second answer fails too, or there is no answer, it returns `None`.
+//! 6. If the model's service fails, it returns that error.
 //!
 //! What you need:
 //!

@@ -101,6 +101,11 @@ async fn rule_3_repeating_a_call_that_had_succeeded_fails() {
 
     let grade = waste(&[archive("pumps"), archive("bells"), archive("bells")]).await;
     expect_eq("whether a success, and a repeat that goes wrong, fails", true, grade.is_err());
+    expect_contains(
+        "the reason (this only looks for a word)",
+        "search_archive",
+        &grade.unwrap_err(),
+    );
     let grade = waste(&["bells", "bells", "pumps", "bells"].map(archive)).await;
     expect_eq("whether a failure, a successful retry and a repeat fails", true, grade.is_err());
 }

@@ -17,6 +17,16 @@
 //! 5. A call that finds another process in the middle of a credit waits its turn, and keeps these
 //!    rules.
 //!
+//! What you need:
+//!
+//! ```text
+//! db.query_row(sql, (a, b), |row| row.get(0))?   the first row. Each `?` in the SQL takes one value
+//! db.query_row(…).optional()?                    the same, or None if there is no row
+//! db.execute(sql, (a, b, c))?
+//! db.transaction_with_behavior(behavior)?        used like `db`, and undone unless you `commit()` it
+//! TransactionBehavior::{Deferred, Immediate}     lock at the first write, or at once
+//! ```
+//!
 //! Check your work with `cargo xtask check 12`. If you are stuck, `cargo xtask hint 12`.
 
 // The starter leaves some things unused until you fill it in.
