@@ -25,6 +25,7 @@ impl Documents for Manual {
     async fn relevant_passages(&self, query: &str, _: usize) -> Found<Passage> {
         let pages = [
             ("Tyres", "Pump them to 6 bar, or 4 bar in snow."),
+            ("Tyres for Snow", "Fit studs."),
             ("Chains", "Wax it every 300 km. See also Tyres, at 6 bar."),
         ];
         let found = pages.into_iter().filter(|(title, _)| query.contains(title));
@@ -41,7 +42,7 @@ impl Documents for Manual {
     }
 
     async fn titles(&self) -> Found<String> {
-        Ok(vec!["Tyres".into(), "Chains".into()])
+        Ok(vec!["Tyres".into(), "Tyres for Snow".into(), "Chains".into()])
     }
 }
 
@@ -92,6 +93,7 @@ async fn rule_2_a_page_that_was_never_read_is_retrieval() {
         ("the search found nothing", json!(["Tyres"]), "bells"),
         ("it found a page that only names the right one", json!(["Tyres"]), "Chains"),
         ("the case wants Chains, and it found Tyres", json!(["Chains"]), "Tyres"),
+        ("it found a longer title", json!(["Snow"]), "Tyres for Snow"),
         ("it found one page of two", json!(["Tyres", "Chains"]), "Tyres"),
     ] {
         let found = cause(json!({"pages": pages}), &[call(SEARCH, query)], &["Use 6 bar."]).await;
