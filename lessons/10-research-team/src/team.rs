@@ -43,7 +43,11 @@ pub fn research(researcher: Agent, budget: Budget) -> Tool {
         .with_budget(Budget { steps: STEPS_EACH, ..budget })
         .into_tool("researcher", "Answer one question from the documents.")
         .with_size_limit(BYTES_EACH);
-    let description = "Have researchers look up the parts of a question, all at once.";
+    // A small model follows an example better than a schema.
+    let description = concat!(
+        "Have researchers look up the parts of a question, all at once. ",
+        r#"For example: {"parts": ["How heavy is the frame?", "How wide are the tyres?"]}"#,
+    );
     Tool::contextual("research", description, move |plan, context| {
         carry_out(plan, researcher.clone(), context)
     })
