@@ -62,6 +62,18 @@ impl Notes {
         topics.filter(move |topic| seen.insert(name_key(topic)))
     }
 
+    /// A line for each topic that stands in `text` as whole words. A model that asks for
+    /// "peat-free compost" wants the note on "compost", and a small one does not ask twice.
+    pub(crate) fn mentioned_in(&self, text: &str) -> String {
+        let words = |text: &str| {
+            let name = name_key(text).replace(|c: char| !c.is_alphanumeric(), " ");
+            format!(" {} ", name.split_whitespace().collect::<Vec<_>>().join(" "))
+        };
+        let text = words(text);
+        let mentioned = self.0.iter().filter(|note| text.contains(&words(&note.topic)));
+        mentioned.map(|it| format!("\nThe note on \"{}\" says: {}", it.topic, it.text)).collect()
+    }
+
     pub(crate) fn topic_list(&self) -> String {
         let topics: Vec<&str> = self.topics().collect();
         match topics.split_at_checked(MAX_LISTED_TOPICS) {

@@ -10,6 +10,7 @@ pub fn search_notes(
     topic: String,
 ) -> String {
     notes.find(&topic).unwrap_or_else(|| {
-        format!("Nothing found. The nearest topics are {}.", nearest(&topic, notes.topics()))
+        let nearest = nearest(&topic, notes.topics());
+        format!("Nothing found. The nearest topics are {nearest}.{}", notes.mentioned_in(&topic))
     })
 }

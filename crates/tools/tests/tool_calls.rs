@@ -104,6 +104,8 @@ async fn a_miss_is_a_result_that_helps() {
     assert_eq!(read(&notes, r#"{"topic": " WAX."}"#).await, "A\nC");
     let miss = read(&notes, r#"{"topic": "gravel bike"}"#).await;
     assert_eq!(miss, r#"Nothing found. The nearest topics are "gravel bikes", "wax"."#);
+    let reworded = read(&notes, r#"{"topic": "Gravel-bikes sales, waxed"}"#).await;
+    assert_eq!(reworded, format!("{miss}\nThe note on \"gravel bikes\" says: B"));
 }
 
 /// Misbehave.
