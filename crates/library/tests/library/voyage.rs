@@ -127,7 +127,7 @@ async fn a_reply_without_a_usable_vector_is_an_error() {
 #[ignore = "needs WIRE_DIR"]
 async fn every_real_reply_means_what_it_should() {
     let replies = testkit::wire("voyage");
-    assert!(!replies.is_empty());
+    assert_eq!(replies.len(), 4, "each of the files below is there");
     for (name, reply) in replies {
         let model = model(&Server::start([reply]));
         let (count, dimensions, first) = match &*name {
