@@ -72,6 +72,8 @@ impl Agent {
 
     /// Sets whether the model must call a tool. A demand for a call holds until the turn has had
     /// one: if it held for longer, the model could never answer.
+    ///
+    /// It is no guarantee. Some servers ignore it, and one that refuses it is asked again without.
     pub fn with_tool_choice(mut self, choice: ToolChoice) -> Self {
         self.tool_choice = choice;
         self

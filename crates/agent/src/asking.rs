@@ -15,6 +15,8 @@ use crate::{
     typed, view,
 };
 
+const NO_CALLS: &str = "Error: no tool can be called now. Answer from what you have read.";
+
 impl Agent {
     /// What the model says and does next, or the limit that stands in the way.
     pub(crate) async fn ask_model(&self, run: &mut Run) -> Result<(String, Turn), Error> {
@@ -48,8 +50,10 @@ impl Agent {
         let elapsed = bill.close(usage);
 
         let (text, mut turn) = Turn::of(reply, &tools);
-        if let Turn::Calls(calls) = &mut turn {
-            run.ids.make_unique(&run.messages, calls);
+        match &mut turn {
+            Turn::Calls(calls) => run.ids.make_unique(&run.messages, calls),
+            Turn::BadCall(advice) if *tool_choice == ToolChoice::None => *advice = NO_CALLS.into(),
+            _ => {}
         }
         self.tell(Event::Replied { text: &text, calls: turn.calls(), usage, elapsed });
         let (text, turn) = match &self.answer_form {

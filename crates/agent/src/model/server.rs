@@ -16,10 +16,12 @@ use super::{
     chat_format::{self, text_of},
     provider::Defaults,
 };
-use crate::{Backend, Error, Finish, Reply, Request, ToolCall, message::Echo};
+use crate::{Backend, Error, Finish, Reply, Request, ToolCall, ToolChoice, message::Echo};
 
 /// DeepSeek and OpenRouter want these back beside a call. Groq and Mistral refuse them.
 const REASONING_FIELDS: [&str; 2] = ["reasoning_content", "reasoning_details"];
+/// How servers say that they do not take a field.
+const UNKNOWN_FIELD: [&str; 4] = ["extra", "support", "unrecognized", "unknown"];
 /// On a CPU, loading a model and reading a long prompt take minutes.
 const OLLAMA_TIMEOUT: Duration = Duration::from_secs(600);
 const OLLAMA_CONTEXT_TOKENS: u64 = 4096;
@@ -39,6 +41,8 @@ pub(super) struct Server {
 struct Refuses {
     stream_options: AtomicBool,
     reply_limit: AtomicBool,
+    /// DeepSeek does while its model thinks, which by default it always does.
+    tool_choice: AtomicBool,
 }
 
 #[async_trait::async_trait]
@@ -76,7 +80,10 @@ impl Server {
         Self { http: http.clone(), defaults, base_url, key, model, refuses: Arc::default() }
     }
 
-    fn body(&self, request: Request<'_>) -> Value {
+    fn body(&self, mut request: Request<'_>) -> Value {
+        if self.refuses.tool_choice.load(Relaxed) {
+            request.tool_choice = &ToolChoice::Auto;
+        }
         let settings = request.settings;
         // At its default effort, gpt-oss can think a small reply limit away and say nothing.
         let low = self.model.contains("gpt-oss").then_some("low");
@@ -116,13 +123,13 @@ impl Server {
     /// Whether `refusal` is the first of a field that can go, so that it is worth asking again.
     fn learn_from(&self, refusal: &Refusal) -> bool {
         let said = refusal.body.to_string().to_lowercase();
-        let is_unknown = ["extra", "unsupported", "unrecognized", "unknown", "not supported"];
-        let is_unknown =
-            matches!(refusal.status, 400 | 422) && is_unknown.iter().any(|it| said.contains(it));
+        let is_unknown = matches!(refusal.status, 400 | 404 | 422)
+            && UNKNOWN_FIELD.iter().any(|words| said.contains(words));
         let is_news = |field, refused: &AtomicBool| {
             is_unknown && said.contains(field) && !refused.swap(true, Relaxed)
         };
         is_news("stream_options", &self.refuses.stream_options)
+            || is_news("tool_choice", &self.refuses.tool_choice)
             || is_news("max_tokens", &self.refuses.reply_limit)
             || is_news("max_completion_tokens", &self.refuses.reply_limit)
     }

@@ -99,6 +99,32 @@ async fn fields_that_mistral_refuses_are_left_out_from_then_on() {
 }
 
 #[tokio::test]
+async fn a_server_that_refuses_a_tool_choice_is_asked_without_one() {
+    let server = Server::answering(|request| match request.body.get("tool_choice") {
+        Some(_) => {
+            refusal(400, json!({"message": "Thinking mode does not support this tool_choice"}))
+        }
+        None => chat::answer("Done."),
+    });
+    let agent = Agent::new(Model::at(&Http::live(), server.url(), "m"), "", [pay(Log::default())]);
+    let run = agent.with_tool_choice(ToolChoice::Required).run("Go.").await.unwrap();
+    assert_eq!((run.answer(), run.spent.steps), (Some("Done."), 1));
+}
+
+#[tokio::test]
+async fn a_model_that_may_not_call_is_not_told_to_call_again() {
+    let called_anyway = refusal(400, json!({"code": "tool_use_failed"}));
+    let server = Server::start([called_anyway, chat::answer("Done.")]);
+    let agent = Agent::new(Model::at(&Http::live(), server.url(), "m"), "", [pay(Log::default())]);
+    agent.with_tool_choice(ToolChoice::None).run("Go.").await.unwrap();
+    testkit::expect_contains(
+        "the advice",
+        "no tool can be",
+        server.requests()[1].said_by("user")[1],
+    );
+}
+
+#[tokio::test]
 async fn a_call_is_demanded_only_until_the_turn_has_had_one() {
     let server = Server::start([chat::call("pay", json!({})), chat::answer("Done.")]);
     let model = Model::at(&Http::live(), server.url(), "m");
