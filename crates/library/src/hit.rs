@@ -9,7 +9,7 @@ pub struct Hit {
     pub title: String,
     /// The page's `url`, else its `id`, else its path.
     pub source: String,
-    /// Higher is better. Each [`Mode`] has its own scale.
+    /// Higher is better. Each [`Mode`](crate::Mode) has its own scale.
     pub score: f32,
     /// The passage's text.
     pub body: String,

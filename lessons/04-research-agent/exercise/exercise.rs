@@ -41,7 +41,7 @@
 //! Check your work with `cargo xtask check 4`. If you are stuck, `cargo xtask hint 4`.
 
 // The starter leaves some things unused until you fill it in.
-#![allow(unused)]
+#![allow(unused, clippy::useless_vec)]
 
 use agent_loop::{Agent, Model};
 use agent_tools::{Notes, Tool, nearest, search_notes, tool};
