@@ -51,7 +51,7 @@ impl Agent {
         if let Some(parent) = agent.parent.clone() {
             let own = self.observer.clone();
             agent.observer = Arc::new(move |event| {
-                own(event);
+                own(event.clone());
                 (parent.observer)(Event::Within { call: &parent.call, event: &event });
             });
         }

@@ -9,7 +9,7 @@ use crate::{Called, Message, Run, ToolCall, Usage};
 pub(crate) type Observer = Arc<dyn Fn(Event<'_>) + Send + Sync>;
 
 /// Something that happened in a run, for [`Agent::with_observer`](crate::Agent::with_observer).
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "the fields are what their names say")]
 pub enum Event<'a> {
