@@ -1,6 +1,7 @@
 //! `--live`, `--record`, `--replay` and `--trace`: where a lesson's requests go.
 
 use std::{
+    panic::AssertUnwindSafe,
     path::PathBuf,
     sync::{
         Once, OnceLock,
@@ -45,7 +46,7 @@ pub struct ServiceFlags {
     is_local: IsLocal,
     /// The `--record` file of a local run. The tools do not get it, since it can reach the network.
     #[arg(skip)]
-    pub(crate) local_recorder: OnceLock<Http>,
+    pub(crate) local_recorder: AssertUnwindSafe<OnceLock<Http>>,
 }
 
 impl ServiceFlags {
