@@ -35,8 +35,10 @@ async fn run(mut args: Args) -> anyhow::Result<()> {
     }
 
     // A recording plays only on the agent that made it.
-    let recipe =
+    let mut recipe =
         if flags.service.replays_first_release()? { Recipe::plain() } else { Recipe::default() };
+    // A model that is able to cite is held to it.
+    recipe.finds_source &= flags.service.is_local()?;
     args.store.match_recording(&flags.service)?;
     let library = if flags.service.is_built_in() && args.question.is_none() && !args.tools.given() {
         args.store.open_samples(&http).await?

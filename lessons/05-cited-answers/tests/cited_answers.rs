@@ -44,10 +44,24 @@ fn json_says_whether_the_answer_passed() {
 }
 
 #[test]
-fn the_reader_is_told_when_code_found_the_source() {
-    let (outcome, _) = run(&["At most 16 MB."], &[]);
-    expect_contains("stdout", "[Document Limits]\n\nSources:", outcome.success());
-    expect_contains("stdout", "The model cited nothing.", outcome.success());
+fn the_reader_is_told_when_code_found_the_local_models_source() {
+    let arguments = json!({"user_query": "How large can a document be?"});
+    let function =
+        json!({"name": "get_information_for_question_answering", "arguments": arguments});
+    let exchanges =
+        [json!({"tool_calls": [{"function": function}]}), json!({"content": "At most 16 MB."})]
+            .map(|message| json!({"expect": {}, "reply": {"choices": [{"message": message}]}}));
+    let about = "A stand-in for the local model (in this process)";
+    let script = json!({"version": 1, "kind": "scripted", "about": about, "exchanges": exchanges});
+    let lesson = testkit::lesson(env!("CARGO_BIN_EXE_cited-answers"));
+    let outcome = lesson.file("script.json", script.to_string()).run(&[
+        "--replay",
+        "script.json",
+        "How large?",
+    ]);
+    for part in ["- Document Limits: ", "The model cited nothing. Code added"] {
+        testkit::expect_contains("the output", part, outcome.success());
+    }
 }
 
 /// That release searched by vector, returned five passages, and sent every uncited answer back.
@@ -113,4 +127,17 @@ fn the_lessons_predictions_can_be_run() {
         assert_eq!(outcome.code, Some(code), "{outcome:?}");
     }
     lesson.run(&["--read", "Replica", "--check", "So."]).failure(1, &["\"Replica Sets\""]);
+}
+
+#[test]
+fn a_hosted_models_uncited_answer_is_sent_back_and_not_given_a_source() {
+    let question = json!({"user_query": "How large can a document be?"});
+    let search = chat::call("get_information_for_question_answering", question);
+    let server = Server::start([search, chat::answer("At most 16 MB.")]);
+    let lesson = testkit::lesson(env!("CARGO_BIN_EXE_cited-answers"));
+    let outcome = lesson.run_live(&server, &["How large?", "--json"]);
+    outcome.failure(1, &["failed its checks twice"]);
+    let report: serde_json::Value = outcome.stdout.parse().unwrap();
+    let [problem] = &report["problems"].as_array().unwrap()[..] else { panic!("{report}") };
+    assert!(problem.as_str().unwrap().starts_with("It cites no page."));
 }

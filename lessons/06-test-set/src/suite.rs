@@ -107,6 +107,8 @@ impl Flags {
     pub fn recipe(&self, service: &ServiceFlags) -> Result<Recipe> {
         let is_plain = self.plain || service.replays_first_release()?;
         let mut recipe = if is_plain { Recipe::plain() } else { Recipe::default() };
+        // As in lesson 5, only the small model is let off citing.
+        recipe.finds_source &= service.is_local()?;
         let Some(path) = &self.instructions else { return Ok(recipe) };
         let text = agent_tools::read_text(path, MAX_INSTRUCTIONS_BYTES)?;
         ensure!(

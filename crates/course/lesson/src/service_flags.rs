@@ -116,6 +116,12 @@ impl ServiceFlags {
         Ok(self.tape(None)?.is_some_and(|tape| !tape.is_scripted() && tape.about().is_empty()))
     }
 
+    /// Whether the replies are the local model's, now or in the `--replay` file.
+    pub fn is_local(&self) -> Result<bool> {
+        let was_local = |tape: Tape| tape.about().contains("(in this process");
+        Ok(self.is_local.0 || self.tape(None)?.is_some_and(was_local))
+    }
+
     /// The question that the user `gave`, else the `--replay` file's, else the `script`'s.
     pub fn question(&self, gave: Option<String>, script: &str) -> Result<String> {
         if let Some(question) = gave {
