@@ -14,12 +14,15 @@ use crate::{files, openssl};
 /// program. Some build scripts watch them, so passing them on would recompile half the workspace.
 const PACKAGE_VARIABLES: [&str; 3] = ["CARGO_PKG_", "CARGO_MANIFEST_", "CARGO_BIN_"];
 
-/// The package of the local model, which takes minutes to compile.
-pub const LOCAL_PACKAGE: &str = "agent-local";
-/// Selects every other package. Nobody compiles the local model without asking for it.
-pub const WITHOUT_LOCAL: [&str; 3] = ["--workspace", "--exclude", LOCAL_PACKAGE];
+/// Leaves out langchain-rust. The local model is not among the workspace's default members.
+pub const WITHOUT_LANGCHAIN: &str = "--no-default-features";
+/// Gives lesson 4 a working `--langchain`.
+pub const LANGCHAIN_FEATURE: &str = "--features=research-agent/langchain";
 /// Gives every lesson a working `--local`.
 pub const LOCAL_FEATURE: &str = "--features=agent-lesson/local";
+/// What takes minutes to compile, and so is compiled only for a run with its flag.
+const ON_DEMAND: [(&str, &str); 2] =
+    [("--langchain", LANGCHAIN_FEATURE), ("--local", LOCAL_FEATURE)];
 
 /// `cargo SUBCOMMAND` in the workspace's root.
 pub fn command(subcommand: &str) -> Command {
@@ -34,20 +37,20 @@ pub fn command(subcommand: &str) -> Command {
     cargo
 }
 
-/// `cargo SUBCOMMAND --workspace`, to be narrowed with `--bin` or `--test`.
+/// `cargo SUBCOMMAND` on the workspace's default members, to be narrowed with `--bin` or `--test`.
 ///
 /// Cargo chooses features from the packages selected, so each `--package` would compile its own
-/// langchain-rust. Selecting them all gives one set of features and one build.
+/// tokio and all that depends on it. Selecting them all gives one set of features and one build.
 pub fn workspace(subcommand: &str) -> Result<Command> {
-    let mut cargo = command(subcommand);
-    cargo.args(WITHOUT_LOCAL).args(openssl::feature_flags()?);
+    let mut cargo = with_langchain(subcommand)?;
+    cargo.arg(WITHOUT_LANGCHAIN);
     Ok(cargo)
 }
 
-/// The same, with the local model's own package.
-pub fn whole_workspace(subcommand: &str) -> Result<Command> {
+/// The same, with every crate's adapters to langchain-rust.
+pub fn with_langchain(subcommand: &str) -> Result<Command> {
     let mut cargo = command(subcommand);
-    cargo.arg("--workspace").args(openssl::feature_flags()?);
+    cargo.args(openssl::feature_flags()?);
     Ok(cargo)
 }
 
@@ -62,13 +65,12 @@ pub fn binary(name: &str) -> Result<PathBuf> {
     program(name, &["--bin", name])
 }
 
-/// The same for a run with `args`: with the local model if they ask for it.
+/// The same for a run with `args`, which may ask for langchain-rust or the local model.
 pub fn binary_for(name: &str, args: &[impl AsRef<OsStr>]) -> Result<PathBuf> {
-    let mut flags = args.iter().map(AsRef::as_ref).take_while(|arg| *arg != "--");
-    if flags.any(|flag| flag == "--local") {
-        return program(name, &["--bin", name, LOCAL_FEATURE]);
-    }
-    binary(name)
+    let given = || args.iter().map(AsRef::as_ref).take_while(|arg| *arg != "--");
+    let asked_for = ON_DEMAND.iter().filter(|(flag, _)| given().any(|arg| arg == *flag));
+    let features = asked_for.map(|(_, feature)| feature);
+    built(name, workspace("build")?.args(["--bin", name]).args(features))
 }
 
 /// Builds the program `name`, which `flags` select, and returns its path.
@@ -84,12 +86,11 @@ pub fn built(name: &str, build: &mut Command) -> Result<PathBuf> {
     binary.with_context(|| format!("Cargo built no binary called {name}"))
 }
 
-/// Builds the test targets that `selection` names, and returns the programs that belong to the
-/// package `package`. `None` means that Cargo has printed errors instead.
-pub fn tests(package: &str, selection: &[&str]) -> Result<Option<Vec<PathBuf>>> {
+/// Builds the test targets that `build`, a `cargo test`, selects, and returns the programs that
+/// belong to `package`. `None` means that Cargo has printed errors instead.
+pub fn tests(package: &str, build: &mut Command) -> Result<Option<Vec<PathBuf>>> {
     let manifest = describe(package)?["manifest_path"].take();
-    let cargo = if package == LOCAL_PACKAGE { whole_workspace } else { workspace };
-    let artifacts = compile(cargo("test")?.arg("--no-run").args(selection))?;
+    let artifacts = compile(build.arg("--no-run"))?;
     Ok(artifacts.map(|all| {
         let wanted = |artifact: &&Value| {
             artifact["profile"]["test"] == true && artifact["manifest_path"] == manifest

@@ -10,7 +10,7 @@ use crate::lesson::Lesson;
 use crate::terminal::{GREEN, RED, heading, paint};
 use crate::{cargo, files, sync, test};
 
-/// Runs every check, and with `ignored` also the tests marked `#[ignore]`, and checks the local model.
+/// Runs every check. `ignored` adds the tests marked `#[ignore]`, langchain-rust and the local model.
 pub fn ci(ignored: bool) -> Result<()> {
     let mut failed = Vec::new();
     let mut step = |name: &str, check: &dyn Fn() -> Result<()>| {
@@ -40,29 +40,29 @@ fn rustfmt() -> Result<()> {
     Ok(())
 }
 
-/// `cargo SUBCOMMAND` on the workspace, with or without the local model.
-fn cargo_on(subcommand: &str, with_local: bool) -> Result<Command> {
-    if !with_local {
+/// `cargo SUBCOMMAND` on the workspace, with or without langchain-rust and the local model.
+fn cargo_on(subcommand: &str, everything: bool) -> Result<Command> {
+    if !everything {
         return cargo::workspace(subcommand);
     }
-    let mut cargo = cargo::whole_workspace(subcommand)?;
+    let mut cargo = cargo::with_langchain(subcommand)?;
     // `my-agent` is the template, which has a `--local` of its own.
-    cargo.args([cargo::LOCAL_FEATURE, "--features=my-agent/local"]);
+    cargo.args(["--workspace", cargo::LOCAL_FEATURE, "--features=my-agent/local"]);
     Ok(cargo)
 }
 
-fn clippy(with_local: bool) -> Result<()> {
+fn clippy(everything: bool) -> Result<()> {
     // `--all-targets` leaves out targets with `test = false`, and overrides a pattern beside it.
     for targets in ["--all-targets", "--test=*"] {
-        let mut clippy = cargo_on("clippy", with_local)?;
+        let mut clippy = cargo_on("clippy", everything)?;
         clippy.args([targets, "--keep-going", "--", "--deny=warnings"]);
         ensure!(cargo::succeeds(&mut clippy)?, "clippy failed: see above");
     }
     Ok(())
 }
 
-fn rustdoc(with_local: bool) -> Result<()> {
-    let mut doc = cargo_on("doc", with_local)?;
+fn rustdoc(everything: bool) -> Result<()> {
+    let mut doc = cargo_on("doc", everything)?;
     doc.args(["--no-deps", "--keep-going"]).env("RUSTDOCFLAGS", "--deny=warnings");
     ensure!(cargo::succeeds(&mut doc)?, "rustdoc failed: see above");
     Ok(())

@@ -1,7 +1,7 @@
 //! Finds the lessons. The folders are the only list of them, so adding one changes no code.
 
-use std::fmt;
 use std::path::PathBuf;
+use std::str::FromStr;
 
 use anyhow::{Context, Result, bail};
 
@@ -37,14 +37,6 @@ impl Lesson {
         Ok(lessons)
     }
 
-    /// The lesson that `2`, `02`, `catalog-tool` or `02-catalog-tool` stands for.
-    pub fn find(wanted: &str) -> Result<Lesson> {
-        let found = Lesson::all()?.into_iter().find(|lesson| {
-            wanted.parse() == Ok(lesson.number) || wanted == lesson.name || wanted == lesson.id
-        });
-        Ok(found.ok_or_else(|| UnknownLesson(wanted.to_owned()))?)
-    }
-
     fn from_id(id: &str) -> Option<Lesson> {
         let (number, name) = id.split_once('-')?;
         Some(Lesson { number: number.parse().ok()?, name: name.to_owned(), id: id.to_owned() })
@@ -74,14 +66,14 @@ impl Lesson {
     }
 }
 
-/// The command line names a lesson that does not exist.
-#[derive(Debug)]
-pub struct UnknownLesson(String);
+/// `2`, `02`, `catalog-tool` and `02-catalog-tool` stand for the same lesson.
+impl FromStr for Lesson {
+    type Err = anyhow::Error;
 
-impl fmt::Display for UnknownLesson {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "there is no lesson `{}`. See `cargo xtask list`", self.0)
+    fn from_str(wanted: &str) -> Result<Lesson> {
+        let found = Lesson::all()?.into_iter().find(|lesson| {
+            wanted.parse() == Ok(lesson.number) || wanted == lesson.name || wanted == lesson.id
+        });
+        found.with_context(|| format!("there is no lesson `{wanted}`. See `cargo xtask list`"))
     }
 }
-
-impl std::error::Error for UnknownLesson {}

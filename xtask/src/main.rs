@@ -1,110 +1,126 @@
 //! Reads the command line and calls the command.
 
-use std::env;
 use std::ffi::OsString;
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anstream::{eprintln, println};
+use anstream::eprintln;
 use anyhow::Result;
-use xtask::lesson::{Lesson, UnknownLesson};
+use clap::{CommandFactory, Parser, Subcommand};
+use xtask::lesson::Lesson;
 use xtask::terminal::{RED, paint};
 use xtask::{book, ci, exercise, new, review, run, sync, test};
 
-const USAGE: &str = "\
-Usage: cargo xtask COMMAND
+/// Follow the course, or change it. LESSON is a number or a name: 2, 02 or catalog-tool.
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+struct Args {
+    #[command(subcommand)]
+    command: Option<Command>,
+}
 
-Learn
-  list                       List the lessons, with your progress
-  run [LESSON] [-- ARGS]     Run one lesson, or all in order
-  check LESSON [--solution]  Check your exercise, or its solution
-  hint LESSON                Show one more hint
-  watch [LESSON]             Check on every save, and move on when it is solved
-  book [--serve]             Build the lessons and the manual into a site
-  reset LESSON               Restore the exercise's starter, and keep a copy of your work
-  new FOLDER                 Start a project of your own, outside the course
-  doctor [--live]            Say which keys and stores are set up
+#[derive(Subcommand)]
+enum Command {
+    /// List the lessons, with your progress
+    List,
+    /// Run one lesson, or all in order
+    Run {
+        lesson: Option<Lesson>,
+        /// The lesson's own arguments, as in `cargo xtask run 1 -- --help`
+        #[arg(last = true)]
+        args: Vec<OsString>,
+    },
+    /// Check your exercise
+    Check {
+        lesson: Lesson,
+        /// Check the solution instead
+        #[arg(long)]
+        solution: bool,
+    },
+    /// Show one more hint
+    Hint { lesson: Lesson },
+    /// Check on every save, and move on when it is solved
+    Watch { lesson: Option<Lesson> },
+    /// Restore the exercise's starter, and keep a copy of your work
+    Reset { lesson: Lesson },
+    /// Build the lessons and the manual into a site
+    Book {
+        /// Serve it too
+        #[arg(long)]
+        serve: bool,
+    },
+    /// Start a project of your own, outside the course
+    New { folder: PathBuf },
+    /// Say which keys and stores are set up
+    Doctor(Forwarded),
+    /// Run the tests, and compare each lesson's output with its snapshot
+    Test {
+        lesson: Option<Lesson>,
+        /// Add those that need langchain-rust, the local model, MongoDB or data from elsewhere
+        #[arg(long)]
+        ignored: bool,
+    },
+    /// Accept, reject or skip each changed snapshot
+    Review {
+        /// Accept them all
+        #[arg(long)]
+        accept: bool,
+    },
+    /// Fill the code and output that the prose shows
+    Sync {
+        /// Change nothing, and fail if anything is stale
+        #[arg(long)]
+        check: bool,
+    },
+    /// Run every check that CI runs
+    Ci {
+        /// As for `test`
+        #[arg(long)]
+        ignored: bool,
+    },
+    /// Measure speed and memory
+    Bench(Forwarded),
+}
 
-Change the course
-  test [LESSON] [--ignored]  Run the tests, and compare each lesson's output with its snapshot
-  review [--accept]          Accept, reject or skip each changed snapshot
-  sync [--check]             Fill the code and output that the prose shows
-  ci [--ignored]             Run every check that CI runs
-  bench [ROW...]             Measure speed and memory (see `bench --help`)
-
-LESSON is a number or a name: 2, 02 or catalog-tool.
---ignored adds the tests that need a MongoDB server, the local model or data from elsewhere.";
-
-const WRONG_USAGE: u8 = 2;
+/// The arguments of a command that is a program of its own, and so answers `--help` itself.
+#[derive(clap::Args)]
+#[command(disable_help_flag = true)]
+struct Forwarded {
+    #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+    args: Vec<OsString>,
+}
 
 fn main() -> ExitCode {
-    let args: Vec<OsString> = env::args_os().skip(1).collect();
-    dispatch(&args).unwrap_or_else(|error| {
+    dispatch(Args::parse().command).unwrap_or_else(|error| {
         eprintln!("{} {error:#}", paint(RED, "error:"));
-        let wrong_usage = error.is::<UnknownLesson>();
-        ExitCode::from(if wrong_usage { WRONG_USAGE } else { 1 })
+        ExitCode::FAILURE
     })
 }
 
-fn dispatch(args: &[OsString]) -> Result<ExitCode> {
-    let words: Vec<_> = args.iter().map(|arg| arg.to_string_lossy()).collect();
-    let words: Vec<&str> = words.iter().map(AsRef::as_ref).collect();
-
-    match words[..] {
-        ["doctor", "--", ..] => return run::program("doctor", &args[2..]),
-        ["doctor", ..] => return run::program("doctor", &args[1..]),
-        ["bench", ..] => return run::program("bench", &args[1..]),
-        ["run"] => run::all(&[])?,
-        ["run", "--", ..] => run::all(&args[2..])?,
-        [] | ["help" | "--help" | "-h", ..] | [_, "--help" | "-h"] => println!("{USAGE}"),
-        ["run", lesson] => return run::program(&Lesson::find(lesson)?.name, &[]),
-        ["run", lesson, "--", ..] => return run::program(&Lesson::find(lesson)?.name, &args[3..]),
-        ["run", lesson, ..] => {
-            let lesson = Lesson::find(lesson)?.number;
-            // The arguments are not repeated here, since an address may hold a password.
-            let advice = format!("put `--` before its arguments: cargo xtask run {lesson} -- ARGS");
-            return Ok(wrong_usage(&advice));
-        }
-
-        ["list"] => exercise::list()?,
-        ["check", lesson, "--solution"] | ["check", "--solution", lesson] => {
-            return exercise::check_solution(&Lesson::find(lesson)?);
-        }
-        ["check", lesson] => return exercise::check(&Lesson::find(lesson)?),
-        ["hint", lesson] => exercise::hint(&Lesson::find(lesson)?)?,
-        ["watch"] => exercise::watch(None)?,
-        ["watch", lesson] => exercise::watch(Some(Lesson::find(lesson)?))?,
-        ["reset", lesson] => exercise::reset(&Lesson::find(lesson)?)?,
-        ["new", folder] if !folder.starts_with('-') => new::new(args[1].as_ref())?,
-
-        ["test"] => test::all(false)?,
-        ["test", "--ignored"] => test::all(true)?,
-        ["test", lesson] => test::one(&Lesson::find(lesson)?, false)?,
-        ["test", lesson, "--ignored"] | ["test", "--ignored", lesson] => {
-            test::one(&Lesson::find(lesson)?, true)?;
-        }
-        ["review"] => review::review(false)?,
-        ["review", "--accept"] => review::review(true)?,
-        ["sync"] => sync::sync(sync::Mode::Write)?,
-        ["sync", "--check"] => sync::sync(sync::Mode::Check)?,
-        ["book"] => book::book(false)?,
-        ["book", "--serve"] => book::book(true)?,
-        ["ci"] => ci::ci(false)?,
-        ["ci", "--ignored"] => ci::ci(true)?,
-
-        ["new"] => return Ok(wrong_usage("name a folder, as in `cargo xtask new ../my-agent`")),
-        [command @ ("check" | "hint" | "reset")] => {
-            let advice = format!("name a lesson, as in `cargo xtask {command} 1`");
-            return Ok(wrong_usage(&advice));
-        }
-        [command, ..] => {
-            let advice = format!("`{command}` is misspelt, or its arguments are wrong\n\n{USAGE}");
-            return Ok(wrong_usage(&advice));
-        }
+fn dispatch(command: Option<Command>) -> Result<ExitCode> {
+    let Some(command) = command else {
+        Args::command().print_help()?;
+        return Ok(ExitCode::SUCCESS);
+    };
+    match command {
+        Command::List => exercise::list()?,
+        Command::Run { lesson: None, args } => run::all(&args)?,
+        Command::Run { lesson: Some(lesson), args } => return run::program(&lesson.name, &args),
+        Command::Check { lesson, solution: false } => return exercise::check(&lesson),
+        Command::Check { lesson, solution: true } => return exercise::check_solution(&lesson),
+        Command::Hint { lesson } => exercise::hint(&lesson)?,
+        Command::Watch { lesson } => exercise::watch(lesson)?,
+        Command::Reset { lesson } => exercise::reset(&lesson)?,
+        Command::Book { serve } => book::book(serve)?,
+        Command::New { folder } => new::new(&folder)?,
+        Command::Doctor(Forwarded { args }) => return run::program("doctor", &args),
+        Command::Test { lesson: None, ignored } => test::all(ignored)?,
+        Command::Test { lesson: Some(lesson), ignored } => test::one(&lesson, ignored)?,
+        Command::Review { accept } => review::review(accept)?,
+        Command::Sync { check: false } => sync::sync(sync::Mode::Write)?,
+        Command::Sync { check: true } => sync::sync(sync::Mode::Check)?,
+        Command::Ci { ignored } => ci::ci(ignored)?,
+        Command::Bench(Forwarded { args }) => return run::program("bench", &args),
     }
     Ok(ExitCode::SUCCESS)
-}
-
-fn wrong_usage(advice: &str) -> ExitCode {
-    eprintln!("{} {advice}", paint(RED, "error:"));
-    ExitCode::from(WRONG_USAGE)
 }

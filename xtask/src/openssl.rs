@@ -1,4 +1,4 @@
-//! On Linux, langchain-rust needs OpenSSL's headers. Where they are missing, OpenSSL is built from
+//! On Linux, reqwest needs OpenSSL's headers. Where they are missing, OpenSSL is built from
 //! source instead, so that the course starts without installing a system package.
 
 use std::env;

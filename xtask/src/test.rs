@@ -11,13 +11,17 @@ use crate::lesson::Lesson;
 use crate::terminal::{GREEN, paint};
 use crate::{cargo, files, snapshot};
 
-/// Runs every test, and with `ignored` also those marked `#[ignore]` and the local model's.
+/// Runs the tests. `ignored` adds those marked `#[ignore]`, the adapters' and the local model's.
 pub fn all(ignored: bool) -> Result<()> {
     let lessons = Lesson::all()?;
     forget_changes(&lessons)?;
-    let mut passed = cargo::succeeds(cargo_test()?.arg("--").args(harness_flags(ignored)))?;
+    let mut passed = cargo::succeeds(cargo_test(ignored)?.arg("--").args(harness_flags(ignored)))?;
     if ignored {
-        passed &= package(cargo::LOCAL_PACKAGE, &files::root().join("crates/local"), ignored)?;
+        let mut build = cargo_test(false)?;
+        let folder = files::root().join("crates/local");
+        passed &= package("agent-local", &folder, build.arg("--workspace"), ignored)?;
+    } else {
+        eprintln!("Skipped: the tests of the local model and of the adapters to langchain-rust.");
     }
     conclude(passed, &lessons)
 }
@@ -26,18 +30,16 @@ pub fn all(ignored: bool) -> Result<()> {
 pub fn one(lesson: &Lesson, ignored: bool) -> Result<()> {
     let lessons = slice::from_ref(lesson);
     forget_changes(lessons)?;
-    let mut passed = package(&lesson.name, &lesson.folder(), ignored)?;
-    let mut snapshots = cargo_test()?;
+    let mut passed = package(&lesson.name, &lesson.folder(), &mut cargo_test(ignored)?, ignored)?;
+    let mut snapshots = cargo_test(false)?;
     snapshots.args(["--test", "snapshots"]).env(snapshot::ONLY_LESSON, &lesson.id);
     passed &= cargo::succeeds(&mut snapshots)?;
     conclude(passed, lessons)
 }
 
 /// Runs the tests of one package, and says whether they passed.
-fn package(name: &str, folder: &Path, ignored: bool) -> Result<bool> {
-    let selection = test_targets(name)?;
-    let selection: Vec<&str> = selection.iter().map(String::as_str).collect();
-    let programs = cargo::tests(name, &selection)?
+fn package(name: &str, folder: &Path, build: &mut Command, ignored: bool) -> Result<bool> {
+    let programs = cargo::tests(name, build.args(test_targets(name)?))?
         .context("the tests do not build: see Cargo's errors above")?;
 
     let mut passed = true;
@@ -54,8 +56,9 @@ fn forget_changes(lessons: &[Lesson]) -> Result<()> {
     lessons.iter().try_for_each(|lesson| files::remove(&snapshot::pending(lesson)))
 }
 
-fn cargo_test() -> Result<Command> {
-    let mut cargo = cargo::workspace("test")?;
+fn cargo_test(with_langchain: bool) -> Result<Command> {
+    let select = if with_langchain { cargo::with_langchain } else { cargo::workspace };
+    let mut cargo = select("test")?;
     // The snapshots are tested last, and an earlier failure should not hide their diff.
     cargo.arg("--no-fail-fast").env_remove(snapshot::ONLY_LESSON);
     // Where `CI` is set, insta would leave nothing for `review`.

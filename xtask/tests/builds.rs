@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use xtask::cargo;
+use xtask::cargo::{self, LANGCHAIN_FEATURE, LOCAL_FEATURE, WITHOUT_LANGCHAIN};
 
 /// Each crate that `cargo tree FLAGS` lists, with its version and features.
 fn crates(flags: &[&str]) -> BTreeSet<String> {
@@ -16,8 +16,8 @@ fn crates(flags: &[&str]) -> BTreeSet<String> {
 /// A crate that gains a feature is compiled again, and so is all that depends on it.
 #[test]
 fn the_tests_turn_on_no_feature_that_the_lessons_lack() {
-    let for_running = crates(&[&cargo::WITHOUT_LOCAL[..], &["--edges=no-dev"]].concat());
-    let for_testing = crates(&cargo::WITHOUT_LOCAL);
+    let for_running = crates(&[WITHOUT_LANGCHAIN, "--edges=no-dev"]);
+    let for_testing = crates(&[WITHOUT_LANGCHAIN]);
     let compiled_twice: Vec<_> = for_running.difference(&for_testing).collect();
     assert!(
         compiled_twice.is_empty(),
@@ -41,12 +41,11 @@ fn only_lessons_with_a_store_compile_a_database_or_a_model_runtime() {
 #[test]
 fn the_local_model_is_compiled_only_when_asked_for_and_rebuilds_no_other_crate() {
     let has_candle = |all: &BTreeSet<String>| all.iter().any(|it| it.starts_with("candle-core "));
-    let without = crates(&cargo::WITHOUT_LOCAL);
+    let without = crates(&[WITHOUT_LANGCHAIN]);
     assert!(!has_candle(&without), "only agent-lesson's `local` may depend on agent-local");
 
-    let for_a_lesson = [&cargo::WITHOUT_LOCAL[..], &[cargo::LOCAL_FEATURE]].concat();
-    for flags in [&for_a_lesson[..], &["--workspace"]] {
-        let with = crates(flags);
+    for flag in [LOCAL_FEATURE, "--workspace"] {
+        let with = crates(&[WITHOUT_LANGCHAIN, flag]);
         assert!(has_candle(&with));
         let changed = without.difference(&with).filter(|it| !it.starts_with("agent-lesson "));
         let changed: Vec<_> = changed.collect();
@@ -55,6 +54,24 @@ fn the_local_model_is_compiled_only_when_asked_for_and_rebuilds_no_other_crate()
             "the local model adds features to {changed:?}: ask for them in crates/course/features"
         );
     }
+}
+
+#[test]
+fn langchain_rust_is_compiled_only_when_asked_for_and_rebuilds_no_base_crate() {
+    let has_it = |all: &BTreeSet<String>| all.iter().any(|it| it.starts_with("langchain-rust "));
+    let without = crates(&[WITHOUT_LANGCHAIN]);
+    let with = crates(&[WITHOUT_LANGCHAIN, LANGCHAIN_FEATURE]);
+    assert!(!has_it(&without) && has_it(&with));
+
+    // What these gain, such as HTTP/2, would slow everyone's first build.
+    let allowed = ["hyper", "hyper-util", "reqwest", "tower", "bstr", "scraper", "text-splitter"];
+    let others = without.difference(&with).filter(|it| !it.contains(['/', '\\']));
+    let changed = others.filter(|it| !allowed.contains(&it.split(' ').next().unwrap()));
+    let changed: Vec<_> = changed.collect();
+    assert!(
+        changed.is_empty(),
+        "langchain-rust adds features to {changed:?}: ask for them in crates/course/features"
+    );
 }
 
 #[test]

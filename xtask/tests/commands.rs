@@ -102,9 +102,9 @@ fn a_bare_run_ends_by_saying_where_to_start() {
 fn wrong_usage_exits_with_2_and_says_what_to_type() {
     let course = Course::new();
     course.expect("run 9", "", 2, "cargo xtask list");
-    course.expect("run echo --live", "", 2, "cargo xtask run 1 -- ARGS");
-    course.expect("check", "", 2, "cargo xtask check 1");
-    course.expect("snyc", "", 2, "Usage:");
+    course.expect("run echo --live", "", 2, "use '-- --live'");
+    course.expect("check", "", 2, "cargo xtask check <LESSON>");
+    course.expect("snyc", "", 2, "'sync'");
 }
 
 #[test]

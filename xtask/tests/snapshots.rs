@@ -9,7 +9,7 @@ use xtask::{files, sandbox, snapshot};
 #[test]
 fn each_lesson_prints_its_snapshot() -> Result<()> {
     let lessons = match env::var(snapshot::ONLY_LESSON) {
-        Ok(wanted) => vec![Lesson::find(&wanted)?],
+        Ok(wanted) => vec![wanted.parse()?],
         Err(_) => Lesson::all()?,
     };
     // Every lesson gets its turn, so that one review covers all the changes.

@@ -3,13 +3,11 @@
 //! ```text
 //! bench embed CORPUS.jsonl     whole documents embedded in a second
 //! bench scan                   milliseconds for the exact top 5 of 100,000 vectors
-//! bench index PATH             pages indexed with a model that takes no time
 //! ```
 
 use std::{fs, path::Path, time::Instant};
 
 use agent_library::{EmbeddingModel, Library, Location};
-use langchain_rust::embedding::{Embedder, EmbedderError};
 use serde_json::Value;
 
 type Result<T, E = Box<dyn std::error::Error>> = std::result::Result<T, E>;
@@ -20,8 +18,7 @@ async fn main() -> Result<()> {
     match args.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         ["embed", corpus] => embed(corpus.as_ref()).await,
         ["scan"] => scan().await,
-        ["index", path] => index(path).await,
-        _ => Err("usage: bench embed CORPUS.jsonl | scan | index PATH".into()),
+        _ => Err("usage: bench embed CORPUS.jsonl | scan".into()),
     }
 }
 
@@ -34,7 +31,7 @@ async fn embed(corpus: &Path) -> Result<()> {
     model.ping().await?; // Loads it.
 
     let started = Instant::now();
-    model.embed_documents(&documents).await?;
+    model.document_vectors(&documents).await?;
     println!(
         "documents_per_second\t{:.1}",
         documents.len() as f64 / started.elapsed().as_secs_f64()
@@ -42,7 +39,7 @@ async fn embed(corpus: &Path) -> Result<()> {
     Ok(())
 }
 
-/// The median of 51 searches. Embedding so many pieces would take an hour, so their vectors are
+/// The median of 51 searches. Embedding so many passages would take an hour, so their vectors are
 /// seeded noise, written straight into the store's tables: a scan's speed does not depend on them.
 async fn scan() -> Result<()> {
     let folder = tempfile::tempdir()?;
@@ -82,32 +79,6 @@ async fn scan() -> Result<()> {
     times.sort_by(f64::total_cmp);
     println!("top_5_ms\t{:.1}", times[times.len() / 2]);
     Ok(())
-}
-
-/// All of indexing but the model, whose time would hide how the rest grows.
-async fn index(path: &str) -> Result<()> {
-    let folder = tempfile::tempdir()?;
-    let location = Location::File(folder.path().join("index.sqlite"));
-    let model = EmbeddingModel::from_langchain("constant", Constant);
-    let report = Library::create(&location, model).await?.index(&[path]).await?;
-    if let Some(failure) = report.failed.first() {
-        return Err(failure.as_str().into());
-    }
-    println!("pages\t{}", report.embedded);
-    Ok(())
-}
-
-struct Constant;
-
-#[async_trait::async_trait]
-impl Embedder for Constant {
-    async fn embed_documents(&self, texts: &[String]) -> Result<Vec<Vec<f64>>, EmbedderError> {
-        Ok(vec![vec![1.0]; texts.len()])
-    }
-
-    async fn embed_query(&self, _: &str) -> Result<Vec<f64>, EmbedderError> {
-        Ok(vec![1.0])
-    }
 }
 
 fn json_lines(path: &Path) -> Result<Vec<Value>> {

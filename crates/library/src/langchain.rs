@@ -2,7 +2,7 @@
 
 use langchain_rust::embedding::{Embedder, EmbedderError};
 
-use crate::{EmbeddingModel, Error, embed::Purpose};
+use crate::{EmbeddingModel, Error};
 
 /// ```
 /// use langchain_rust::embedding::Embedder;
@@ -15,12 +15,12 @@ use crate::{EmbeddingModel, Error, embed::Purpose};
 #[async_trait::async_trait]
 impl Embedder for EmbeddingModel {
     async fn embed_documents(&self, documents: &[String]) -> Result<Vec<Vec<f64>>, EmbedderError> {
-        let vectors = self.embed(documents, Purpose::Document, &|_| {}).await?;
+        let vectors = self.document_vectors(documents).await?;
         Ok(vectors.into_iter().map(widen).collect())
     }
 
     async fn embed_query(&self, text: &str) -> Result<Vec<f64>, EmbedderError> {
-        Ok(widen(self.embed_one(text, &|_| {}).await?))
+        Ok(widen(self.query_vector(text).await?))
     }
 }
 

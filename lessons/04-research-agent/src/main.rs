@@ -1,5 +1,7 @@
 //! Lesson 4: an agent is a model, some tools and a loop.
 
+// langchain-rust takes minutes to compile, so xtask leaves it out until a run asks for it.
+#[cfg_attr(not(feature = "langchain"), path = "without_langchain.rs")]
 mod on_langchain;
 
 use std::{path::PathBuf, process::ExitCode};

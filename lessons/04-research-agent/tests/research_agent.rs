@@ -29,9 +29,15 @@ fn the_script_gives_no_answer_that_the_run_does_not_support() {
 }
 
 #[test]
-fn both_loops_give_the_same_result_and_say_that_it_is_scripted() {
-    let (ours, theirs) = (lesson().run(&["--model", "any"]), lesson().run(&["--langchain"]));
-    assert_eq!(ours.success(), theirs.success());
+#[cfg_attr(not(feature = "langchain"), ignore = "needs langchain-rust")]
+fn both_loops_give_the_same_result() {
+    assert_eq!(lesson().run(&[]).success(), lesson().run(&["--langchain"]).success());
+}
+
+#[test]
+fn a_scripted_run_says_so() {
+    let ours = lesson().run(&["--model", "any"]);
+    ours.success();
     assert_eq!(ours.stderr.lines().filter(|line| line.contains("scripted")).count(), 1);
     let report: Value = lesson().run(&["--json"]).success().parse().unwrap();
     assert_eq!(report["usage"]["estimated"], true);
@@ -131,26 +137,32 @@ fn a_recording_from_the_first_release_still_plays() {
     assert_eq!(outcome.success(), std::fs::read_to_string(printed).unwrap());
 }
 
-#[test]
-fn each_setting_reaches_the_request_on_both_loops() {
-    for which in [&[][..], &["--langchain"]] {
-        let server = Server::start([chat::answer("Yes.")]);
-        let settings = "--temperature 0.2 --seed 7 --reasoning-effort none --max-reply-tokens 2000 \
-            --extra {\"top_k\":3} --key-variable OTHER_KEY";
-        let flags = [which, &Vec::from_iter(settings.split(' '))].concat();
-        lesson().env("OTHER_KEY", "other").run_live(&server, &flags).success();
+fn expect_each_setting_in_the_request(flags: &[&str]) {
+    let server = Server::start([chat::answer("Yes.")]);
+    let settings = "--temperature 0.2 --seed 7 --reasoning-effort none --max-reply-tokens 2000 \
+        --extra {\"top_k\":3} --key-variable OTHER_KEY";
+    let flags = [flags, &Vec::from_iter(settings.split(' '))].concat();
+    lesson().env("OTHER_KEY", "other").run_live(&server, &flags).success();
 
-        let request = &server.requests()[0];
-        let fields = ["temperature", "seed", "reasoning_effort", "max_tokens", "top_k"];
-        assert_eq!(
-            json!(fields.map(|field| &request.body[field])),
-            json!([0.2, 7, "none", 2000, 3])
-        );
-        assert_eq!(request.headers["authorization"], "Bearer other");
-    }
+    let request = &server.requests()[0];
+    let fields = ["temperature", "seed", "reasoning_effort", "max_tokens", "top_k"];
+    assert_eq!(json!(fields.map(|field| &request.body[field])), json!([0.2, 7, "none", 2000, 3]));
+    assert_eq!(request.headers["authorization"], "Bearer other");
 }
 
 #[test]
+fn each_setting_reaches_the_request() {
+    expect_each_setting_in_the_request(&[]);
+}
+
+#[test]
+#[cfg_attr(not(feature = "langchain"), ignore = "needs langchain-rust")]
+fn each_setting_reaches_the_request_of_langchains_executor() {
+    expect_each_setting_in_the_request(&["--langchain"]);
+}
+
+#[test]
+#[cfg_attr(not(feature = "langchain"), ignore = "needs langchain-rust")]
 fn langchains_executor_gets_the_providers_reply_limit() {
     let server = Server::start([chat::answer("Yes.")]);
     lesson().run_live(&server, &["--langchain", "--provider", "ollama"]).success();

@@ -143,6 +143,11 @@ fn a_run_without_an_answer_says_why_and_prints_none() {
             (&Value::Null, &json!(stop), requests)
         );
     }
+}
+
+#[test]
+#[cfg_attr(not(feature = "langchain"), ignore = "needs langchain-rust")]
+fn the_limit_of_langchains_executor_is_not_an_answer() {
     let (outcome, _) = run([search()], &["--langchain", "--max-tool-calls", "2"]);
     outcome.failure(1, &["no answer"]);
     assert_eq!(outcome.stdout, "");

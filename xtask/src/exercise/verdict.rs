@@ -50,7 +50,7 @@ pub fn judge(lesson: &Lesson, answer: Answer) -> Result<Verdict> {
     let path = answer.path(lesson);
     ensure!(path.exists(), "{} is missing: see docs/adding-a-lesson.md", files::shown(&path));
     let target = format!("--test={}-{}", lesson.name, answer.name());
-    let Some(programs) = cargo::tests(&lesson.name, &[&target])? else {
+    let Some(programs) = cargo::tests(&lesson.name, cargo::workspace("test")?.arg(target))? else {
         return Ok(Verdict::DoesNotCompile);
     };
     let program = programs.first().context("Cargo built no test program")?;

@@ -1,5 +1,7 @@
 //! Reads a marker such as `<!-- source: src/main.rs from "fn main" -->` and fetches what it names.
 
+use std::str::FromStr;
+
 use anyhow::{Context, Result, bail, ensure};
 
 use super::excerpt::{self, Span};
@@ -52,7 +54,7 @@ impl Marker {
 
     pub fn shows_snapshot(&self, number: u32) -> bool {
         matches!(&self.origin, Origin::Output { lesson }
-            if Lesson::find(lesson).is_ok_and(|lesson| lesson.number == number))
+            if Lesson::from_str(lesson).is_ok_and(|lesson| lesson.number == number))
     }
 
     /// What the block below the marker should hold.
@@ -63,7 +65,7 @@ impl Marker {
                 excerpt::of_source(&source, &self.span).with_context(|| format!("in {path}"))
             }
             Origin::Output { lesson } => {
-                let path = snapshot::accepted(&Lesson::find(lesson)?);
+                let path = snapshot::accepted(&Lesson::from_str(lesson)?);
                 ensure!(
                     path.exists(),
                     "lesson {lesson} has no snapshot. Run `cargo xtask test {lesson}` and then \
@@ -72,7 +74,7 @@ impl Marker {
                 excerpt::of_output(&snapshot::read(&path)?, &self.span)
             }
             Origin::Run { lesson, args } => {
-                let transcript = sandbox::transcript(&Lesson::find(lesson)?, args)?;
+                let transcript = sandbox::transcript(&Lesson::from_str(lesson)?, args)?;
                 excerpt::of_output(&without_durations(&transcript), &self.span)
             }
         }

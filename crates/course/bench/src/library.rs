@@ -64,6 +64,6 @@ pub fn search(setup: &Setup) -> Result<Vec<Figure>> {
 }
 
 /// `crates/library/examples/bench.rs`, which times the library from the inside.
-pub fn example(profile: &str) -> Result<Command> {
+fn example(profile: &str) -> Result<Command> {
     Ok(Command::new(cargo::program("bench", &["--example", "bench", "--profile", profile])?))
 }

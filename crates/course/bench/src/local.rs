@@ -18,7 +18,8 @@ pub fn model(setup: &Setup) -> Result<Vec<Figure>> {
     let lesson = measure::once(lesson.args(args))?;
     ensure!(lesson.stdout.contains("search_notes"), "the agent did not search:\n{}", lesson.stdout);
 
-    let mut example = cargo::whole_workspace("build")?;
+    let mut example = cargo::workspace("build")?;
+    example.arg("--workspace");
     let example = cargo::built("local-speed", example.args(["--example", "local-speed"]))?;
     let runs = (0..measure::RUNS).map(|_| measure::once(&mut Command::new(&example)));
     let runs = runs.collect::<Result<Vec<_>>>()?;

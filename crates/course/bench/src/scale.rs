@@ -1,12 +1,13 @@
 //! How the time and memory of indexing grow when there is ten times as much to index.
 
-use std::{fs, path::Path};
+use std::{fs, path::Path, process::Command};
 
 use anyhow::{Result, ensure};
+use xtask::cargo;
 
+use crate::measure;
 use crate::setup::Setup;
 use crate::table::{Figure, Target};
-use crate::{library, measure};
 
 /// Fills a folder with this many units of input.
 type Fill = fn(&Path, usize) -> std::io::Result<()>;
@@ -20,13 +21,14 @@ const INPUTS: [(&str, Option<&str>, Fill); 4] = [
 ];
 
 pub fn indexing(setup: &Setup) -> Result<Vec<Figure>> {
+    let flags = ["--example", "bench-index", "--profile", setup.profile()];
+    let program = cargo::built("bench-index", cargo::with_langchain("build")?.args(flags))?;
     let mut figures = Vec::new();
     for (time, memory, fill) in INPUTS {
         let index = |units| -> Result<_> {
             let folder = tempfile::tempdir()?;
             fill(folder.path(), units)?;
-            let run =
-                measure::once(library::example(setup.profile())?.arg("index").arg(folder.path()))?;
+            let run = measure::once(Command::new(&program).arg(folder.path()))?;
             ensure!(run.reported("pages")? > 0.0, "nothing was indexed, so its time means nothing");
             Ok(run)
         };

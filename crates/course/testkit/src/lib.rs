@@ -2,7 +2,7 @@
 //! to run a lesson, and assertions that a learner can read.
 //!
 //! Test-only crates are ordinary dependencies of this one. That way they are in the same feature
-//! set for `run` as for `test`, and neither makes Cargo compile langchain-rust again.
+//! set for `run` as for `test`, and neither makes Cargo compile anything again.
 
 pub mod chat;
 mod expect;

@@ -102,7 +102,17 @@ impl EmbeddingModel {
 
     /// The smallest real use of the model, to see that it works. Returns its dimensions.
     pub async fn ping(&self) -> Result<usize> {
-        Ok(self.embed_one("ping", &|_| {}).await?.len())
+        Ok(self.query_vector("ping").await?.len())
+    }
+
+    /// A vector of length 1 for each text. The local model reads only a text's first 256 tokens.
+    pub async fn document_vectors(&self, texts: &[String]) -> Result<Vec<Vec<f32>>> {
+        self.embed(texts, Purpose::Document, &|_| {}).await
+    }
+
+    /// The vector to search with. Some models embed a question differently from a document.
+    pub async fn query_vector(&self, query: &str) -> Result<Vec<f32>> {
+        self.embed_one(query, &|_| {}).await
     }
 
     /// Cuts a page's body into passages that, with its title, fit the model's window.

@@ -4,6 +4,7 @@ mod both_stores;
 mod files;
 mod folders;
 mod formats;
+#[cfg(feature = "langchain")]
 mod langchain;
 mod minilm;
 mod mongo;

@@ -1,7 +1,6 @@
 //! The local model against ONNX Runtime's vectors, in the file that `MINILM_REFERENCE` names.
 
 use agent_library::EmbeddingModel;
-use langchain_rust::embedding::Embedder;
 use serde::Deserialize;
 
 #[derive(Deserialize)]
@@ -24,8 +23,8 @@ async fn vectors_match_the_reference() {
 
     let model = EmbeddingModel::local();
     for Sentence { text, vector } in reference.sentences {
-        let ours = model.embed_query(&text).await.unwrap();
-        let cosine: f64 = ours.iter().zip(vector).map(|(a, b)| a * b).sum();
+        let ours = model.query_vector(&text).await.unwrap();
+        let cosine: f64 = ours.iter().zip(vector).map(|(a, b)| f64::from(*a) * b).sum();
         println!("{cosine:.6}");
         assert!(cosine >= 0.999, "{cosine} for {text:?}");
     }

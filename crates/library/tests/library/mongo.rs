@@ -5,7 +5,6 @@ use std::sync::{Arc, Mutex};
 use agent_library::{EmbeddingModel, Event, Library, Location, Mode, MongoAddress};
 use agent_tools::Documents;
 use futures::TryStreamExt;
-use langchain_rust::embedding::Embedder;
 use mongodb::{
     Client, Collection,
     bson::{Binary, Document, binary::Vector, doc},
@@ -63,9 +62,8 @@ async fn it_builds_the_vector_index_and_says_what_is_wrong_with_it() {
 async fn the_python_tutorials_collections_are_searched_and_never_changed() {
     let mongod = Mongod::start(&[]);
     let (location, [pages, pieces]) = (at(&mongod, "test"), collections(&mongod).await);
-    let vector = EmbeddingModel::local().embed_query("Bells warn walkers.").await.unwrap();
-    let packed =
-        Binary::from(Vector::Float32(vector.iter().map(|&number| number as f32).collect()));
+    let vector = EmbeddingModel::local().query_vector("Bells warn walkers.").await.unwrap();
+    let packed = Binary::from(Vector::Float32(vector.clone()));
     let page =
         doc! {"title": "Tyres", "url": "bikes", "body": "Bells warn walkers.", "language": "rust"};
     let mut piece = page.clone();

@@ -2,7 +2,6 @@
 
 use agent_http::{Http, Key};
 use agent_library::{EmbeddingModel, Library, Location, Mode};
-use langchain_rust::embedding::Embedder;
 use serde_json::{Value, json};
 use testkit::{Reply, Request, Server, expect_contains, expect_lacks};
 
@@ -102,7 +101,7 @@ async fn vectors_are_put_in_order_and_brought_to_length_1() {
     let data =
         json!([{"index": 1, "embedding": [0, 2]}, {"index": 0, "embedding": "AAAAQAAAAAA="}]);
     let model = model(&Server::start([Reply::json(&json!({"data": data}))]));
-    let vectors = model.embed_documents(&["a".into(), "b".into()]).await.unwrap();
+    let vectors = model.document_vectors(&["a".into(), "b".into()]).await.unwrap();
     assert_eq!(vectors, [[1.0, 0.0], [0.0, 1.0]]);
 }
 
@@ -140,7 +139,7 @@ async fn every_real_reply_means_what_it_should() {
             }
             _ => panic!("say here what voyage/{name} means"),
         };
-        let vectors = model.embed_documents(&vec!["text".into(); count]).await.unwrap();
+        let vectors = model.document_vectors(&vec!["text".into(); count]).await.unwrap();
         assert_eq!((vectors.len(), vectors[0].len()), (count, dimensions), "{name}");
         assert!((vectors[0][0] - first).abs() < 0.0001, "{name}: {}", vectors[0][0]);
     }
