@@ -1,6 +1,6 @@
 //! Where a request goes.
 
-use std::{fmt, net::IpAddr, time::Duration};
+use std::{fmt, time::Duration};
 
 use reqwest::Url;
 
@@ -72,12 +72,6 @@ impl Endpoint {
         let service = self.service.clone();
         url.filter(|url| matches!(url.scheme(), "http" | "https"))
             .ok_or(Error::BadAddress { service })
-    }
-
-    pub(crate) fn is_loopback(&self) -> bool {
-        let Ok(url) = self.url() else { return false };
-        let host = url.host_str().unwrap_or_default().trim_matches(['[', ']']);
-        host == "localhost" || host.parse().is_ok_and(|ip: IpAddr| ip.is_loopback())
     }
 }
 

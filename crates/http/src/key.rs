@@ -2,7 +2,10 @@
 
 use std::fmt;
 
+use http::HeaderValue;
 use serde_json::Value;
+
+use crate::Error;
 
 /// The value of an environment variable, unless it is unset or blank.
 pub fn setting(variable: &str) -> Option<String> {
@@ -37,6 +40,15 @@ impl Key {
     /// Whether the key starts with `prefix`, which tells some services' keys apart.
     pub fn starts_with(&self, prefix: &str) -> bool {
         self.secret.starts_with(prefix)
+    }
+
+    /// The value of the `Authorization` header.
+    pub(crate) fn bearer(&self) -> Result<HeaderValue, Error> {
+        let header = HeaderValue::try_from(format!("Bearer {}", self.secret)).ok();
+        let header = header.filter(|_| self.secret.bytes().all(|byte| byte.is_ascii_graphic()));
+        let mut header = header.ok_or(Error::BadKey { variable: self.variable })?;
+        header.set_sensitive(true);
+        Ok(header)
     }
 
     /// Takes the key out of a reply: some services quote the key that they refuse.

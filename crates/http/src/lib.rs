@@ -25,6 +25,7 @@
 
 mod chunks;
 mod client;
+mod connections;
 mod endpoint;
 mod error;
 mod gist;

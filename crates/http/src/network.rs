@@ -1,23 +1,22 @@
 //! One attempt at one request, over the real network.
 
-use std::{
-    sync::OnceLock,
-    time::{Duration, Instant},
-};
+use std::time::{Duration, Instant};
 
-use reqwest::{
-    Client,
-    header::{CONTENT_TYPE, RETRY_AFTER},
-    redirect::Policy,
+use http::{
+    Request,
+    header::{ACCEPT, AUTHORIZATION, CONTENT_TYPE, RETRY_AFTER},
 };
 use serde_json::Value;
 
-use crate::{Endpoint, Error, chunks::Chunks};
+use crate::{
+    Endpoint, Error,
+    chunks::Chunks,
+    connections::{self, Connections, Failure},
+};
 
 const MAX_REPLY_MEBIBYTES: usize = 16;
 /// A stream wraps each token in some hundreds of bytes.
 const MAX_STREAM_MEBIBYTES: usize = 64;
-const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// Takes a streamed reply's text as it comes.
 pub(crate) type Listener<'a> = &'a (dyn Fn(&str) + Send + Sync);
@@ -29,12 +28,8 @@ pub(crate) struct Response {
     pub body: Value,
 }
 
-/// Clients are made on first use and kept, because making one loads the system's certificates.
 #[derive(Default)]
-pub(crate) struct Network {
-    loopback: OnceLock<Client>,
-    remote: OnceLock<Client>,
-}
+pub(crate) struct Network(Connections);
 
 impl Network {
     /// `timeout` is for the whole of a plain reply, and for each silence in a stream.
@@ -46,20 +41,8 @@ impl Network {
         listener: Listener<'_>,
     ) -> Result<Response, Error> {
         let (attempt, started) = (Attempt { endpoint, timeout }, Instant::now());
-        let client = self.client(endpoint).map_err(|error| attempt.explain(error))?;
-        let mut request = client.post(endpoint.url()?).json(body);
-        for (name, value) in &endpoint.headers {
-            request = request.header(*name, *value);
-        }
-        if let Some(key) = &endpoint.key {
-            if !key.secret.bytes().all(|byte| byte.is_ascii_graphic()) {
-                let variable = key.variable;
-                return Err(Error::BadKey { variable });
-            }
-            request = request.bearer_auth(&key.secret);
-        }
-
-        let response = attempt.wait(started, request.send()).await?;
+        let response = attempt.wait(started, self.0.post(endpoint.url()?, attempt.request(body)?));
+        let response = response.await?;
         let header = |name| Some(response.headers().get(name)?.to_str().ok()?.to_owned());
         let (status, retry_after) = (response.status().as_u16(), header(RETRY_AFTER));
         // The reply decides, not the request: a server may ignore `stream`.
@@ -74,22 +57,6 @@ impl Network {
         }
         Ok(Response { status, retry_after, body })
     }
-
-    fn client(&self, endpoint: &Endpoint) -> reqwest::Result<&Client> {
-        // No redirect is followed, so a key reaches only the host that it was meant for.
-        let builder = Client::builder().redirect(Policy::none()).connect_timeout(CONNECT_TIMEOUT);
-        // A proxy cannot reach a server on this machine, such as Ollama.
-        let (kept, builder) = if endpoint.is_loopback() {
-            (&self.loopback, builder.no_proxy())
-        } else {
-            (&self.remote, builder)
-        };
-        if let Some(client) = kept.get() {
-            return Ok(client);
-        }
-        let client = builder.build()?;
-        Ok(kept.get_or_init(|| client))
-    }
 }
 
 struct Attempt<'a> {
@@ -98,6 +65,19 @@ struct Attempt<'a> {
 }
 
 impl Attempt<'_> {
+    fn request(&self, body: &Value) -> Result<Request<reqwest::Body>, Error> {
+        let mut request = Request::post(self.endpoint.url()?.as_str())
+            .header(CONTENT_TYPE, "application/json")
+            .header(ACCEPT, "*/*");
+        for (name, value) in &self.endpoint.headers {
+            request = request.header(*name, *value);
+        }
+        if let Some(key) = &self.endpoint.key {
+            request = request.header(AUTHORIZATION, key.bearer()?);
+        }
+        request.body(body.to_string().into()).map_err(|error| self.explain(error.into()))
+    }
+
     async fn read_whole(
         &self,
         mut response: reqwest::Response,
@@ -147,10 +127,10 @@ impl Attempt<'_> {
     async fn wait<T>(
         &self,
         since: Instant,
-        step: impl Future<Output = reqwest::Result<T>>,
+        step: impl Future<Output = Result<T, impl Into<Failure>>>,
     ) -> Result<T, Error> {
         match tokio::time::timeout(self.timeout.saturating_sub(since.elapsed()), step).await {
-            Ok(outcome) => outcome.map_err(|error| self.explain(error)),
+            Ok(outcome) => outcome.map_err(|error| self.explain(error.into())),
             Err(_) => {
                 let (endpoint, seconds) = (self.endpoint.to_string(), self.timeout.as_secs());
                 Err(Error::TimedOut { endpoint, seconds })
@@ -165,14 +145,14 @@ impl Attempt<'_> {
         Ok(())
     }
 
-    fn explain(&self, error: reqwest::Error) -> Error {
-        let error = error.without_url();
-        let mut root: &dyn std::error::Error = &error;
+    /// Only the root cause is kept, which names no address: that may hold a password.
+    fn explain(&self, failure: Failure) -> Error {
+        let mut root: &dyn std::error::Error = &*failure;
         while let Some(source) = root.source() {
             root = source;
         }
         let (endpoint, cause) = (self.endpoint.to_string(), root.to_string());
-        if error.is_connect() || error.is_builder() {
+        if connections::was_never_sent(&failure) {
             Error::Unreachable { endpoint, cause }
         } else {
             Error::Dropped { endpoint, cause }

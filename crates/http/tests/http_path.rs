@@ -7,7 +7,7 @@ use std::{
 
 use agent_http::{Endpoint, Error, Event, Http, Key, Tape};
 use serde_json::json;
-use testkit::{Reply, Server, expect_contains, expect_lacks, tempfile};
+use testkit::{Reply, Server, chat, expect_contains, expect_lacks, tempfile};
 
 const SECRET: &str = "a-secret-for-this-test";
 
@@ -84,13 +84,57 @@ async fn a_key_is_in_no_error_event_recording_or_debug_text() {
     expect_lacks("all that was shown", SECRET, &shown);
 }
 
+/// A plain address on loopback has a client of its own. One with a password takes reqwest, as a
+/// hosted service does.
+fn by_each_client(url: &str) -> [Endpoint; 2] {
+    let with_password = url.replace("//", &format!("//me:{SECRET}@"));
+    [url, &with_password].map(|url| Endpoint::new("Service", url))
+}
+
 #[tokio::test]
 async fn a_redirect_is_not_followed() {
     let elsewhere = Server::start([Reply::json(&json!({}))]);
     let server = Server::start([Reply::status(307, "").header("location", elsewhere.url())]);
-    let error = Http::live().post(&endpoint(&server), &json!({})).await.unwrap_err();
-    expect_contains("the error", "redirects are not followed", &error.to_string());
+    for endpoint in by_each_client(server.url()) {
+        let error = Http::live().post(&endpoint, &json!({})).await.unwrap_err();
+        expect_contains("the error", "redirects are not followed", &error.to_string());
+    }
     assert_eq!(elsewhere.requests().len(), 0);
+}
+
+#[tokio::test]
+async fn both_clients_send_the_same_request_and_stream_its_reply() {
+    let server = Server::start([chat::streamed_answer(&["Wax", " lasts."])]);
+    for endpoint in by_each_client(&format!("{}/v1?a=b", server.url())) {
+        let endpoint = endpoint.with_key(Some(Key::new("K", "k"))).with_header("x-source", "test");
+        let heard = Mutex::new(String::new());
+        let listener = |text: &str| heard.lock().unwrap().push_str(text);
+        Http::live().post_streamed(&endpoint, &json!({"n": 1}), &listener).await.unwrap();
+        assert_eq!(*heard.lock().unwrap(), "Wax lasts.");
+    }
+    let [plain, full] = server.requests().try_into().unwrap();
+    assert_eq!((&*plain.path, &plain.body), ("/v1?a=b", &json!({"n": 1})));
+    assert_eq!((plain.path, plain.headers, plain.body), (full.path, full.headers, full.body));
+}
+
+#[tokio::test]
+async fn a_password_in_the_address_is_sent_as_a_header() {
+    let server = Server::start([Reply::json(&json!({}))]);
+    let endpoint = Endpoint::new("Service", server.url().replace("//", "//me:pw@"));
+    Http::live().post(&endpoint, &json!({})).await.unwrap();
+    assert_eq!(server.requests()[0].headers["authorization"], "Basic bWU6cHc=");
+}
+
+#[tokio::test]
+async fn a_closed_port_is_unreachable_by_either_client() {
+    // Bound and not listening, so that nothing else can take the port.
+    let socket = tokio::net::TcpSocket::new_v4().unwrap();
+    socket.bind(([127, 0, 0, 1], 0).into()).unwrap();
+    for endpoint in by_each_client(&format!("http://{}", socket.local_addr().unwrap())) {
+        let error = Http::live().post(&endpoint, &json!({})).await.unwrap_err();
+        assert!(matches!(error, Error::Unreachable { .. }), "{error:?}");
+        expect_lacks("the error", SECRET, &format!("{error} {error:?}"));
+    }
 }
 
 #[tokio::test]
