@@ -3,15 +3,12 @@
 use std::process::Command;
 
 use anyhow::{Result, ensure};
-use serde_json::json;
-use testkit::{Reply, Request, Server};
+use testkit::{Reply, Server};
 
 use crate::measure::{self, Run};
+use crate::script::{self, ANSWER, TOPICS};
 use crate::setup::Setup;
 use crate::table::{Figure, Target};
-
-const TOPICS: [&str; 3] = ["tubeless tyres", "gravel bikes", "chain wax"];
-const ANSWER: &str = "Push gravel bikes: they are the fastest-growing category in Europe.";
 
 pub fn research(setup: &Setup) -> Result<Vec<Figure>> {
     let (mut lesson, _folder) = setup.lesson("research-agent")?;
@@ -27,12 +24,7 @@ pub fn research(setup: &Setup) -> Result<Vec<Figure>> {
         target,
     };
     Ok(vec![
-        figure(
-            "Lesson 4, whole process",
-            "s",
-            |it| it.run.seconds,
-            Target::RatioAtMost(1.0 / 30.0),
-        ),
+        figure("Lesson 4, whole process", "s", |it| it.run.seconds, Target::RatioAtMost(0.01)),
         figure("Its peak memory", "MiB", |it| it.run.peak_mib, Target::RatioAtMost(0.2)),
         figure("Its four request bodies", "bytes", |it| it.bytes_sent, Target::AtMost(5000.0)),
     ])
@@ -58,7 +50,9 @@ struct Conversation {
 }
 
 fn converse(agent: &mut Command) -> Result<Conversation> {
-    let server = Server::answering(model);
+    let server = Server::answering(|request| {
+        Reply::json(&script::completion(&request.body)).header("content-type", "application/json")
+    });
     agent.args(["--base-url", server.url(), "--model", "scripted"]).env("NO_PROXY", "127.0.0.1");
     let run = measure::median(agent)?;
 
@@ -77,20 +71,4 @@ fn converse(agent: &mut Command) -> Result<Conversation> {
         bytes_sent += request.headers["content-length"].parse::<f64>()?;
     }
     Ok(Conversation { run, bytes_sent })
-}
-
-/// Asks for one search a request, and answers once it has seen every result.
-fn model(request: &Request) -> Reply {
-    let searches = request.said_by("tool").len();
-    let (message, finish_reason) = match TOPICS.get(searches) {
-        Some(topic) => {
-            let arguments = json!({"topic": topic}).to_string();
-            let function = json!({"name": "search_notes", "arguments": arguments});
-            let call =
-                json!({"id": format!("call_{searches}"), "type": "function", "function": function});
-            (json!({"role": "assistant", "tool_calls": [call]}), "tool_calls")
-        }
-        None => (json!({"role": "assistant", "content": ANSWER}), "stop"),
-    };
-    testkit::chat::completion(message, finish_reason).header("content-type", "application/json")
 }

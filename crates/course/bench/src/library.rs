@@ -27,7 +27,7 @@ pub fn embed(setup: &Setup) -> Result<Vec<Figure>> {
     let ours = rate(example(setup.profile())?.arg("embed"))?;
     let peer = setup.peer("embed.py")?.map(|(mut script, _folder)| rate(&mut script));
     let peer = peer.transpose()?.map(|rate| ("ONNX Runtime", rate));
-    let mut figures = vec![figure("Embedding SciFact abstracts", ours, peer, 0.7)];
+    let mut figures = vec![figure("Embedding SciFact abstracts", ours, peer, 1.0)];
     if !setup.dev {
         // `cargo xtask run` uses the dev profile, so that is the speed that a learner sees.
         let dev = rate(example("dev")?.arg("embed"))?;

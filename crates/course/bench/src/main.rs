@@ -5,9 +5,12 @@
 mod agent;
 mod build;
 mod library;
+mod load;
 mod local;
 mod measure;
 mod scale;
+mod script;
+mod server;
 mod setup;
 mod table;
 
@@ -20,7 +23,7 @@ use xtask::terminal::heading;
 use setup::Setup;
 use table::Figure;
 
-/// Measures the course beside Python's stack. Run it on a quiet machine.
+/// Measures the course beside its peers. Run it on a quiet machine.
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask bench")]
 struct Args {
@@ -36,6 +39,8 @@ struct Args {
 enum Row {
     /// Lesson 4 against a loopback server: time, memory and bytes sent
     Agent,
+    /// 1,000 of those runs at once, and the delay of a streamed chunk, beside rig (compiles it)
+    Load,
     /// One conversation of 1,000 turns, beside one of 100
     Turns,
     /// Embedding SciFact's abstracts (needs --scifact)
@@ -50,14 +55,17 @@ enum Row {
     Scale,
     /// `cargo xtask run 2` with nothing changed
     WarmRun,
-    /// From an empty target folder to lesson 1's output (takes minutes)
+    /// From an empty target folder to lesson 1's output, and through every lesson (takes minutes)
     ColdBuild,
+    /// A cold build of the README's program, beside the same on rig (takes minutes)
+    OutsideBuild,
 }
 
 impl Row {
     fn measure(self, setup: &Setup) -> Result<Vec<Figure>> {
         match self {
             Row::Agent => agent::research(setup),
+            Row::Load => load::beside_rig(setup),
             Row::Turns => agent::turns(setup),
             Row::Embed => library::embed(setup),
             Row::Top5 => library::top_five(setup),
@@ -65,7 +73,8 @@ impl Row {
             Row::Local => local::model(setup),
             Row::Scale => scale::indexing(setup),
             Row::WarmRun => build::warm_run(),
-            Row::ColdBuild => build::cold_build(),
+            Row::ColdBuild => build::cold_build(setup),
+            Row::OutsideBuild => build::outside_build(),
         }
     }
 }

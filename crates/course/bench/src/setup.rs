@@ -21,6 +21,10 @@ pub struct Setup {
     #[arg(long, value_name = "FILE")]
     pub gguf: Option<PathBuf>,
 
+    /// Another checkout of the course, such as the last release, to compare the cold build with
+    #[arg(long, value_name = "DIR", value_parser = |text: &str| path::absolute(text))]
+    pub baseline: Option<PathBuf>,
+
     /// Measure the dev profile instead of a release build
     #[arg(long)]
     pub dev: bool,
@@ -43,9 +47,14 @@ impl Setup {
             return Ok(None);
         };
         let (mut command, folder) = sandbox::isolated(python)?;
-        command.arg(files::root().join("crates/course/bench/peers").join(script));
+        command.arg(peers().join(script));
         Ok(Some((command, folder)))
     }
+}
+
+/// The folder of the programs that ours are compared with.
+pub fn peers() -> PathBuf {
+    files::root().join("crates/course/bench/peers")
 }
 
 /// Programs run in a folder of their own, so a path has to be absolute. A bare name is for `PATH`.

@@ -1,0 +1,73 @@
+//! Lesson 4's agent under load, beside the same agent on rig.
+//!
+//! Each side is a program called `load`. With `URL RUNS` it prints each run's answer. With `URL`
+//! alone it streams a reply, and prints each event's text and the time at which that arrived.
+
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+use xtask::{cargo, files};
+
+use crate::measure::{self, Run};
+use crate::script::ANSWER;
+use crate::server::{CHUNKS, Server};
+use crate::setup::{self, Setup};
+use crate::table::{Figure, Target};
+
+const AT_ONCE: usize = 1_000;
+
+struct Load {
+    crowd: Run,
+    delay_microseconds: f64,
+}
+
+pub fn beside_rig(setup: &Setup) -> Result<Vec<Figure>> {
+    let ours = cargo::program("load", &["--example=load", "--profile", setup.profile()])?;
+    let mut build = cargo::command("build");
+    build.current_dir(setup::peers().join("rig"));
+    build.args(["--bin=load", "--locked", "--profile", setup.profile()]);
+    let rig =
+        cargo::built("load", build.arg("--target-dir").arg(files::root().join("target/rig")))?;
+    let (ours, rig) = (measure_both_ways(&ours)?, measure_both_ways(&rig)?);
+
+    let figure = |what, unit, value: fn(&Load) -> f64| Figure {
+        what,
+        unit,
+        ours: value(&ours),
+        peer: Some(("rig", value(&rig))),
+        target: Target::RatioAtMost(1.0),
+    };
+    Ok(vec![
+        figure("1,000 runs at once, whole process", "s", |it| it.crowd.seconds),
+        figure("Their CPU time", "CPU-s", |it| it.crowd.cpu_seconds),
+        figure("Their peak memory", "MiB", |it| it.crowd.peak_mib),
+        figure("From a streamed chunk to its event", "µs", |it| it.delay_microseconds),
+    ])
+}
+
+fn measure_both_ways(program: &Path) -> Result<Load> {
+    let server = Server::start(AT_ONCE)?;
+    let command = || {
+        let mut command = Command::new(program);
+        command.arg(&server.url).env("NO_PROXY", "127.0.0.1");
+        command
+    };
+    let crowd = measure::median(command().arg(AT_ONCE.to_string()))?;
+    let answers = crowd.stdout.lines().filter(|line| *line == ANSWER).count();
+    ensure!(answers == AT_ONCE, "only {answers} of {AT_ONCE} runs were answered");
+
+    let mut delays = Vec::new();
+    for _ in 0..measure::RUNS {
+        for line in measure::once(&mut command())?.stdout.lines() {
+            let (sent, heard) = line.split_once('\t').context("an event has no time")?;
+            // Chunks that arrive together make one event, and each has waited for it.
+            for sent in sent.as_bytes().chunks(heard.len()) {
+                delays.push(heard.parse::<i64>()? - str::from_utf8(sent)?.parse::<i64>()?);
+            }
+        }
+    }
+    ensure!(delays.len() == CHUNKS * measure::RUNS, "only {} chunks were heard", delays.len());
+    delays.sort();
+    Ok(Load { crowd, delay_microseconds: delays[delays.len() / 2] as f64 / 1000.0 })
+}
