@@ -6,7 +6,7 @@ use super::purpose::Purpose;
 use crate::{Error, error::Result, vector::are_usable};
 
 /// The model's window is unknown. This much English fits the smallest in common use, 256 tokens.
-pub(super) const PIECE_BYTES: usize = 1_000;
+pub(super) const PASSAGE_BYTES: usize = 1_000;
 
 pub(super) struct Foreign {
     pub(super) name: String,

@@ -122,9 +122,9 @@ impl EmbeddingModel {
                 let model = minilm.load(observer).await?;
                 split::split(page, minilm::WINDOW_TOKENS, |text| model.size(text))
             }
-            Engine::Voyage(_) => split::split(page, voyage::PIECE_BYTES, str::len),
+            Engine::Voyage(_) => split::split(page, voyage::PASSAGE_BYTES, str::len),
             #[cfg(feature = "langchain")]
-            Engine::Foreign(_) => split::split(page, foreign::PIECE_BYTES, str::len),
+            Engine::Foreign(_) => split::split(page, foreign::PASSAGE_BYTES, str::len),
         })
     }
 

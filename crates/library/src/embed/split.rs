@@ -11,8 +11,8 @@ const PART_BYTES: usize = 32_000;
 const BLOCK_BYTES: usize = 8_000;
 
 /// What the model reads for a passage. The title tells it what "it" and "this option" are about.
-pub(crate) fn with_title(title: &str, piece: &str) -> String {
-    format!("{}\n\n{piece}", agent_tools::cut(title, 200))
+pub(crate) fn with_title(title: &str, passage: &str) -> String {
+    format!("{}\n\n{passage}", agent_tools::cut(title, 200))
 }
 
 /// Passages that, [`with_title`], have a `size` of at most `window`.
@@ -29,14 +29,14 @@ pub(super) fn split(page: &Page, window: usize, size: impl Fn(&str) -> usize) ->
         chunks = cutter.lines(&page.body); // Markup is all that this page can be found by.
     }
 
-    let mut pieces: Vec<String> = Vec::new();
+    let mut passages: Vec<String> = Vec::new();
     for chunk in chunks {
-        match pieces.last_mut().filter(|last| size(&format!("{last}\n\n")) <= scrap) {
+        match passages.last_mut().filter(|last| size(&format!("{last}\n\n")) <= scrap) {
             Some(heading) => *heading += &format!("\n\n{chunk}"),
-            None => pieces.push(chunk),
+            None => passages.push(chunk),
         }
     }
-    pieces
+    passages
 }
 
 #[derive(Clone, Copy)]
@@ -137,9 +137,9 @@ mod tests {
     #[test]
     fn a_heading_stays_with_its_long_section() {
         let section = "A sentence of some length. ".repeat(20);
-        let pieces =
+        let passages =
             split(&page("T", &format!("# One\n\n{section}\n\n# Two\n\n{section}")), 400, str::len);
-        let starts: Vec<_> = pieces.iter().map(|piece| &piece[..10]).collect();
+        let starts: Vec<_> = passages.iter().map(|passage| &passage[..10]).collect();
         assert_eq!(starts, ["# One\n\nA s", "A sentence", "# Two\n\nA s", "A sentence"]);
     }
 
@@ -147,11 +147,11 @@ mod tests {
         #![proptest_config(testkit::seeded(64))]
 
         #[test]
-        fn pieces_fit_the_window_and_lose_nothing(title in ".{0,100}", body in "(# |\n|\n\n|```|- |固|[a-z]{1,40}|\\. |.){0,300}") {
-            let pieces = split(&page(&title, &body), 254, str::len);
-            assert!(pieces.iter().all(|piece| with_title(&title, piece).len() <= 254));
+        fn passages_fit_the_window_and_lose_nothing(title in ".{0,100}", body in "(# |\n|\n\n|```|- |固|[a-z]{1,40}|\\. |.){0,300}") {
+            let passages = split(&page(&title, &body), 254, str::len);
+            assert!(passages.iter().all(|passage| with_title(&title, passage).len() <= 254));
             let ink = |text: &str| text.split_whitespace().collect::<String>();
-            assert_eq!(ink(&pieces.concat()), ink(&body));
+            assert_eq!(ink(&passages.concat()), ink(&body));
         }
     }
 }

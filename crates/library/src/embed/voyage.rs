@@ -15,7 +15,7 @@ use crate::{
 };
 
 /// Voyage reads far more, but five passages have to fit in a chat model's prompt.
-pub(super) const PIECE_BYTES: usize = 1_500;
+pub(super) const PASSAGE_BYTES: usize = 1_500;
 /// How much text is embedded at once. At about 3,000 tokens, three batches fit Voyage's free
 /// 3 requests and 10,000 tokens a minute.
 pub(crate) const BATCH_BYTES: usize = 9_000;

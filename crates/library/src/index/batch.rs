@@ -33,15 +33,15 @@ impl<'a> Batch<'a> {
         page: Page,
         known: &HashMap<String, Vec<f32>>,
     ) -> Result<()> {
-        let pieces = self.library.model.split(&page, &self.library.observer).await?;
-        let texts: Vec<_> = pieces.iter().map(|piece| with_title(&page.title, piece)).collect();
+        let passages = self.library.model.split(&page, &self.library.observer).await?;
+        let texts: Vec<_> = passages.iter().map(|passage| with_title(&page.title, passage)).collect();
         let bytes = texts.iter().map(String::len).sum::<usize>();
         if self.bytes + bytes > BATCH_BYTES {
             self.save().await?;
         }
         self.bytes += bytes;
         let vectors = texts.iter().map(|text| known.get(text).cloned().unwrap_or_default());
-        self.add.push(NewPage { id, file: file.into(), page, pieces, vectors: vectors.collect() });
+        self.add.push(NewPage { id, file: file.into(), page, passages, vectors: vectors.collect() });
         Ok(())
     }
 
@@ -57,9 +57,9 @@ impl<'a> Batch<'a> {
 
         let file = add.first().map(|new| new.file.clone()).unwrap_or_default();
         let (mut texts, mut gaps) = (Vec::new(), Vec::new());
-        for NewPage { page, pieces, vectors, .. } in &mut add {
-            for (piece, gap) in pieces.iter().zip(vectors).filter(|(_, vector)| vector.is_empty()) {
-                texts.push(with_title(&page.title, piece));
+        for NewPage { page, passages, vectors, .. } in &mut add {
+            for (passage, gap) in passages.iter().zip(vectors).filter(|(_, vector)| vector.is_empty()) {
+                texts.push(with_title(&page.title, passage));
                 gaps.push(gap);
             }
         }

@@ -54,14 +54,14 @@ pub(crate) struct NewPage {
     pub(crate) id: String,
     pub(crate) file: String,
     pub(crate) page: Page,
-    pub(crate) pieces: Vec<String>,
+    pub(crate) passages: Vec<String>,
     pub(crate) vectors: Vec<Vec<f32>>,
 }
 
 impl NewPage {
     /// What the full-text index needs beside the title and one passage.
-    pub(super) fn hidden_words(&self, piece: &str) -> String {
-        [words::hidden_in(&self.page.title), words::hidden_in(piece)].concat().join(" ")
+    pub(super) fn hidden_words(&self, passage: &str) -> String {
+        [words::hidden_in(&self.page.title), words::hidden_in(passage)].concat().join(" ")
     }
 }
 

@@ -10,7 +10,7 @@ use crate::vector::{dot, floats};
 pub(super) struct Vectors {
     /// Counts of other connections' changes and of our own, when the vectors were read.
     version: Option<(i64, u64)>,
-    piece_ids: Vec<i64>,
+    passage_ids: Vec<i64>,
     numbers: Vec<f32>,
 }
 
@@ -23,7 +23,7 @@ impl Vectors {
             let mut statement = connection.prepare("SELECT id, embedding FROM pieces")?;
             let mut rows = statement.query(())?;
             while let Some(row) = rows.next()? {
-                self.piece_ids.push(row.get(0)?);
+                self.passage_ids.push(row.get(0)?);
                 self.numbers.extend(floats(row.get_ref(1)?.as_blob()?));
             }
             self.version = version;
@@ -34,7 +34,7 @@ impl Vectors {
     /// The best cosines, each with its passage's id.
     pub(super) fn nearest(&self, query: &[f32], limit: usize) -> Vec<(f32, i64)> {
         let scores = self.numbers.par_chunks(query.len()).map(|vector| dot(vector, query));
-        let mut scored: Vec<_> = scores.zip(self.piece_ids.par_iter().copied()).collect();
+        let mut scored: Vec<_> = scores.zip(self.passage_ids.par_iter().copied()).collect();
         let best_first = |a: &(f32, i64), b: &(f32, i64)| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1));
         if limit < scored.len() {
             scored.select_nth_unstable_by(limit, best_first);

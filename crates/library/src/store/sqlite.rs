@@ -148,19 +148,19 @@ impl Store for Sqlite {
         let transaction = connection.transaction_with_behavior(Immediate)?;
         let run =
             |sql, values: &[&dyn rusqlite::ToSql]| transaction.prepare_cached(sql)?.execute(values);
-        for new @ NewPage { id, file, page, pieces, vectors } in add {
+        for new @ NewPage { id, file, page, passages, vectors } in add {
             let values = params![id, file, page.title, page.source, page.body];
             if run("INSERT OR IGNORE INTO pages VALUES (?, ?, ?, ?, ?)", values)? == 0 {
                 continue; // Another run has just added it.
             }
-            for (piece, vector) in pieces.iter().zip(vectors) {
+            for (passage, vector) in passages.iter().zip(vectors) {
                 let bytes: Vec<u8> =
                     vector.iter().flat_map(|number| number.to_le_bytes()).collect();
                 run("INSERT INTO pieces (page, embedding) VALUES (?, ?)", params![id, bytes])?;
-                let (row, words) = (transaction.last_insert_rowid(), new.hidden_words(piece));
+                let (row, words) = (transaction.last_insert_rowid(), new.hidden_words(passage));
                 run(
                     "INSERT INTO texts (rowid, title, body, source, words) VALUES (?, ?, ?, ?, ?)",
-                    params![row, page.title, piece, page.source, words],
+                    params![row, page.title, passage, page.source, words],
                 )?;
             }
         }

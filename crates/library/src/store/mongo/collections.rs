@@ -6,7 +6,7 @@ use mongodb::{Collection, Database, bson::Document};
 
 pub(crate) struct Mongo {
     pub(super) pages: Collection<Document>,
-    pub(super) pieces: Collection<Document>,
+    pub(super) passages: Collection<Document>,
     pub(super) stamps: Collection<Document>,
     /// Set once the server has said that it has no vector search.
     pub(super) lacks_mongot: OnceLock<()>,
@@ -16,7 +16,7 @@ impl Mongo {
     pub(crate) fn new(database: Database) -> Self {
         Self {
             pages: database.collection("full_docs"),
-            pieces: database.collection("chunked_docs"),
+            passages: database.collection("chunked_docs"),
             stamps: database.collection("agent_library"),
             lacks_mongot: OnceLock::new(),
         }

@@ -37,9 +37,9 @@ impl Store for Mongo {
             return read_stamp(&stamp).map(Some);
         }
         // Another program's collection has no stamp, but its vectors show their dimensions.
-        let piece =
-            self.pieces.find_one(doc! {"embedding": {"$type": ["array", "binData"]}}).await?;
-        Ok(piece.map(|piece| Stamp { model: None, dimensions: read::embedding(&piece).len() }))
+        let passage =
+            self.passages.find_one(doc! {"embedding": {"$type": ["array", "binData"]}}).await?;
+        Ok(passage.map(|passage| Stamp { model: None, dimensions: read::embedding(&passage).len() }))
     }
 
     async fn stamp_once(&self, stamp: &Stamp) -> Result<Stamp> {
@@ -68,8 +68,8 @@ impl Store for Mongo {
     async fn page(&self, id: &str) -> Result<Option<Embedded>> {
         let Some(page) = self.pages.find_one(doc! {"_id": id}).await? else { return Ok(None) };
         let Passage { title, source, body } = read::passage(&page);
-        let pieces = self.pieces.find(doc! {"indexed.page": id}).await?;
-        let passages = pieces.map_ok(|piece| (read::passage(&piece).body, read::embedding(&piece)));
+        let found = self.passages.find(doc! {"indexed.page": id}).await?;
+        let passages = found.map_ok(|it| (read::passage(&it).body, read::embedding(&it)));
         let page = Page { title, source, body, layout: Layout::Markdown };
         Ok(Some((page, passages.try_collect().await?)))
     }
@@ -91,14 +91,14 @@ impl Store for Mongo {
 
     async fn matching(&self, words: &[String], limit: usize) -> Result<Vec<Hit>> {
         let score = doc! {"$meta": "textScore"};
-        let found = self.pieces.find(doc! {"$text": {"$search": words.join(" ")}});
+        let found = self.passages.find(doc! {"$text": {"$search": words.join(" ")}});
         let found = found
             .projection(doc! {"title": 1, "url": 1, "id": 1, "body": 1, "score": &score})
             .sort(doc! {"score": score, "_id": 1})
             .limit(limit as i64);
         match found.await {
-            Ok(pieces) => Ok(pieces
-                .map_ok(|piece| read::hit(&piece, read::score(&piece)))
+            Ok(passages) => Ok(passages
+                .map_ok(|passage| read::hit(&passage, read::score(&passage)))
                 .try_collect()
                 .await?),
             Err(error) if has_code(&error, &[INDEX_NOT_FOUND]) => Err(Error::NoTextIndex),

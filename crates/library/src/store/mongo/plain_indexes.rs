@@ -21,22 +21,22 @@ const VERSION_1_TEXT_INDEX: &str = "title_text_body_text";
 impl Mongo {
     pub(super) async fn build_plain_indexes(&self) -> Result<()> {
         create_index(&self.pages, doc! {"title": 1}, None).await?;
-        create_index(&self.pieces, doc! {"indexed.page": 1}, None).await?;
+        create_index(&self.passages, doc! {"indexed.page": 1}, None).await?;
         self.drop_version_1_text_index().await?;
         let keys = doc! {"title": "text", "body": "text", "indexed.words": "text"};
         let options = IndexOptions::builder().language_override(LANGUAGE_FIELD.to_owned());
-        create_index(&self.pieces, keys, Some(options.build())).await
+        create_index(&self.passages, keys, Some(options.build())).await
     }
 
     /// It lacks `indexed.words`, and a collection can have only one. The owner's own is left.
     async fn drop_version_1_text_index(&self) -> Result<()> {
-        let indexes: Vec<_> = self.pieces.list_indexes().await?.try_collect().await?;
+        let indexes: Vec<_> = self.passages.list_indexes().await?.try_collect().await?;
         let is_ours = |index: IndexOptions| {
             index.name.as_deref() == Some(VERSION_1_TEXT_INDEX)
                 && index.language_override.as_deref() == Some(LANGUAGE_FIELD)
         };
         if indexes.into_iter().filter_map(|index| index.options).any(is_ours)
-            && let Err(error) = self.pieces.drop_index(VERSION_1_TEXT_INDEX).await
+            && let Err(error) = self.passages.drop_index(VERSION_1_TEXT_INDEX).await
             && !has_code(&error, &[INDEX_NOT_FOUND])
         {
             return Err(error.into());

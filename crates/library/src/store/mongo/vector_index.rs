@@ -59,7 +59,7 @@ impl Mongo {
                 .name(NAME.to_owned())
                 .index_type(SearchIndexType::VectorSearch)
                 .definition(definition);
-            self.pieces.create_search_index(index.build()).await?;
+            self.passages.create_search_index(index.build()).await?;
         }
         Ok(())
     }
@@ -88,7 +88,7 @@ impl Mongo {
     }
 
     async fn search_indexes(&self) -> mongodb::error::Result<Vec<Document>> {
-        self.pieces.list_search_indexes().await?.try_collect().await
+        self.passages.list_search_indexes().await?.try_collect().await
     }
 }
 

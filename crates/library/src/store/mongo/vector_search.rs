@@ -51,16 +51,16 @@ impl Mongo {
             return self.exact_search(vector, limit, observer).await;
         }
         let pipeline = vector_search_pipeline(vector, limit);
-        let pieces = async { self.pieces.aggregate(pipeline).await?.try_collect::<Vec<_>>().await };
-        match pieces.await {
-            Ok(pieces) if !pieces.is_empty() => {
+        let passages = async { self.passages.aggregate(pipeline).await?.try_collect::<Vec<_>>().await };
+        match passages.await {
+            Ok(passages) if !passages.is_empty() => {
                 // MongoDB's score is (1 + cosine) / 2.
-                Ok(pieces
+                Ok(passages
                     .iter()
-                    .map(|piece| read::hit(piece, 2.0 * read::score(piece) - 1.0))
+                    .map(|passage| read::hit(passage, 2.0 * read::score(passage) - 1.0))
                     .collect())
             }
-            Ok(_) if self.pieces.find_one(doc! {}).await?.is_none() => Ok(Vec::new()),
+            Ok(_) if self.passages.find_one(doc! {}).await?.is_none() => Ok(Vec::new()),
             // Something is always nearest, so no rows means trouble with the index.
             Ok(_) => self.check_vector_index(vector.len()).await.and(Err(Error::VectorIndexEmpty)),
             Err(error) if has_code(&error, &NO_MONGOT) => {
@@ -87,13 +87,13 @@ impl Mongo {
         observer: &Observer,
     ) -> Result<Vec<Hit>> {
         let fields = doc! {"title": 1, "url": 1, "id": 1, "body": 1, "embedding": 1};
-        let mut pieces = self.pieces.find(doc! {}).projection(fields).await?;
+        let mut passages = self.passages.find(doc! {}).projection(fields).await?;
         let (mut hits, mut misfits) = (Vec::new(), 0);
-        while let Some(piece) = pieces.try_next().await? {
-            let embedding = unit_length(read::embedding(&piece));
+        while let Some(passage) = passages.try_next().await? {
+            let embedding = unit_length(read::embedding(&passage));
             let cosine = dot(&embedding, vector);
             if embedding.len() == vector.len() && cosine.is_finite() {
-                hits.push(read::hit(&piece, cosine));
+                hits.push(read::hit(&passage, cosine));
             } else {
                 misfits += 1;
             }

@@ -19,7 +19,7 @@ impl Mongo {
         if add.is_empty() {
             return Ok(());
         }
-        let (mut pages, mut pieces) = (Vec::new(), Vec::new());
+        let (mut pages, mut passages) = (Vec::new(), Vec::new());
         for new @ NewPage { id, file, page, .. } in add {
             pages.push(doc! {
                 "_id": id,
@@ -28,19 +28,19 @@ impl Mongo {
                 "body": &page.body,
                 "indexed": {"page": id, "file": file, "whole": false},
             });
-            for (number, (piece, vector)) in new.pieces.iter().zip(&new.vectors).enumerate() {
-                pieces.push(doc! {
+            for (number, (passage, vector)) in new.passages.iter().zip(&new.vectors).enumerate() {
+                passages.push(doc! {
                     "_id": format!("{id}-{number}"),
                     "title": &page.title,
                     "url": &page.source,
-                    "body": piece,
+                    "body": passage,
                     "embedding": vector,
-                    "indexed": {"page": id, "words": new.hidden_words(piece)},
+                    "indexed": {"page": id, "words": new.hidden_words(passage)},
                 });
             }
         }
         insert_missing(&self.pages, pages).await?;
-        insert_missing(&self.pieces, pieces).await?;
+        insert_missing(&self.passages, passages).await?;
         let ids: Vec<_> = add.iter().map(|page| page.id.clone()).collect();
         self.mark_whole(&ids, true).await
     }
@@ -48,7 +48,7 @@ impl Mongo {
     pub(super) async fn remove_pages(&self, ids: &[String]) -> Result<()> {
         for ids in ids.chunks(1_000) {
             self.mark_whole(ids, false).await?;
-            self.pieces.delete_many(doc! {"indexed.page": {"$in": ids}}).await?;
+            self.passages.delete_many(doc! {"indexed.page": {"$in": ids}}).await?;
             self.pages.delete_many(our_pages(ids)).await?;
         }
         Ok(())
