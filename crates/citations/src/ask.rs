@@ -2,6 +2,7 @@
 
 use agent_loop::{Agent, Error, Run, Stop, ToolChoice};
 use agent_tools::Documents;
+use serde_json::{Value, json};
 
 use crate::{Evidence, Problem, Recipe, Verified, check, source::source_of};
 
@@ -20,6 +21,27 @@ pub struct Checked {
     pub verdict: Result<Verified, Vec<Problem>>,
     /// Whether the last answer's citation was added by code, since the model wrote none.
     pub source_was_found: bool,
+}
+
+impl Checked {
+    /// The verdict for a program to read: `verified`, `sources` and `problems`. An answer that
+    /// failed also has `"stop": "unverified"`, to use in place of the run's [`Stop::code`].
+    pub fn verdict_json(&self) -> Value {
+        let mut fields = json!({"verified": self.verdict.is_ok(), "sources": [], "problems": []});
+        match &self.verdict {
+            Ok(Verified::Cited(sources)) => {
+                let sources =
+                    sources.iter().map(|(title, source)| json!({"title": title, "source": source}));
+                fields["sources"] = sources.collect();
+            }
+            Err(problems) if self.run.answer().is_some() => {
+                fields["stop"] = "unverified".into();
+                fields["problems"] = problems.iter().map(ToString::to_string).collect();
+            }
+            _ => {}
+        }
+        fields
+    }
 }
 
 /// [`Recipe::ask`] with the [plain](Recipe::plain) recipe, which leaves everything to the model.

@@ -3,7 +3,6 @@
 use agent_citations::{Checked, Problem, Verified};
 use agent_loop::{Budget, Spent};
 use lesson::{heading, say, say_answer};
-use serde_json::{Value, json};
 
 pub fn text(question: &str, answer: &str, checked: &Checked, budget: Budget) {
     say!("Question: {question}\n");
@@ -45,22 +44,4 @@ fn failed(title: &str, answer: &str, problems: &[Problem]) {
     // A problem quotes the model, which must not get a line of its own that way.
     problems.iter().for_each(|problem| say!("- {}", problem.to_string().replace('\n', " ")));
     say!();
-}
-
-/// The fields that `--json` has in this lesson only.
-pub fn json(checked: &Checked) -> Value {
-    let mut fields = json!({"verified": checked.verdict.is_ok(), "sources": [], "problems": []});
-    match &checked.verdict {
-        Ok(Verified::Cited(sources)) => {
-            let sources =
-                sources.iter().map(|(title, source)| json!({"title": title, "source": source}));
-            fields["sources"] = sources.collect();
-        }
-        Err(problems) if checked.run.answer().is_some() => {
-            fields["stop"] = "unverified".into();
-            fields["problems"] = problems.iter().map(ToString::to_string).collect();
-        }
-        _ => {}
-    }
-    fields
 }

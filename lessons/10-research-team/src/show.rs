@@ -3,7 +3,6 @@
 use agent_citations::{Checked, Problem, Verified};
 use agent_loop::{Budget, Message, Spent};
 use lesson::{heading, say};
-use serde_json::{Value, json};
 
 pub fn text(question: &str, report: &str, checked: &Checked, budget: Budget) {
     say!("Question: {question}\n");
@@ -47,22 +46,4 @@ fn failed(title: &str, report: &str, problems: &[Problem]) {
 fn section(title: &str, text: &str) {
     heading(title);
     say!("{text}\n");
-}
-
-/// The fields that `--json` adds, which are lesson 5's.
-pub fn json(checked: &Checked) -> Value {
-    let mut fields = json!({"verified": checked.verdict.is_ok(), "sources": [], "problems": []});
-    match &checked.verdict {
-        Ok(Verified::Cited(sources)) => {
-            let sources =
-                sources.iter().map(|(title, source)| json!({"title": title, "source": source}));
-            fields["sources"] = sources.collect();
-        }
-        Err(problems) if checked.run.answer().is_some() => {
-            fields["stop"] = "unverified".into();
-            fields["problems"] = problems.iter().map(ToString::to_string).collect();
-        }
-        _ => {}
-    }
-    fields
 }
