@@ -1,5 +1,28 @@
 //! The flags that open a document store, for the lessons that have one.
 //!
+//! [`StoreFlags`] chooses the store and the embedding model, and falls back on the sample pages.
+//! [`SearchFlags`] adds `--mode`, for a lesson whose agent searches.
+//!
+//! ```
+//! use agent_lesson_store::SearchFlags;
+//! use clap::Parser;
+//!
+//! #[derive(Parser)]
+//! struct Args {
+//!     #[command(flatten)]
+//!     store: SearchFlags,
+//!     #[command(flatten)]
+//!     tools: lesson::ToolFlags,
+//! }
+//!
+//! # #[tokio::main] async fn main() -> anyhow::Result<()> {
+//! // Listing the tools takes no pages, so nothing is downloaded or embedded.
+//! let args = Args::parse_from(["lesson", "--tools"]);
+//! let library = args.store.open_for(&args.tools, &agent_http::Http::offline()).await?;
+//! assert_eq!(library.location().to_string(), "SQLite in memory");
+//! # Ok(()) }
+//! ```
+//!
 //! It is apart from `lesson` so that the other lessons compile no driver or model runtime.
 //! Everything that it prints goes to stderr.
 

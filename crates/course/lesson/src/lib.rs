@@ -1,6 +1,39 @@
 //! What every lesson's `main` shares: flags, `.env`, printing and exit codes.
 //!
 //! Nothing here is about agents. It is kept apart so that each lesson shows only its subject.
+//!
+//! ```
+//! use agent_lesson::ModelFlags;
+//! use clap::Parser;
+//!
+//! #[derive(Parser)]
+//! struct Args {
+//!     #[command(flatten)]
+//!     model: ModelFlags,
+//! }
+//!
+//! const SCRIPT: &str = r#"{"version": 1, "kind": "scripted", "exchanges": [
+//!     {"expect": {}, "reply": {"choices": [{"message": {"content": "Hello."}}]}}
+//! ]}"#;
+//!
+//! # #[tokio::main] async fn main() -> anyhow::Result<()> {
+//! let flags = Args::parse_from(["lesson", "--max-steps", "3"]).model;
+//! let http = flags.service.http(SCRIPT)?; // With `--live`, this would be the network.
+//! let agent = flags.agent(&http, "Be brief.", [])?;
+//!
+//! assert_eq!(agent.run("Hi.").await?.answer(), Some("Hello."));
+//! assert_eq!(flags.budget().steps, 3);
+//! # Ok(()) }
+//! ```
+//!
+//! | To | Start at |
+//! |---|---|
+//! | Start a lesson, and end it with the right code | [`main()`], [`usage`], [`unless_ctrl_c`] |
+//! | Choose a script, a recording or the network | [`ServiceFlags`] |
+//! | Choose a model and a budget, and report a run | [`ModelFlags`] |
+//! | List or call tools by hand | [`ToolFlags`] |
+//! | Print | [`say!`] for results, [`note!`] for the rest, [`model_says`] for a model's text |
+//! | Ask a person to approve an action | [`ask_approval`] |
 
 mod advice;
 mod approval;
