@@ -1,9 +1,7 @@
 //! An agent over documents whose citations are checked by code.
 //!
-//! [`Evidence`] gives an agent the two document tools, and tells what they returned in a run.
-//! [`check()`] holds an answer against that. [`ask()`] runs the agent, and sends a failing answer
-//! back once. A [`Recipe`] does the same, and leaves the model less to get wrong. [`mentions`]
-//! compares text as the checks do, for graders.
+//! An answer cites a page as `[Title]`. Each citation, quotation, link and number in it is held
+//! against the passages that the model read. That compares text with text, and asks no model.
 //!
 //! ```
 //! use agent_citations::{Problem, check};
@@ -17,6 +15,14 @@
 //! assert!(check("Use 6 bar [Tyres].", &read).is_ok());
 //! assert_eq!(check("Use 9 bar [Tyres].", &read), Err(vec![Problem::Number("9".into())]));
 //! ```
+//!
+//! | To | Start at |
+//! |---|---|
+//! | Give an agent the document tools, and learn what it read | [`Evidence`] |
+//! | Check one answer | [`check()`], [`Problem`] |
+//! | Run the agent, and send a failing answer back once | [`ask()`], [`Checked`] |
+//! | Do that, and leave the model less to get wrong | [`Recipe`] |
+//! | Compare text as the checks do, in a grader | [`mentions`] |
 
 mod answer;
 mod ask;

@@ -1,12 +1,13 @@
 //! Test an agent: any agent, with or without documents.
 //!
 //! A [`Case`] is a question and what a good run of it looks like. [`Graders`] hold a run against
-//! its case. A [`Report`] keeps the grades, and [`compare()`] says whether a change helped.
+//! its case. A [`Report`] keeps the grades, a [`ReportFile`] saves them, and [`compare()`] says
+//! whether a change helped.
 //!
 //! ```
 //! use agent_eval::{Case, Graders, Report};
-//! use agent_loop::{Agent, Model, Provider, Run};
-//! use agent_tools::{http::{Http, Tape}, tool};
+//! use agent_loop::{Agent, Message, Model, Reply, Run};
+//! use agent_tools::tool;
 //!
 //! /// Look up an order.
 //! #[tool]
@@ -18,13 +19,12 @@
 //! }
 //!
 //! # #[tokio::main] async fn main() -> Result<(), Box<dyn std::error::Error>> {
-//! // `Http::live()` would ask Groq. This script stands in for it.
-//! let http = Http::replay(Tape::parse(r#"{"version": 1, "kind": "scripted", "exchanges": [
-//!     {"expect": {}, "reply": {"choices": [{"message": {"tool_calls": [
-//!         {"function": {"name": "find_order", "arguments": {"number": 17}}}]}}]}},
-//!     {"expect": {}, "reply": {"choices": [{"message": {"content": "{\"status\": \"shipped\"}"}}]}}
-//! ]}"#)?);
-//! let agent = Agent::new(Model::new(&http, Provider::Groq), "Answer in JSON.", [find_order()]);
+//! // A closure stands in for the model.
+//! let model = Model::from_fn(|request| match request.messages.last() {
+//!     Some(Message::Tool(..)) => Ok(Reply::text(r#"{"status": "shipped"}"#)),
+//!     _ => Ok(Reply::call("find_order", r#"{"number": 17}"#)),
+//! });
+//! let agent = Agent::new(model, "Answer in JSON.", [find_order()]);
 //!
 //! let cases = Case::parse_all(r#"{"version": 1, "cases": [
 //!     {"id": "where", "question": "Where is order 17?",

@@ -22,6 +22,13 @@
 //! http.finish()
 //! # }
 //! ```
+//!
+//! | To | Start at |
+//! |---|---|
+//! | Save a live run, to play it back later | [`Http::record`], [`Http::replay`] |
+//! | Read a reply as it is written | [`Http::post_streamed`] |
+//! | See each request and retry | [`Http::with_observer`], [`Event`] |
+//! | Tell a bad key from a rate limit, on any service | [`Error::Refused`], [`RefusalKind`] |
 
 mod chunks;
 mod client;

@@ -4,6 +4,7 @@
 //! use agent_library::{EmbeddingModel, Library, Location, Mode};
 //!
 //! # #[tokio::main] async fn main() -> Result<(), agent_library::Error> {
+//! // The embedding model runs in this process. Its 90 MB are downloaded once.
 //! let library = Library::create(&Location::Memory, EmbeddingModel::local()).await?;
 //! let pages = r#"
 //!     {"title": "Tyres", "body": "Pump road tyres up every week."}
@@ -16,13 +17,15 @@
 //! ```
 //!
 //! A *page* is a document, or one page of a PDF. A *passage* is as much of a page as one vector
-//! stands for; the stored formats call it a piece.
+//! stands for; SQLite's table and [`Event::Indexing`] call it a piece, and MongoDB's collection a
+//! chunk.
 //!
 //! | Module | Its job |
 //! |---|---|
+//! | `library` | The [`Library`]: a store, with the model whose vectors it holds |
 //! | `load` | Files to pages |
-//! | `embed` | Pages to pieces, and pieces to vectors, with an [`EmbeddingModel`] |
-//! | `store` | Keeps pages, pieces and vectors at a [`Location`] |
+//! | `embed` | Pages to passages, and passages to vectors, with an [`EmbeddingModel`] |
+//! | `store` | Keeps pages, passages and vectors at a [`Location`] |
 //! | `index` | Brings the store up to date with the files |
 //! | `search` | The three [`Mode`]s |
 //! | `documents` | The [`agent_tools::Documents`] that the tools use |

@@ -3,9 +3,26 @@
 //! It is IBM's Granite 4.0 with 350 million parameters. It makes well-formed tool calls, and it is
 //! often wrong: use it to learn and to test, and a larger model for answers that matter.
 //!
-//! [`Loader::load`] gives a [`Local`], which [`agent_loop::Model::from_backend`] takes.
-//! `examples/ask.rs` is a whole program. Unoptimised, the model is too slow to use: build with
-//! `--release`, or copy the profiles that `docs/local-model.md` lists.
+//! A [`Loader`] says which model to load, and how. It gives a [`Local`], which is a
+//! [`Backend`](agent_loop::Backend) like any other.
+//!
+//! ```no_run
+//! use agent_local::Loader;
+//! use agent_loop::{Agent, Model};
+//!
+//! # #[tokio::main] async fn main() -> Result<(), Box<dyn std::error::Error>> {
+//! // The first run downloads 712 MB.
+//! let local = Loader::default().load(|_bytes, _total| {}).await?;
+//! let agent = Agent::new(Model::from_backend(local), "Answer briefly.", []);
+//! println!("{:?}", agent.run("What is a derailleur?").await?.answer());
+//! # Ok(()) }
+//! ```
+//!
+//! A request goes through `template` to become tokens, `engine` has `network` and `sampler` write
+//! more of them, and `draft` reads those as text and calls. `local` joins the three steps.
+//!
+//! Unoptimised, the model is too slow to use: build with `--release`, or copy the profiles that
+//! `docs/local-model.md` lists.
 
 // Finding and reading a model.
 mod config;

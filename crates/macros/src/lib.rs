@@ -1,4 +1,7 @@
-//! The `#[tool]` attribute. Use it through `agent-tools`, which documents it.
+//! The `#[tool]` attribute. Use it through `agent-tools`, which has its examples: the code that it
+//! writes names that crate.
+//!
+//! `parse` reads the function, and explains any misuse. `expand` writes the tool.
 
 mod expand;
 mod parse;

@@ -21,7 +21,10 @@
 //!
 //! [`macro@tool`] builds a [`Tool`]. With the `langchain` feature, which is on by default, that is
 //! also a langchain-rust `Tool`, and `Tool::from_langchain` goes the other way.
-//! Five come ready-made, each in a file of its name:
+//! A [`Context`] tells it what the model must not choose, and a [`ToolError`] is written for the
+//! model to read.
+//!
+//! Five tools come ready-made, each in a file of its own:
 //!
 //! | Tool | Its state |
 //! |---|---|
