@@ -30,6 +30,7 @@ pub enum Verdict {
     Refuse(String),
 }
 
+/// Who gives the verdict. With `Later` the run stops, and it comes through `Run::decide`.
 #[derive(Clone)]
 pub(crate) enum Approver {
     Nobody,

@@ -27,6 +27,7 @@ impl Agent {
 
         let left = self.left(run);
         let tokens_left = left.tokens.saturating_sub(prompt_tokens);
+        // If several limits have run out, the one on steps is named.
         if left.steps > 0 && tokens_left == 0 {
             return spent(Limit::Tokens);
         } else if left.steps > 0 && left.time.is_zero() {
@@ -63,6 +64,7 @@ impl Agent {
         match self.take(run, Spent { tool_calls: turn.calls().len(), ..Spent::default() }) {
             Err(limit) => spent(limit),
             Ok(()) => match turn {
+                // It was the budget that cut it off, so a longer reply limit would not help.
                 Turn::Stop(Stop::CutOff) if tokens_left < self.model.reply_tokens => {
                     spent(Limit::Tokens)
                 }
@@ -71,6 +73,7 @@ impl Agent {
         }
     }
 
+    /// A demand for a call is dropped once there has been one, or the model could never answer.
     fn tool_choice(&self, run: &Run) -> &ToolChoice {
         match &self.tool_choice {
             _ if typed::was_just_missed(&run.messages) => &ToolChoice::Required,

@@ -46,6 +46,7 @@ pub struct Run {
     pub(crate) files: Vec<(PathBuf, u64)>,
 }
 
+/// Where the latest turn began, and what had been spent by then. A budget is for one turn.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(crate) struct TurnStart {
     pub message: usize,

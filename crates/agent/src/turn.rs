@@ -10,7 +10,7 @@ const TRY_AGAIN: &str =
 /// How much of a bad call stays in the conversation.
 const BAD_CALL_BYTES: usize = 1_000;
 
-/// What the model did with its turn.
+/// What the model did in one step. Elsewhere, a turn is all the steps from a question to its answer.
 pub(crate) enum Turn {
     Answer,
     Calls(Vec<ToolCall>),

@@ -59,6 +59,7 @@ pub fn keep_within(tokens: u64) -> impl Fn(&Run) -> Vec<Message> + Send + Sync +
     }
 }
 
+/// JSON escapes make a result larger than its text, so the cut is tightened until all of it fits.
 fn with_results_cut(messages: &[Message], room: u64) -> Vec<Message> {
     let mut bytes =
         usize::try_from(room).unwrap_or(usize::MAX).saturating_mul(estimate::BYTES_A_TOKEN);

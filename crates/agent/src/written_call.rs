@@ -20,6 +20,7 @@ const MARKS: [&str; 11] = [
     "```tool_code",
 ];
 
+/// Whether `text` holds a call: as Python, in a model family's markup, or as JSON.
 pub(crate) fn is_in(text: &str, tools: &[Value]) -> bool {
     let is_tool = |name: &str| tools.iter().any(|tool| tool["function"]["name"] == name);
     let (name, rest) = split_name(text.trim_start_matches('['));

@@ -120,7 +120,7 @@ pub enum Error {
     #[error("VOYAGE_API_KEY is not set. Put it in .env, or use the local embedding model.")]
     NoVoyageKey,
 
-    /// The local model failed to load or run.
+    /// The local model, or a langchain-rust one, failed to load or run.
     #[error("the embedding model failed: {0}")]
     Model(String),
 

@@ -1,4 +1,4 @@
-//! [`Error`].
+//! [`Error`]: a failure to connect or to serve.
 
 /// Why tools could not be served or fetched. A call that fails is a `ToolError` instead.
 #[derive(Debug, thiserror::Error)]

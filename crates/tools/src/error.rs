@@ -1,4 +1,4 @@
-//! [`ToolError`].
+//! [`ToolError`]: a failure that goes back to the model, and does not end the run.
 
 use serde::{Deserialize, Serialize};
 

@@ -1,4 +1,4 @@
-//! Lesson 3's first tool: search by meaning.
+//! Lesson 3's first tool: find the passages that answer a question.
 
 use std::{error::Error, sync::Arc};
 

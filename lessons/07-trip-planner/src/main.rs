@@ -14,7 +14,7 @@ use lesson::{ModelFlags, ToolFlags, ask_approval, note};
 
 /// Plan a trip, and make pretend bookings. Without --live, runs the demonstration.
 #[derive(clap::Parser)]
-// A model that makes one call a turn needs eight steps for this trip, if it makes no mistake.
+// A model that makes one call at a time needs eight steps for this trip, if it makes no mistake.
 #[command(mut_arg("max_steps", |flag| flag.default_value("20")))]
 #[command(mut_arg("max_tokens", |flag| flag.default_value("80000")))]
 struct Args {

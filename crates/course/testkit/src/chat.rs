@@ -19,7 +19,7 @@ pub fn call(name: &str, arguments: Value) -> Reply {
     calls(&[(name, arguments)])
 }
 
-/// The model calls several tools in one turn.
+/// The model calls several tools in one reply.
 pub fn calls(calls: &[(&str, Value)]) -> Reply {
     let calls = calls.iter().enumerate().map(|(index, (name, arguments))| {
         let function = json!({"name": name, "arguments": arguments.to_string()});

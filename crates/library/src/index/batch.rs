@@ -40,6 +40,7 @@ impl<'a> Batch<'a> {
             self.save().await?;
         }
         self.bytes += bytes;
+        // An empty vector is a gap, which `save` fills.
         let vectors = texts.iter().map(|text| known.get(text).cloned().unwrap_or_default());
         self.add.push(NewPage { id, file: file.into(), page, passages, vectors: vectors.collect() });
         Ok(())
