@@ -10,18 +10,11 @@ use serde_json::Value;
 
 /// Settings for a property test that tries the same `cases` inputs every time.
 pub fn seeded(cases: u32) -> Config {
-    Config {
-        cases,
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..Default::default()
-    }
+    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() }
 }
 
 /// Any small JSON value, with `words` likely among its keys and strings.
-pub fn any_json(
-    words: &'static [&str],
-) -> impl Strategy<Value = Value> + Clone {
+pub fn any_json(words: &'static [&str]) -> impl Strategy<Value = Value> + Clone {
     let text = prop_oneof![3 => select(words).prop_map(str::to_owned), 1 => ".{0,8}"].boxed();
     let leaf = prop_oneof![
         Just(Value::Null),

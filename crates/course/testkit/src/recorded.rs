@@ -20,8 +20,7 @@ pub fn wire(service: &str) -> Vec<(String, Reply)> {
 pub fn replies_in(folder: &Path) -> Vec<(String, Reply)> {
     let files = fs::read_dir(folder).unwrap();
     let read = |path: PathBuf| {
-        let file: Value =
-            serde_json::from_slice(&fs::read(&path).unwrap()).unwrap();
+        let file: Value = serde_json::from_slice(&fs::read(&path).unwrap()).unwrap();
         let body = file["body"].as_str().map_or_else(|| file["body"].to_string(), str::to_owned);
         let mut reply = Reply::status(file["status"].as_u64().unwrap() as u16, body);
         for (name, value) in file["headers"].as_object().unwrap() {

@@ -34,7 +34,8 @@ impl<'a> Batch<'a> {
         known: &HashMap<String, Vec<f32>>,
     ) -> Result<()> {
         let passages = self.library.model.split(&page, &self.library.observer).await?;
-        let texts: Vec<_> = passages.iter().map(|passage| with_title(&page.title, passage)).collect();
+        let texts: Vec<_> =
+            passages.iter().map(|passage| with_title(&page.title, passage)).collect();
         let bytes = texts.iter().map(String::len).sum::<usize>();
         if self.bytes + bytes > BATCH_BYTES {
             self.save().await?;
@@ -42,7 +43,13 @@ impl<'a> Batch<'a> {
         self.bytes += bytes;
         // An empty vector is a gap, which `save` fills.
         let vectors = texts.iter().map(|text| known.get(text).cloned().unwrap_or_default());
-        self.add.push(NewPage { id, file: file.into(), page, passages, vectors: vectors.collect() });
+        self.add.push(NewPage {
+            id,
+            file: file.into(),
+            page,
+            passages,
+            vectors: vectors.collect(),
+        });
         Ok(())
     }
 
@@ -59,7 +66,9 @@ impl<'a> Batch<'a> {
         let file = add.first().map(|new| new.file.clone()).unwrap_or_default();
         let (mut texts, mut gaps) = (Vec::new(), Vec::new());
         for NewPage { page, passages, vectors, .. } in &mut add {
-            for (passage, gap) in passages.iter().zip(vectors).filter(|(_, vector)| vector.is_empty()) {
+            for (passage, gap) in
+                passages.iter().zip(vectors).filter(|(_, vector)| vector.is_empty())
+            {
                 texts.push(with_title(&page.title, passage));
                 gaps.push(gap);
             }

@@ -39,7 +39,8 @@ impl Store for Mongo {
         // Another program's collection has no stamp, but its vectors show their dimensions.
         let passage =
             self.passages.find_one(doc! {"embedding": {"$type": ["array", "binData"]}}).await?;
-        Ok(passage.map(|passage| Stamp { model: None, dimensions: read::embedding(&passage).len() }))
+        Ok(passage
+            .map(|passage| Stamp { model: None, dimensions: read::embedding(&passage).len() }))
     }
 
     async fn stamp_once(&self, stamp: &Stamp) -> Result<Stamp> {

@@ -51,7 +51,8 @@ impl Mongo {
             return self.exact_search(vector, limit, observer).await;
         }
         let pipeline = vector_search_pipeline(vector, limit);
-        let passages = async { self.passages.aggregate(pipeline).await?.try_collect::<Vec<_>>().await };
+        let passages =
+            async { self.passages.aggregate(pipeline).await?.try_collect::<Vec<_>>().await };
         match passages.await {
             Ok(passages) if !passages.is_empty() => {
                 // MongoDB's score is (1 + cosine) / 2.
