@@ -33,6 +33,17 @@ jobs:
       - run: cargo fetch --locked
       - run: cargo xtask ci
 
+  # `cargo xtask ci` leaves out the adapters to langchain-rust, which Cargo's default features include.
+  adapters:
+    runs-on: ubuntu-latest
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v4
+      - run: rustup toolchain install 1.95 --profile minimal --component clippy --no-self-update
+      - run: rustup default 1.95
+      - run: cargo clippy --locked --all-targets -- --deny=warnings
+      - run: cargo test --locked
+
   api:
     runs-on: ubuntu-latest
     timeout-minutes: 60
