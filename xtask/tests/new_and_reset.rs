@@ -121,7 +121,7 @@ fn new_overwrites_nothing_and_stays_out_of_the_checkout() {
     for inside in ["bot", ".", "../course/a/b"] {
         home.expect(&["new", inside], 1, "inside the course");
     }
-    home.expect(&["new"], 2, "cargo xtask new ../my-agent");
+    home.expect(&["new"], 2, "cargo xtask new <FOLDER>");
     home.write("other/notes.txt", "mine");
     home.expect(&["new", "../other"], 0, "Made");
 }
@@ -178,6 +178,6 @@ fn reset_changes_nothing_without_git() {
     let home = Home::downloaded();
     home.write(EXERCISE, "mine");
     home.expect(&["reset", "12"], 1, "nothing was changed");
-    home.expect(&["reset"], 2, "cargo xtask reset 1");
+    home.expect(&["reset"], 2, "cargo xtask reset <LESSON>");
     assert_eq!(home.read(EXERCISE), "mine");
 }
