@@ -13,9 +13,15 @@ pub fn embed(setup: &Setup) -> Result<Vec<Figure>> {
     let scifact = setup.scifact.as_ref().context("name the SciFact folder with --scifact DIR")?;
     let corpus = scifact.join("corpus.jsonl");
     ensure!(corpus.exists(), "{} is missing: correct --scifact", corpus.display());
-    let rate = |program: &mut Command| {
-        measure::once(program.arg(&corpus))?.reported("documents_per_second")
-    };
+    let mut ours = example(setup.profile())?;
+    // `cargo xtask run` uses the dev profile, so that is the speed that a learner sees.
+    let mut dev = example("dev")?;
+    let mut peer = setup.peer("embed.py")?;
+
+    let mut programs = vec![ours.arg("embed").arg(&corpus), dev.arg("embed").arg(&corpus)];
+    programs.extend(peer.as_mut().map(|(script, _folder)| script.arg(&corpus)));
+    let rates = measure::in_turns(&mut programs, "documents_per_second")?;
+
     let figure = |what, ours, peer, least| Figure {
         what,
         unit: "a second",
@@ -23,28 +29,25 @@ pub fn embed(setup: &Setup) -> Result<Vec<Figure>> {
         peer,
         target: Target::RatioAtLeast(least),
     };
-
-    let ours = rate(example(setup.profile())?.arg("embed"))?;
-    let peer = setup.peer("embed.py")?.map(|(mut script, _folder)| rate(&mut script));
-    let peer = peer.transpose()?.map(|rate| ("ONNX Runtime", rate));
-    let mut figures = vec![figure("Embedding SciFact abstracts", ours, peer, 1.0)];
+    let peer = rates.get(2).map(|&rate| ("ONNX Runtime", rate));
+    let mut figures = vec![figure("Embedding SciFact abstracts", rates[0], peer, 1.0)];
     if !setup.dev {
-        // `cargo xtask run` uses the dev profile, so that is the speed that a learner sees.
-        let dev = rate(example("dev")?.arg("embed"))?;
-        figures.push(figure("The same in the dev profile", dev, Some(("release", ours)), 0.8));
+        let release = Some(("release", rates[0]));
+        figures.push(figure("The same in the dev profile", rates[1], release, 0.8));
     }
     Ok(figures)
 }
 
 pub fn top_five(setup: &Setup) -> Result<Vec<Figure>> {
-    let milliseconds = |program: &mut Command| measure::once(program)?.reported("top_5_ms");
-    let ours = milliseconds(example(setup.profile())?.arg("scan"))?;
-    let peer = setup.peer("top5.py")?.map(|(mut script, _folder)| milliseconds(&mut script));
+    let (mut ours, mut peer) = (example(setup.profile())?, setup.peer("top5.py")?);
+    let mut programs = vec![ours.arg("scan")];
+    programs.extend(peer.as_mut().map(|(script, _folder)| script));
+    let times = measure::in_turns(&mut programs, "top_5_ms")?;
     Ok(vec![Figure {
         what: "Exact top 5 of 100,000 vectors",
         unit: "ms",
-        ours,
-        peer: peer.transpose()?.map(|time| ("numpy", time)),
+        ours: times[0],
+        peer: times.get(1).map(|&time| ("numpy", time)),
         target: Target::RatioAtMost(1.5),
     }])
 }

@@ -48,6 +48,19 @@ pub fn median(command: &mut Command) -> Result<Run> {
     Ok(runs.swap_remove(RUNS / 2))
 }
 
+/// The median of what each program reports as `name`. They take turns, so that a slow minute on the
+/// machine slows them all.
+pub fn in_turns(programs: &mut [&mut Command], name: &str) -> Result<Vec<f64>> {
+    let mut reports = vec![Vec::new(); programs.len()];
+    for _ in 0..RUNS {
+        for (program, numbers) in programs.iter_mut().zip(&mut reports) {
+            numbers.push(once(program)?.reported(name)?);
+        }
+    }
+    reports.iter_mut().for_each(|numbers| numbers.sort_by(f64::total_cmp));
+    Ok(reports.iter().map(|numbers| numbers[RUNS / 2]).collect())
+}
+
 impl Run {
     /// The number that the program printed on a line `name<TAB>number`.
     pub fn reported(&self, name: &str) -> Result<f64> {
