@@ -21,6 +21,7 @@ build-dir = "site"
 use-default-preprocessors = false
 
 [output.html]
+additional-css = ["phone.css"]
 no-section-label = true
 smart-punctuation = false
 playground = { runnable = false }
@@ -43,6 +44,8 @@ pub fn book(serve: bool) -> Result<()> {
     pages::write(&folder.join("src"))?;
     // This puts Mermaid's script into the book, so that drawing a diagram needs no other host.
     run("mdbook-mermaid", "install", &folder)?;
+    files::write(&folder.join("mermaid-init.js"), include_str!("mermaid-init.js"))?;
+    files::write(&folder.join("phone.css"), include_str!("phone.css"))?;
     run("mdbook", "build", &folder)?;
     check::site(&folder.join("site"))?;
 

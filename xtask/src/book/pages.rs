@@ -13,6 +13,11 @@ use crate::lesson::Lesson;
 pub fn write(folder: &Path) -> Result<()> {
     let mut sources = vec![files::root().join("README.md")];
     sources.extend(Lesson::all()?.iter().map(Lesson::readme));
+    // The README ends with a table of the manual, which gives the order.
+    let readme = files::read(&sources[0])?;
+    let mut manual = files::list(&files::root().join("docs"))?;
+    manual.sort_by_key(|page| readme.rfind(&files::shown(page)));
+    sources.extend(manual);
 
     // The list grows as links are found, so only what the course links to is in the book.
     let mut contents = ["Lessons", "Manual", "Files"].map(|part| (part, Vec::new()));
