@@ -2,7 +2,7 @@
 
 use tracing::Instrument;
 
-use crate::{Agent, Error, Event, Message, Run, Stop, spans, turn::Turn};
+use crate::{Agent, Error, Event, Message, Run, Stop, next::Next, spans};
 
 impl Agent {
     /// Works on `question`, in a new run, until there is an answer or another reason to stop.
@@ -61,20 +61,20 @@ impl Agent {
             // The model remembers nothing, so each step sends the whole conversation.
             let (text, turn) = self.ask_model(run).await?;
             match turn {
-                Turn::Answer => {
+                Next::Answer => {
                     run.messages.push(Message::Assistant(text.clone(), vec![]));
                     return Ok(Stop::Answered(text));
                 }
-                Turn::Calls(calls) => {
+                Next::Calls(calls) => {
                     // The model only asks. This program runs the tools, and reports back.
                     run.add_calls(text, calls);
                     self.call_tools(run).await?;
                 }
-                Turn::BadCall(correction) => {
+                Next::BadCall(correction) => {
                     run.messages.push(Message::Assistant(text, vec![]));
                     run.messages.push(Message::User(correction));
                 }
-                Turn::Stop(reason) => return Ok(reason),
+                Next::Stop(reason) => return Ok(reason),
             }
         }
         Ok(Stop::AwaitingApproval)

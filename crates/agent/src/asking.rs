@@ -8,10 +8,10 @@ use tracing::Instrument;
 use crate::{
     Agent, Error, Event, Limit, Message, Reply, Request, Run, Spent, Stop, ToolChoice, Usage,
     estimate,
+    next::Next,
     parent::{Parent, lock},
     spans,
     thinking::{self, Speech},
-    turn::Turn,
     typed, view,
 };
 
@@ -19,8 +19,8 @@ const NO_CALLS: &str = "Error: no tool can be called now. Answer from what you h
 
 impl Agent {
     /// What the model says and does next, or the limit that stands in the way.
-    pub(crate) async fn ask_model(&self, run: &mut Run) -> Result<(String, Turn), Error> {
-        let spent = |limit| Ok((String::new(), Turn::Stop(Stop::Spent(limit))));
+    pub(crate) async fn ask_model(&self, run: &mut Run) -> Result<(String, Next), Error> {
+        let spent = |limit| Ok((String::new(), Next::Stop(Stop::Spent(limit))));
         let view = self.view.as_ref().map(|view| view::without_loose_ends(view(run)));
         let tools = self.toolbox.definitions();
         let prompt_tokens = estimate::prompt(view.as_ref().unwrap_or(&run.messages), &tools);
@@ -50,10 +50,10 @@ impl Agent {
         let usage = reply.usage.unwrap_or_else(|| estimate::usage(prompt_tokens, &reply));
         let elapsed = bill.close(usage);
 
-        let (text, mut turn) = Turn::of(reply, &tools);
+        let (text, mut turn) = Next::of(reply, &tools);
         match &mut turn {
-            Turn::Calls(calls) => run.ids.make_unique(&run.messages, calls),
-            Turn::BadCall(advice) if *tool_choice == ToolChoice::None => *advice = NO_CALLS.into(),
+            Next::Calls(calls) => run.ids.make_unique(&run.messages, calls),
+            Next::BadCall(advice) if *tool_choice == ToolChoice::None => *advice = NO_CALLS.into(),
             _ => {}
         }
         self.tell(Event::Replied { text: &text, calls: turn.calls(), usage, elapsed });
@@ -65,7 +65,7 @@ impl Agent {
             Err(limit) => spent(limit),
             Ok(()) => match turn {
                 // It was the budget that cut it off, so a longer reply limit would not help.
-                Turn::Stop(Stop::CutOff) if tokens_left < self.model.reply_tokens => {
+                Next::Stop(Stop::CutOff) if tokens_left < self.model.reply_tokens => {
                     spent(Limit::Tokens)
                 }
                 turn => Ok((text, turn)),

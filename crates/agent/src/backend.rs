@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde_json::{Map, Value};
 
-use crate::{Error, Message, ToolCall, Usage};
+use crate::{Message, ModelError, ToolCall, Usage};
 
 /// Whatever answers for a [`Model`](crate::Model). Its `Display` names it, and shows no secret.
 ///
@@ -14,7 +14,7 @@ use crate::{Error, Message, ToolCall, Usage};
 pub trait Backend: fmt::Display + Send + Sync {
     /// The model's next reply. Dropping the future should stop the work. A setting that cannot
     /// be honoured is an error.
-    async fn reply(&self, request: Request<'_>) -> Result<Reply, Error>;
+    async fn reply(&self, request: Request<'_>) -> Result<Reply, ModelError>;
 }
 
 /// All that a model is given for one step.

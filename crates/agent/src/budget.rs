@@ -1,8 +1,10 @@
 //! What a run may spend, and what it has spent.
 
-use std::{fmt, ops::AddAssign, time::Duration};
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
+
+use crate::Usage;
 
 /// The most that one turn may spend, from a question to its answer.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -84,20 +86,6 @@ pub struct Spent {
     pub time: Duration,
 }
 
-/// A count of tokens.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Usage {
-    /// Sent to the model.
-    pub prompt_tokens: u64,
-    /// Written by the model.
-    pub completion_tokens: u64,
-    /// Both, and any thinking that the service counts apart.
-    pub total_tokens: u64,
-    /// Whether some of it was guessed from the text's length, because a reply gave no count.
-    pub estimated: bool,
-}
-
 impl Spent {
     pub(crate) fn add(&mut self, more: Self) {
         self.steps = self.steps.saturating_add(more.steps);
@@ -119,30 +107,5 @@ impl Spent {
             },
             time: self.time.saturating_sub(earlier.time),
         }
-    }
-}
-
-impl Usage {
-    /// A count that a model has made.
-    pub fn new(prompt_tokens: u64, completion_tokens: u64) -> Self {
-        let total_tokens = prompt_tokens.saturating_add(completion_tokens);
-        Self { prompt_tokens, completion_tokens, total_tokens, estimated: false }
-    }
-}
-
-impl AddAssign for Usage {
-    fn add_assign(&mut self, more: Self) {
-        self.prompt_tokens = self.prompt_tokens.saturating_add(more.prompt_tokens);
-        self.completion_tokens = self.completion_tokens.saturating_add(more.completion_tokens);
-        self.total_tokens = self.total_tokens.saturating_add(more.total_tokens);
-        self.estimated = self.estimated || more.estimated;
-    }
-}
-
-/// `312 tokens`, or `312 tokens (estimated)`.
-impl fmt::Display for Usage {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let doubt = if self.estimated { " (estimated)" } else { "" };
-        write!(f, "{} tokens{doubt}", self.total_tokens)
     }
 }

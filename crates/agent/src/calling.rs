@@ -56,7 +56,11 @@ impl Agent {
     }
 
     fn context_for(&self, run: &Run, index: usize) -> Context {
-        self.context.clone().with(CallKey::new(run, &run.tool_calls[index].call))
+        self.context.clone().with(CallKey::from(format!(
+            "{}/{}",
+            run.id(),
+            run.tool_calls[index].call.id
+        )))
     }
 
     /// Writes each result into the run as soon as it is there, so that none can be lost.

@@ -66,8 +66,9 @@ mod estimate;
 #[cfg(feature = "langchain")]
 mod langchain;
 mod model;
+mod next;
 mod thinking;
-mod turn;
+mod usage;
 mod written_call;
 
 // What attaches to the loop.
@@ -78,15 +79,17 @@ mod typed;
 mod view;
 
 pub use agent::Agent;
-pub use agent_http::Error;
+pub use agent_http::{Error, Error as ModelError};
+pub use agent_tools::CallKey;
 pub use approval::{Proposal, Verdict};
 pub use backend::{Backend, Finish, Reply, Request, Settings, ToolChoice};
-pub use budget::{Budget, Limit, Spent, Usage};
+pub use budget::{Budget, Limit, Spent};
 pub use error::RunError;
 pub use event::Event;
 pub use message::{Message, ToolCall};
 pub use model::{Model, Provider};
-pub use run::{CallKey, Called, Run};
+pub use run::{Called, Run};
 pub use stop::Stop;
 pub use toolbox::Toolbox;
+pub use usage::Usage;
 pub use view::keep_within;

@@ -1,7 +1,6 @@
 //! [`Run`]: a conversation, with all that was said, done and spent in it.
 
 use std::{
-    fmt,
     hash::{BuildHasher, RandomState},
     ops::Range,
     path::PathBuf,
@@ -69,13 +68,6 @@ pub struct Called {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) open: Option<Open>,
 }
-
-/// Names one call of one run, in any process. It is in each call's context.
-///
-/// If you keep runs in a database rather than in files, have an action store its key under a
-/// unique constraint. Then it takes effect once, however often the run is resumed.
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub struct CallKey(String);
 
 impl Run {
     /// A conversation that holds only its instructions.
@@ -220,18 +212,6 @@ impl Called {
             arguments: arguments.parse().unwrap_or_else(|_| arguments.as_str().into()),
             preview: preview.clone(),
         })
-    }
-}
-
-impl CallKey {
-    pub(crate) fn new(run: &Run, call: &ToolCall) -> Self {
-        Self(format!("{}/{}", run.id, call.id))
-    }
-}
-
-impl fmt::Display for CallKey {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
     }
 }
 

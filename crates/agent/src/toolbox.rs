@@ -161,6 +161,7 @@ impl Checked<'_> {
         if time.is_zero() {
             return Err(ToolError::TimedOut);
         }
+        let context = context.with_approval(self.proposal.is_some());
         match tokio::time::timeout(time, self.tool.run_with(self.arguments, context)).await {
             Ok(result) => result,
             Err(_) if self.tool.has_effects() => Err(ToolError::OutcomeUnknown),

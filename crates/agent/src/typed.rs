@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::Value;
 
-use crate::{Message, turn::Turn};
+use crate::{Message, next::Next};
 
 const NAME: &str = "final_answer";
 const DESCRIPTION: &str = "Give your answer. Call this last and on its own.";
@@ -47,16 +47,16 @@ impl AnswerForm {
     }
 
     /// Turns a lone call that fits into the answer, and sends any other answer back.
-    pub fn judge(&self, text: String, turn: Turn) -> (String, Turn) {
+    pub fn judge(&self, text: String, turn: Next) -> (String, Next) {
         let offered = match (&turn, turn.calls()) {
             (_, [call]) if call.name == NAME => &call.arguments,
             // A model may write the JSON in its text.
-            (Turn::Answer, _) => text.trim_start_matches("```json").trim_matches('`'),
+            (Next::Answer, _) => text.trim_start_matches("```json").trim_matches('`'),
             _ => return (text, turn),
         };
         match (self.read(offered), turn) {
-            (Some(answer), _) => (answer, Turn::Answer),
-            (None, Turn::Answer) => (text, Turn::BadCall(NOT_CALLED.into())),
+            (Some(answer), _) => (answer, Next::Answer),
+            (None, Next::Answer) => (text, Next::BadCall(NOT_CALLED.into())),
             (None, turn) => (text, turn),
         }
     }

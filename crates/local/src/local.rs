@@ -123,9 +123,9 @@ impl Local {
 
 #[async_trait::async_trait]
 impl Backend for Local {
-    async fn reply(&self, request: Request<'_>) -> Result<Reply, agent_loop::Error> {
+    async fn reply(&self, request: Request<'_>) -> Result<Reply, agent_loop::ModelError> {
         let task = Task {
-            sampler: sampler(request.settings).map_err(agent_loop::Error::other)?,
+            sampler: sampler(request.settings).map_err(agent_loop::ModelError::other)?,
             messages: request.messages.into(),
             tools: request.tools.into(),
             tool_choice: request.tool_choice.clone(),
@@ -142,7 +142,7 @@ impl Backend for Local {
                 request.show(&piece);
             }
         }
-        writing.await.map_err(failed).flatten().map_err(agent_loop::Error::other)
+        writing.await.map_err(failed).flatten().map_err(agent_loop::ModelError::other)
     }
 }
 

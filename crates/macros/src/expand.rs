@@ -7,7 +7,8 @@ use syn::{Ident, ext::IdentExt, spanned::Spanned};
 use crate::parse::{Parameter, Role, Tool};
 
 pub fn tool(tool: Tool) -> TokenStream {
-    let Tool { mut function, description, parameters, is_action, append, preview } = tool;
+    let Tool { mut function, description, parameters, is_action, is_idempotent, append, preview } =
+        tool;
     let attributes = std::mem::take(&mut function.attrs);
     let visibility = std::mem::replace(&mut function.vis, syn::Visibility::Inherited);
     let name = &function.sig.ident;
@@ -73,6 +74,7 @@ pub fn tool(tool: Tool) -> TokenStream {
         None => quote!(#description),
     };
     let action = is_action.then(|| quote!(.into_action() #(.require_unshown_default(#defaulted))*));
+    let idempotent = is_idempotent.then(|| quote!(.into_idempotent()));
 
     quote! {
         #(#attributes)*
@@ -87,7 +89,7 @@ pub fn tool(tool: Tool) -> TokenStream {
 
             #(let #state_names = ::std::sync::Arc::new(#state_names);)*
             ::agent_tools::Tool::contextual(#model_name, #description, #run)
-                #action #(.with_preview(#preview))*
+                #action #idempotent #(.with_preview(#preview))*
         }
     }
 }

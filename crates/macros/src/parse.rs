@@ -13,6 +13,7 @@ pub struct Tool {
     pub description: String,
     pub parameters: Vec<Parameter>,
     pub is_action: bool,
+    pub is_idempotent: bool,
     pub append: Option<Expr>,
     pub preview: Option<Expr>,
 }
@@ -33,17 +34,19 @@ pub enum Role {
 }
 
 pub fn tool(options: TokenStream, function: TokenStream) -> Result<Tool> {
-    let (mut is_action, mut append, mut preview) = (false, None, None);
+    let (mut is_action, mut is_idempotent, mut append, mut preview) = (false, false, None, None);
     let option = syn::meta::parser(|option| {
         if option.path.is_ident("action") {
             is_action = true;
+        } else if option.path.is_ident("idempotent") {
+            is_idempotent = true;
         } else if option.path.is_ident("append") {
             append = Some(option.value()?.parse()?);
         } else if option.path.is_ident("preview") {
             preview = Some(option.value()?.parse()?);
         } else {
             return Err(option.error(
-                "write `#[tool]`, with any of `(action, preview = FUNCTION, append = TEXT)`",
+                "write `#[tool]`, with any of `(action, idempotent, preview = FUNCTION, append = TEXT)`",
             ));
         }
         Ok(())
@@ -73,7 +76,7 @@ pub fn tool(options: TokenStream, function: TokenStream) -> Result<Tool> {
         ),
     });
     let parameters = parameters.collect::<Result<_>>()?;
-    Ok(Tool { function, description, parameters, is_action, append, preview })
+    Ok(Tool { function, description, parameters, is_action, is_idempotent, append, preview })
 }
 
 fn parameter(input: &mut PatType) -> Result<Parameter> {

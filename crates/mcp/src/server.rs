@@ -61,10 +61,8 @@ impl Server {
     }
 
     async fn run(&self, tool: &Tool, arguments: &str) -> Result<String, ToolError> {
-        if tool.is_action() && !self.allows_actions {
-            return Err(ToolError::NotApproved("there is no one to ask".into()));
-        }
-        tool.run_with(tool.decode(arguments)?, self.context.clone()).await
+        let context = self.context.clone().with_approval(self.allows_actions);
+        tool.run_with(tool.decode(arguments)?, context).await
     }
 }
 

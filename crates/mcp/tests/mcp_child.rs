@@ -29,7 +29,7 @@ async fn tools(command: Command) -> Vec<Tool> {
 }
 
 async fn run(tool: &Tool) -> Result<String, ToolError> {
-    tool.run_approved(json!({})).await
+    tool.run_with(json!({}), agent_tools::Context::default().with_approval(true)).await
 }
 
 async fn failure(client: Client) -> String {

@@ -31,7 +31,7 @@ fn server(called: fn(&dyn Fn(Value) -> Reply) -> Reply) -> Server {
 
 async fn pay(server: &Server) -> Result<String, ToolError> {
     let tools = Client::url(server.url()).with_key(KEY).tools().await.unwrap();
-    tools[0].run_approved(json!({})).await
+    tools[0].run_with(json!({}), agent_tools::Context::default().with_approval(true)).await
 }
 
 #[tokio::test]

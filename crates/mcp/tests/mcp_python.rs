@@ -35,16 +35,28 @@ async fn use_the_shop(client: Client) {
         "labels": {"fragile": true, "size": {"cm": [1, 2]}, "gift": null},
     });
     assert_eq!((ship.name(), ship.is_action()), ("parcel_ship", true));
-    let shipped = ship.run_approved(ship.decode(&parcel.to_string()).unwrap()).await.unwrap();
+    let shipped = ship
+        .run_with(
+            ship.decode(&parcel.to_string()).unwrap(),
+            agent_tools::Context::default().with_approval(true),
+        )
+        .await
+        .unwrap();
     assert_eq!(serde_json::from_str::<Value>(&shipped).unwrap(), parcel);
     let no_city = ship.decode(r#"{"order": 17, "to": {}, "note": null, "labels": {}}"#);
     expect_contains("a misfit", "city", &no_city.unwrap_err().to_string());
 
     // The tool's own time limit would give the same error, much later.
-    let crashed = tokio::time::timeout(Duration::from_secs(30), crash.run_approved(json!({})));
+    let crashed = tokio::time::timeout(
+        Duration::from_secs(30),
+        crash.run_with(json!({}), agent_tools::Context::default().with_approval(true)),
+    );
     assert_eq!(crashed.await.unwrap(), Err(ToolError::OutcomeUnknown));
     tokio::time::sleep(Duration::from_millis(500)).await;
-    assert!(matches!(ship.run_approved(parcel).await, Err(ToolError::Failed(_))));
+    assert!(matches!(
+        ship.run_with(parcel, agent_tools::Context::default().with_approval(true)).await,
+        Err(ToolError::Failed(_))
+    ));
 }
 
 #[tokio::test]

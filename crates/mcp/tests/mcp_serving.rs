@@ -27,12 +27,22 @@ async fn a_tool_arrives_as_it_was_defined() {
 
 #[tokio::test]
 async fn an_action_runs_only_where_it_is_allowed() {
-    let refused = first_tool(Server::new([pay()])).await.run_approved(json!({"amount": 5})).await;
+    let refused = first_tool(Server::new([pay()]))
+        .await
+        .run_with(json!({"amount": 5}), agent_tools::Context::default().with_approval(true))
+        .await;
     assert!(refused.unwrap_err().to_string().contains("not approved"));
 
     let allowed = first_tool(Server::new([pay()]).allow_actions()).await;
-    assert_eq!(allowed.run_approved(json!({"amount": 5})).await.unwrap(), "Ann paid 5.");
-    let misfit = allowed.run_approved(json!({})).await;
+    assert_eq!(
+        allowed
+            .run_with(json!({"amount": 5}), agent_tools::Context::default().with_approval(true))
+            .await
+            .unwrap(),
+        "Ann paid 5."
+    );
+    let misfit =
+        allowed.run_with(json!({}), agent_tools::Context::default().with_approval(true)).await;
     assert!(matches!(misfit, Err(ToolError::Failed(why)) if why.contains("amount")));
 }
 

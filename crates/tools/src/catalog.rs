@@ -187,7 +187,7 @@ impl fmt::Display for Entry {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { name, price, .. } = self;
         match self.unit {
-            _ if price.paise() == 0 => write!(f, "{name}: free"),
+            _ if price.hundredths() == 0 => write!(f, "{name}: free"),
             Some(unit) => write!(f, "{name}: {price} a {unit}"),
             None => write!(f, "{name}: {price}"),
         }

@@ -22,25 +22,36 @@ use std::{any::Any, fmt, sync::Arc};
 /// # Ok(()) }
 /// ```
 #[derive(Clone, Default)]
-pub struct Context(Vec<Arc<dyn Any + Send + Sync>>);
+pub struct Context {
+    values: Vec<Arc<dyn Any + Send + Sync>>,
+    pub(crate) is_approved: bool,
+}
 
 impl Context {
     /// Adds `value`, in place of any other of its type.
     pub fn with<T: Any + Send + Sync>(mut self, value: T) -> Self {
-        self.0.retain(|other| !other.is::<T>());
-        self.0.push(Arc::new(value));
+        self.values.retain(|other| !other.is::<T>());
+        self.values.push(Arc::new(value));
         self
     }
 
     /// Adds each value of `other`, in place of any of its type.
     pub fn with_all(mut self, other: &Self) -> Self {
-        self.0.extend(other.0.iter().cloned());
+        self.values.extend(other.values.iter().cloned());
+        self
+    }
+
+    /// Says whether someone has approved this call. An action runs only if they have.
+    ///
+    /// An agent sets this for each call. Set it yourself only where you do the approving.
+    pub fn with_approval(mut self, is_approved: bool) -> Self {
+        self.is_approved = is_approved;
         self
     }
 
     /// The value of this type, if the program gave one.
     pub fn get<T: Any>(&self) -> Option<&T> {
-        self.0.iter().rev().find_map(|value| value.downcast_ref())
+        self.values.iter().rev().find_map(|value| value.downcast_ref())
     }
 }
 

@@ -26,7 +26,7 @@ pub trait Documents: Send + Sync {
 }
 
 /// Part or all of a page, with what is needed to cite it.
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 pub struct Passage {
     /// The page's title.
     pub title: String,

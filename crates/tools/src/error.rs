@@ -36,4 +36,17 @@ pub enum ToolError {
          Do not repeat it. Say that someone has to check."
     )]
     OutcomeUnknown,
+    /// As [`ToolError::OutcomeUnknown`], where the cause is known, such as a lost connection.
+    #[error("{0}\nSo {unknown}", unknown = Self::OutcomeUnknown)]
+    Unconfirmed(String),
+    /// One of the agent's hooks stopped the call, or withheld its result, for this reason.
+    #[error("{0}")]
+    Blocked(String),
+}
+
+impl ToolError {
+    /// Whether the call may have taken effect in spite of this error.
+    pub fn may_have_acted(&self) -> bool {
+        matches!(self, Self::OutcomeUnknown | Self::Unconfirmed(_))
+    }
 }

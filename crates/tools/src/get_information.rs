@@ -2,7 +2,7 @@
 
 use std::{error::Error, sync::Arc};
 
-use crate::{Documents, tool};
+use crate::{Documents, Output, tool};
 
 /// Find passages of the documentation that answer a question. Use it for any question
 /// that does not name one page.
@@ -11,11 +11,10 @@ pub async fn get_information_for_question_answering(
     #[state] documents: &Arc<dyn Documents>,
     /// The question, in plain words.
     user_query: String,
-) -> Result<String, Box<dyn Error + Send + Sync>> {
+) -> Result<Output, Box<dyn Error + Send + Sync>> {
     let passages = documents.relevant_passages(&user_query, 5).await?;
     if passages.is_empty() {
         return Ok("Nothing relevant was found in the documents.".into());
     }
-    let passages: Vec<String> = passages.iter().map(ToString::to_string).collect();
-    Ok(passages.join("\n\n"))
+    Ok(passages.into())
 }

@@ -2,7 +2,7 @@
 
 use std::{error::Error, sync::Arc};
 
-use crate::{Documents, Passage, documents::PART_BYTES, nearest, text::normalized, tool};
+use crate::{Documents, Output, Passage, documents::PART_BYTES, nearest, text::normalized, tool};
 
 /// Fetch one whole page of the documentation by its exact title. Use it to summarize a page.
 #[tool]
@@ -12,12 +12,12 @@ pub async fn get_page_content_for_summarization(
     user_query: String,
     /// Leave it out, unless a result says that the page has another part.
     part: Option<usize>,
-) -> Result<String, Box<dyn Error + Send + Sync>> {
+) -> Result<Output, Box<dyn Error + Send + Sync>> {
     let pages = pages_titled(documents.as_ref(), &user_query).await?;
     if pages.is_empty() {
         let titles = documents.titles().await?;
         let nearest = nearest(&user_query, titles.iter().map(String::as_str));
-        return Ok(format!("Document not found. The nearest titles are {nearest}."));
+        return Ok(format!("Document not found. The nearest titles are {nearest}.").into());
     }
     Ok(one_part(&pages, part.unwrap_or(1).max(1))?)
 }
@@ -38,20 +38,24 @@ async fn pages_titled(
 }
 
 /// Pages that share a title share a part, as far as they fit.
-fn one_part(pages: &[Passage], number: usize) -> Result<String, String> {
-    let mut parts: Vec<String> = Vec::new();
-    for text in pages.iter().flat_map(Passage::parts).map(|part| part.to_string()) {
+fn one_part(pages: &[Passage], number: usize) -> Result<Output, String> {
+    let size = |passage: &Passage| passage.to_string().len() + "\n\n".len();
+    let mut parts: Vec<Vec<Passage>> = Vec::new();
+    for passage in pages.iter().flat_map(Passage::parts) {
         match parts.last_mut() {
-            Some(last) if last.len() + text.len() < PART_BYTES => *last += &format!("\n\n{text}"),
-            _ => parts.push(text),
+            Some(last) if last.iter().chain([&passage]).map(size).sum::<usize>() < PART_BYTES => {
+                last.push(passage)
+            }
+            _ => parts.push(vec![passage]),
         }
     }
     let (count, next) = (parts.len(), number.saturating_add(1));
-    match parts.get(number - 1) {
-        None => Err(format!("there is no part {number}. The last is part {count}.")),
-        Some(text) if number == count => Ok(text.clone()),
-        Some(text) => Ok(format!(
-            "{text}\n\n(Part {number} of {count}. To read on, call again with \"part\": {next}.)"
-        )),
+    let missing = || format!("there is no part {number}. The last is part {count}.");
+    let mut output = Output::from(parts.into_iter().nth(number - 1).ok_or_else(missing)?);
+    if number < count {
+        output.text += &format!(
+            "\n\n(Part {number} of {count}. To read on, call again with \"part\": {next}.)"
+        );
     }
+    Ok(output)
 }

@@ -7,8 +7,8 @@ use serde_json::Value;
 use crate::{Tool, ToolError};
 
 impl Tool {
-    /// Wraps one of langchain-rust's tools. Those do not say whether they change anything, so
-    /// add [`Tool::into_action`] if this one does.
+    /// Wraps one of langchain-rust's tools. Those do not say whether they change anything, so it
+    /// is an action, unless you add [`Tool::into_read_only`].
     pub fn from_langchain(tool: Arc<dyn langchain_rust::tools::Tool>) -> Self {
         Self::from_schema(
             tool.name(),
@@ -22,6 +22,7 @@ impl Tool {
                 }
             },
         )
+        .into_action()
     }
 }
 

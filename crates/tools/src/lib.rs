@@ -39,12 +39,15 @@ extern crate self as agent_tools;
 
 // The typed tool.
 mod arguments;
+mod call_key;
 mod context;
 mod derive;
 mod error;
+mod image;
 #[cfg(feature = "langchain")]
 mod langchain;
 mod output;
+mod returned;
 mod schema;
 mod text;
 mod tool;
@@ -97,9 +100,10 @@ pub use agent_http as http;
 /// | `#[default(VALUE)]` | The model may leave the argument out |
 /// | `#[state] name: &Type` | Hidden from the model. You pass a `Type` when you make the tool |
 /// | `#[context] name: &Type` | Hidden from the model. It comes from each call's [`Context`] |
-/// | `-> T` or `-> Result<T, E>` | `T` is text, or any `Serialize` value, which the model reads as JSON. The model reads `E` too |
+/// | `-> T` or `-> Result<T, E>` | `T` is text, an [`Output`], or any `Serialize` value, which the model reads as JSON. The model reads `E` too |
 /// | `#[tool(append = TEXT)]` | Adds to the description at run time. `TEXT` can use the state |
 /// | `#[tool(action)]` | The tool changes something, so each call needs approval |
+/// | `#[tool(action, idempotent)]` | Running it twice with one [`CallKey`] has the effect of running it once, so it is [run again](Tool::into_idempotent) after a crash |
 /// | `#[tool(action, preview = FUNCTION)]` | `FUNCTION` takes the same parameters, and is `async` if the tool is. It [checks and describes](Tool::with_preview) a call before anyone is asked |
 ///
 /// A misuse is a compile error that says what to do. This argument is no type that a model can pass:
@@ -115,6 +119,7 @@ pub use agent_http as http;
 /// }
 /// ```
 pub use agent_tools_macros::tool;
+pub use call_key::CallKey;
 pub use catalog::{Catalog, Entry, Kind};
 pub use context::Context;
 pub use documents::{Documents, Passage};
@@ -122,7 +127,9 @@ pub use error::ToolError;
 pub use file::{FileError, read_text};
 pub use get_information::get_information_for_question_answering;
 pub use get_page_content::get_page_content_for_summarization;
+pub use image::Image;
 pub use notes::Notes;
+pub use output::Output;
 pub use price::Price;
 pub use search_notes::search_notes;
 pub use search_travel::search_travel;
@@ -136,6 +143,6 @@ pub use web_search::web_search;
 pub mod __private {
     pub use crate::context::required;
     pub use crate::derive::check_argument;
-    pub use crate::output::{AsJson, AsPlain, AsResult, Returned, run_blocking};
+    pub use crate::returned::{AsJson, AsPlain, AsResult, Returned, run_blocking};
     pub use {schemars, serde};
 }

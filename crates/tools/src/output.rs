@@ -1,109 +1,41 @@
-//! Turns what a `#[tool]` function returns into text for the model.
-//!
-//! A `String` is `Serialize`, and so is many a `Result`, so one trait cannot tell the cases apart.
-//! Method lookup can: on `&&&Returned<T>` it takes the first of the three traits below that fits.
+//! [`Output`]: a tool's result, as text for the model and as data for code.
 
-use std::{fmt::Display, marker::PhantomData};
-
-use serde::Serialize;
 use serde_json::Value;
 
-/// The text for the model, or the error for it.
-type Text = Result<String, String>;
+use crate::{Image, Passage};
 
-/// Stands for the type that a tool returned.
-pub struct Returned<T>(PhantomData<T>);
+/// What a tool returns. Most tools return only text, which converts into this.
+///
+/// The model reads the text. Code reads the other fields, and never has to parse the text.
+#[derive(Debug, Clone, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Output {
+    /// What the model reads.
+    pub text: String,
+    /// The parts of documents that the text shows. An answer can be checked against them.
+    pub passages: Vec<Passage>,
+    /// Pictures for the model to look at.
+    pub images: Vec<Image>,
+    /// The result as JSON, if the tool gives it.
+    pub data: Option<Value>,
+}
 
-impl<T> Returned<T> {
-    /// Takes the type from a value.
-    pub fn of(_: &T) -> Self {
-        Self(PhantomData)
+impl From<String> for Output {
+    fn from(text: String) -> Self {
+        Self { text, ..Self::default() }
     }
 }
 
-/// Text and numbers, which the model reads as they are displayed.
-pub trait Plain {
-    /// The text, or the error.
-    fn into_text(self) -> Text;
-}
-
-macro_rules! plain {
-    ($($ty:ty),*) => {$(
-        impl Plain for $ty {
-            fn into_text(self) -> Text {
-                Ok(self.to_string())
-            }
-        }
-    )*};
-}
-plain!(String, &str, bool, i32, i64, u32, u64, usize, f32, f64, Value);
-
-impl<T: Plain, E: Display> Plain for Result<T, E> {
-    fn into_text(self) -> Text {
-        self.map_err(|error| format!("{error:#}"))?.into_text()
+impl From<&str> for Output {
+    fn from(text: &str) -> Self {
+        text.to_owned().into()
     }
 }
 
-/// Anything else, which the model reads as JSON.
-#[diagnostic::on_unimplemented(
-    message = "a tool cannot return `{Self}`: the model reads text",
-    note = "return a `String` or a type with `#[derive(Serialize)]`, or a `Result` of one"
-)]
-pub trait Json {
-    /// The JSON. A value that is one string loses its quotes.
-    fn to_text(&self) -> Text;
-}
-
-#[diagnostic::do_not_recommend]
-impl<T: Serialize> Json for T {
-    fn to_text(&self) -> Text {
-        let json = serde_json::to_string(self);
-        let json =
-            json.map_err(|error| format!("the result cannot be written as JSON: {error}"))?;
-        Ok(serde_json::from_str(&json).unwrap_or(json))
-    }
-}
-
-/// The first choice.
-pub trait AsPlain<T: Plain> {
-    /// Displays it.
-    fn text(&self, value: T) -> Text {
-        value.into_text()
-    }
-}
-impl<T: Plain> AsPlain<T> for &&Returned<T> {}
-
-/// The second choice.
-pub trait AsResult<T, E> {
-    /// Writes its value as JSON, or displays its error.
-    fn text(&self, result: Result<T, E>) -> Text
-    where
-        T: Json,
-        E: Display,
-    {
-        result.map_err(|error| format!("{error:#}"))?.to_text()
-    }
-}
-impl<T, E> AsResult<T, E> for &Returned<Result<T, E>> {}
-
-/// The last choice.
-pub trait AsJson<T> {
-    /// Writes it as JSON.
-    fn text(&self, value: T) -> Text
-    where
-        T: Json,
-    {
-        value.to_text()
-    }
-}
-impl<T> AsJson<T> for Returned<T> {}
-
-/// Runs a sync tool on a thread where it cannot hold up the other calls or the clock.
-pub async fn run_blocking(function: impl FnOnce() -> Text + Send + 'static) -> Text {
-    let span = tracing::Span::current();
-    match tokio::task::spawn_blocking(move || span.in_scope(function)).await {
-        Ok(result) => result,
-        // The panic goes on to `Tool::run_with`, as an async tool's would.
-        Err(panic) => std::panic::resume_unwind(Box::new(panic)),
+/// The text shows each passage under its page's title.
+impl From<Vec<Passage>> for Output {
+    fn from(passages: Vec<Passage>) -> Self {
+        let shown: Vec<String> = passages.iter().map(ToString::to_string).collect();
+        Self { passages, ..shown.join("\n\n").into() }
     }
 }

@@ -13,7 +13,7 @@ use crate::{
 ///
 /// ```
 /// let price: agent_tools::Price = "₹5,200.50".parse()?;
-/// assert_eq!(price.paise(), 520_050);
+/// assert_eq!(price.hundredths(), 520_050);
 /// assert_eq!(price.to_string(), "5,200.50 rupees");
 /// # Ok::<(), String>(())
 /// ```
@@ -35,7 +35,7 @@ impl Price {
     }
 
     /// The amount in hundredths: paise of a rupee, or cents of a dollar.
-    pub fn paise(self) -> u64 {
+    pub fn hundredths(self) -> u64 {
         self.hundredths
     }
 }

@@ -2,14 +2,14 @@
 
 use std::{fmt, sync::Arc, time::Duration};
 
-use futures::{FutureExt, future::BoxFuture};
+use futures::{FutureExt, TryFutureExt, future::BoxFuture};
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use tokio::task::JoinSet;
 use tracing::Instrument;
 
-use crate::{Context, ToolError, arguments::Reader, cut, derive, schema::Schema};
+use crate::{Context, Output, ToolError, arguments::Reader, cut, derive, schema::Schema};
 
 /// Long enough for a service's rate limit to be waited out.
 const DEFAULT_TIME_LIMIT: Duration = Duration::from_secs(120);
@@ -17,7 +17,7 @@ const DEFAULT_TIME_LIMIT: Duration = Duration::from_secs(120);
 const DEFAULT_SIZE_LIMIT: usize = 12_000;
 
 type Function =
-    Arc<dyn Fn(Value, Context) -> BoxFuture<'static, Result<String, ToolError>> + Send + Sync>;
+    Arc<dyn Fn(Value, Context) -> BoxFuture<'static, Result<Output, ToolError>> + Send + Sync>;
 
 /// A function that a model can ask for. Make one with [`macro@crate::tool`]. Clones share their state.
 #[derive(Clone)]
@@ -29,6 +29,7 @@ pub struct Tool {
     preview: Option<Function>,
     is_action: bool,
     has_effects: bool,
+    is_idempotent: bool,
     time_limit: Duration,
     size_limit: usize,
 }
@@ -61,15 +62,17 @@ impl Tool {
         Self::contextual(name, description, move |arguments, _| function(arguments))
     }
 
-    /// As [`Tool::new`], for a function that takes each call's [`Context`] too.
-    pub fn contextual<A, F, E>(
+    /// As [`Tool::new`], for a function that takes each call's [`Context`] too. It may return text
+    /// or an [`Output`].
+    pub fn contextual<A, F, T, E>(
         name: impl Into<String>,
         description: impl Into<String>,
         function: impl Fn(A, Context) -> F + Send + Sync + 'static,
     ) -> Self
     where
         A: DeserializeOwned + JsonSchema,
-        F: Future<Output = Result<String, E>> + Send + 'static,
+        F: Future<Output = Result<T, E>> + Send + 'static,
+        T: Into<Output>,
         E: fmt::Display,
     {
         let schema = Schema { json: derive::flat::<A>(), is_derived: true };
@@ -90,18 +93,45 @@ impl Tool {
     /// });
     /// assert_eq!(echo.decode(r#"{"n": "5"}"#), Ok(json!({"n": 5})));
     /// ```
-    pub fn from_schema<F>(
+    pub fn from_schema<F, T>(
         name: impl Into<String>,
         description: impl Into<String>,
         parameters: Value,
         function: impl Fn(Value, Context) -> F + Send + Sync + 'static,
     ) -> Self
     where
-        F: Future<Output = Result<String, ToolError>> + Send + 'static,
+        F: Future<Output = Result<T, ToolError>> + Send + 'static,
+        T: Into<Output>,
     {
         let schema = Schema { json: parameters, is_derived: false };
-        let function = Arc::new(move |arguments, context| function(arguments, context).boxed());
-        Self::from_parts(name.into(), description.into(), schema, function)
+        Self::from_parts(name.into(), description.into(), schema, boxed(function))
+    }
+
+    /// Puts `wrapper` around each call, to log it, cache it or add to its context. All else stays:
+    /// an action still needs approval, and keeps its preview.
+    ///
+    /// ```
+    /// # /// Ring the bell.
+    /// # #[agent_tools::tool(action)]
+    /// # fn ring() -> &'static str { "Ding." }
+    /// let logged = ring().wrap(|inner, arguments, context| async move {
+    ///     println!("{} {arguments}", inner.name());
+    ///     inner.execute(arguments, context).await
+    /// });
+    /// assert!(logged.is_action());
+    /// ```
+    pub fn wrap<F, T>(
+        self,
+        wrapper: impl Fn(Self, Value, Context) -> F + Send + Sync + 'static,
+    ) -> Self
+    where
+        F: Future<Output = Result<T, ToolError>> + Send + 'static,
+        T: Into<Output>,
+    {
+        // The outer tool holds the limits, so that changing them later has its effect.
+        let inner = self.clone().with_time_limit(Duration::MAX).with_size_limit(usize::MAX);
+        let function = boxed(move |arguments, context| wrapper(inner.clone(), arguments, context));
+        Self { function, ..self }
     }
 
     fn from_parts(name: String, description: String, schema: Schema, function: Function) -> Self {
@@ -113,6 +143,7 @@ impl Tool {
             preview: None,
             is_action: false,
             has_effects: false,
+            is_idempotent: false,
             time_limit: DEFAULT_TIME_LIMIT,
             size_limit: DEFAULT_SIZE_LIMIT,
         }
@@ -131,17 +162,31 @@ impl Tool {
         self
     }
 
+    /// Declares that a tool changes nothing, so that it needs no approval. It is for a tool from
+    /// elsewhere, which counts as an action until you say otherwise.
+    pub fn into_read_only(self) -> Self {
+        Self { is_action: false, has_effects: false, ..self }
+    }
+
+    /// Declares that a second call with the same [`CallKey`](crate::CallKey) changes nothing more,
+    /// and reports the first one's result. If the program is killed during such a call, an agent
+    /// runs it again. Any other action would be left for a person to check.
+    pub fn into_idempotent(self) -> Self {
+        Self { is_idempotent: true, ..self }
+    }
+
     /// Lets an action check a call, and say what it would do, before anyone is asked to approve it.
     ///
     /// An error goes to the model, and nobody is asked. `preview` must change nothing, and give
     /// the same text for the same deed: an approval holds only for the text that was shown.
-    pub fn with_preview<A, F, E>(
+    pub fn with_preview<A, F, T, E>(
         mut self,
         preview: impl Fn(A, Context) -> F + Send + Sync + 'static,
     ) -> Self
     where
         A: DeserializeOwned,
-        F: Future<Output = Result<String, E>> + Send + 'static,
+        F: Future<Output = Result<T, E>> + Send + 'static,
+        T: Into<Output>,
         E: fmt::Display,
     {
         self.preview = Some(untyped(preview));
@@ -207,6 +252,11 @@ impl Tool {
         self.has_effects
     }
 
+    /// Whether a call can safely be [run again](Tool::into_idempotent).
+    pub fn is_idempotent(&self) -> bool {
+        self.is_idempotent
+    }
+
     /// All that a model ever learns about this tool, in the chat format.
     pub fn definition(&self) -> Value {
         json!({
@@ -221,10 +271,7 @@ impl Tool {
 
     /// Calls the tool with the JSON text that a model wrote. An action is refused.
     pub async fn call(&self, arguments: &str) -> Result<String, ToolError> {
-        if self.is_action {
-            return Err(ToolError::NotApproved("there is no one to ask".into()));
-        }
-        self.run_approved(self.decode(arguments)?).await
+        self.run_with(self.decode(arguments)?, Context::default()).await
     }
 
     /// Checks a model's arguments against the schema, and mends harmless slips such as `"5"` for `5`.
@@ -242,18 +289,22 @@ impl Tool {
         context: Context,
     ) -> Result<Option<String>, ToolError> {
         let Some(preview) = &self.preview else { return Ok(None) };
-        self.contain(preview, arguments, context, false).await.map(Some)
+        self.contain(preview, arguments, context, false).await.map(|output| Some(output.text))
     }
 
-    /// Runs the tool on [decoded](Tool::decode) arguments. The caller vouches for any approval.
-    pub async fn run_approved(&self, arguments: Value) -> Result<String, ToolError> {
-        self.run_with(arguments, Context::default()).await
+    /// Runs the tool on [decoded](Tool::decode) arguments. An action is refused, unless the context
+    /// says that it [has been approved](Context::with_approval).
+    pub async fn execute(&self, arguments: Value, context: Context) -> Result<Output, ToolError> {
+        if self.is_action && !context.is_approved {
+            return Err(ToolError::NotApproved("there is no one to ask".into()));
+        }
+        let output = self.contain(&self.function, arguments, context, self.has_effects).await?;
+        Ok(Output { text: cut(&output.text, self.size_limit), ..output })
     }
 
-    /// As [`Tool::run_approved`], with a [`Context`].
+    /// As [`Tool::execute`], for a caller that wants only the text.
     pub async fn run_with(&self, arguments: Value, context: Context) -> Result<String, ToolError> {
-        let text = self.contain(&self.function, arguments, context, self.has_effects).await?;
-        Ok(cut(&text, self.size_limit))
+        Ok(self.execute(arguments, context).await?.text)
     }
 
     /// A task of its own contains a panic, and dropping the set stops a function that hangs.
@@ -263,7 +314,7 @@ impl Tool {
         arguments: Value,
         context: Context,
         has_effects: bool,
-    ) -> Result<String, ToolError> {
+    ) -> Result<Output, ToolError> {
         let (mut task, function) = (JoinSet::new(), Arc::clone(function));
         task.spawn(async move { function(arguments, context).await }.in_current_span());
         let capped = |text: String| cut(&text, self.size_limit);
@@ -278,19 +329,27 @@ impl Tool {
     }
 }
 
-fn untyped<A, F, E>(function: impl Fn(A, Context) -> F + Send + Sync + 'static) -> Function
+fn boxed<F, T>(function: impl Fn(Value, Context) -> F + Send + Sync + 'static) -> Function
+where
+    F: Future<Output = Result<T, ToolError>> + Send + 'static,
+    T: Into<Output>,
+{
+    Arc::new(move |arguments, context| function(arguments, context).map_ok(Into::into).boxed())
+}
+
+fn untyped<A, F, T, E>(function: impl Fn(A, Context) -> F + Send + Sync + 'static) -> Function
 where
     A: DeserializeOwned,
-    F: Future<Output = Result<String, E>> + Send + 'static,
+    F: Future<Output = Result<T, E>> + Send + 'static,
+    T: Into<Output>,
     E: fmt::Display,
 {
-    Arc::new(move |arguments, context| {
+    boxed(move |arguments, context| {
         let running = serde_json::from_value(arguments).map(|typed| function(typed, context));
         async move {
             let running = running.map_err(|error| ToolError::Arguments(error.to_string()))?;
             running.await.map_err(|error| ToolError::Failed(error.to_string()))
         }
-        .boxed()
     })
 }
 

@@ -75,7 +75,7 @@ fn prices_are_read_as_spreadsheets_show_them() {
         ("52,00,0", None),
         ("1e3", None),
     ] {
-        assert_eq!(text.parse().ok().map(Price::paise), paise, "{text}");
+        assert_eq!(text.parse().ok().map(Price::hundredths), paise, "{text}");
     }
 }
 
@@ -103,7 +103,7 @@ fn a_catalog_keeps_its_own_currency() {
         let catalog = priced(&rows).unwrap();
         let price = catalog.entries()[0].price;
         assert_eq!(price.to_string(), shown);
-        assert_eq!(catalog.price(price.paise()), price);
+        assert_eq!(catalog.price(price.hundredths()), price);
         let said = format!("in a city, with prices in {}.", catalog.currency());
         expect_contains("the description", &said, search_travel(catalog).description());
     }

@@ -215,9 +215,17 @@ async fn an_action_shows_its_defaults_and_checks_its_call_first() {
 
 #[tokio::test]
 async fn an_action_that_is_cut_short_has_an_unknown_outcome() {
-    assert_eq!(remove().run_approved(json!({})).await, Err(ToolError::OutcomeUnknown));
+    assert_eq!(
+        remove().run_with(json!({}), agent_tools::Context::default().with_approval(true)).await,
+        Err(ToolError::OutcomeUnknown)
+    );
     let hurried = remove().with_time_limit(Duration::from_millis(1));
-    assert_eq!(hurried.run_approved(json!({"type": "x"})).await, Err(ToolError::OutcomeUnknown));
+    assert_eq!(
+        hurried
+            .run_with(json!({"type": "x"}), agent_tools::Context::default().with_approval(true))
+            .await,
+        Err(ToolError::OutcomeUnknown)
+    );
 }
 
 #[cfg(feature = "langchain")]
@@ -238,5 +246,7 @@ async fn a_langchain_tool_plugs_in() {
         }
     }
     let tool = Tool::from_langchain(std::sync::Arc::new(Shout));
+    assert!(matches!(tool.call(r#"{"input": "hey"}"#).await, Err(ToolError::NotApproved(_))));
+    let tool = tool.into_read_only();
     assert_eq!(tool.call(r#"{"input": "hey"}"#).await.unwrap(), "HEY");
 }

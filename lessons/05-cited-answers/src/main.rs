@@ -27,19 +27,16 @@ struct Args {
     model: ModelFlags,
 }
 
-async fn run(mut args: Args) -> anyhow::Result<()> {
+async fn run(args: Args) -> anyhow::Result<()> {
     let flags = args.model;
     let http = flags.service.http(CITED_SCRIPT)?;
     if let Some(answer) = &args.by_hand.check {
         return args.by_hand.run(answer, &args.store.open(&http).await?).await;
     }
 
-    // A recording plays only on the agent that made it.
-    let mut recipe =
-        if flags.service.replays_first_release()? { Recipe::plain() } else { Recipe::default() };
+    let mut recipe = Recipe::default();
     // A model that is able to cite is held to it.
     recipe.finds_source &= flags.service.is_local()?;
-    args.store.match_recording(&flags.service)?;
     let library = if flags.service.is_built_in() && args.question.is_none() && !args.tools.given() {
         args.store.open_samples(&http).await?
     } else {

@@ -64,45 +64,6 @@ fn the_reader_is_told_when_code_found_the_local_models_source() {
     }
 }
 
-/// That release searched by vector, returned five passages, and sent every uncited answer back.
-#[test]
-fn a_recording_in_the_first_releases_form_still_plays() {
-    let (tool, arguments) =
-        ("get_information_for_question_answering", r#"{"user_query": "backup"}"#);
-    let lesson = testkit::lesson(env!("CARGO_BIN_EXE_cited-answers"));
-    let search = testkit::lesson(env!("CARGO_BIN_EXE_cited-answers"))
-        .run(&["--mode", "vector", "--call", tool, arguments]);
-    assert_eq!(search.success().matches("] https://").count(), 3);
-
-    let reasons = "Your answer failed its checks. It cites no page. Cite as [Title], or reply \
-        only: The documents do not say. The number 3 is not in any cited page. Answer again.";
-    let exchange = |results: Value, message: Value| {
-        let expect = json!({"question": "How many copies?", "results": results});
-        json!({"expect": expect, "reply": {"choices": [{"message": message}]}})
-    };
-    let tape = json!({"version": 1, "kind": "recorded", "exchanges": [
-        exchange(json!([]), json!({"tool_calls": [{"function": {"name": tool, "arguments": arguments}}]})),
-        exchange(json!([format!("{}\n\n[", search.success().trim_end())]), json!({"content": "Keep 3 copies."})),
-        exchange(json!([[reasons]]), json!({"content": "Keep 3 [Backup Best Practices]."})),
-    ]});
-    let outcome = lesson.file("old.json", tape.to_string()).run(&["--replay", "old.json"]);
-    expect_contains("stdout", "Sent back", outcome.success());
-}
-
-#[test]
-fn a_search_that_found_nothing_in_the_first_release_finds_nothing_in_its_replay() {
-    let question = "Someone wiped a table an hour ago. Can I go back to just before that?";
-    let name = "get_information_for_question_answering";
-    let call = json!({"function": {"name": name, "arguments": {"user_query": question}}});
-    let tape = json!({"version": 1, "kind": "recorded", "exchanges": [
-        {"expect": {"results": []}, "reply": {"choices": [{"message": {"tool_calls": [call]}}]}},
-        {"expect": {"results": [["Nothing relevant was found"]]},
-         "reply": {"choices": [{"message": {"content": "The documents do not say."}}]}},
-    ]});
-    let lesson = testkit::lesson(env!("CARGO_BIN_EXE_cited-answers"));
-    lesson.file("old.json", tape.to_string()).run(&[question, "--replay", "old.json"]).success();
-}
-
 #[test]
 fn admitting_ignorance_is_a_success() {
     expect_contains("stdout", "do not say", run(&["The documents do not say."], &[]).0.success());

@@ -40,7 +40,7 @@ enum Command {
     Compare { before: PathBuf, after: PathBuf },
 }
 
-async fn run(mut args: Args) -> anyhow::Result<()> {
+async fn run(args: Args) -> anyhow::Result<()> {
     match args.command {
         Some(Command::Retrieval(args)) => return retrieval::run(args).await,
         Some(Command::Compare { before, after }) => return compare(&before, &after),
@@ -51,7 +51,6 @@ async fn run(mut args: Args) -> anyhow::Result<()> {
     let http = service.http(fixtures::TEST_SET_SCRIPT)?;
     let is_demonstration = service.is_built_in() && suite.cases.is_none() && !args.tools.given();
     let recipe = suite.recipe(service)?;
-    args.store.match_recording(service)?;
     let store = &args.store;
     let library = if is_demonstration {
         store.open_samples(&http).await

@@ -103,10 +103,9 @@ impl Flags {
         cases.len() * usize::from(self.runs) - report.runs()
     }
 
-    /// The agent to test. A recording plays only on the one that made it.
+    /// The agent to test.
     pub fn recipe(&self, service: &ServiceFlags) -> Result<Recipe> {
-        let is_plain = self.plain || service.replays_first_release()?;
-        let mut recipe = if is_plain { Recipe::plain() } else { Recipe::default() };
+        let mut recipe = if self.plain { Recipe::plain() } else { Recipe::default() };
         // As in lesson 5, only the small model is let off citing.
         recipe.finds_source &= service.is_local()?;
         let Some(path) = &self.instructions else { return Ok(recipe) };

@@ -22,7 +22,7 @@ pub fn add_up(
 ) -> Result<String, String> {
     let (bill, total) = bill(catalog, &items)?;
     let budget = catalog.price(u64::from(budget) * 100);
-    let gap = catalog.price(total.paise().abs_diff(budget.paise()));
+    let gap = catalog.price(total.hundredths().abs_diff(budget.hundredths()));
     let side = if total <= budget { "under" } else { "OVER" };
     Ok(format!("{bill}\nThat is {gap} {side} the budget."))
 }
@@ -36,7 +36,7 @@ pub fn bill(catalog: &Catalog, items: &[Item]) -> Result<(String, Price), String
     }
     let (mut lines, mut total) = (String::new(), 0_u64);
     for (entry, quantity) in count(catalog, items)? {
-        let cost = entry.price.paise().checked_mul(quantity);
+        let cost = entry.price.hundredths().checked_mul(quantity);
         let cost = cost
             .filter(|cost| total.checked_add(*cost).is_some())
             .ok_or("the total is too large.")?;

@@ -30,7 +30,13 @@ pub async fn demonstrate(mut server: Command) -> anyhow::Result<()> {
         heading(&format!("tools/call {name} {arguments}"));
         let tool = tools.iter().find(|tool| tool.name() == name).context("a tool is missing")?;
         // We wrote these calls, so we approve them. A model's would go through lesson 7's gate.
-        match tool.run_approved(serde_json::from_str(arguments)?).await {
+        match tool
+            .run_with(
+                serde_json::from_str(arguments)?,
+                agent_tools::Context::default().with_approval(true),
+            )
+            .await
+        {
             Ok(text) => say!("{text}"),
             Err(error) => say!("isError: {error}"),
         }

@@ -27,10 +27,22 @@ async fn it_serves_the_learners_files_and_searches_the_web_only_when_live() {
 
     let tools = served(&lesson, &["--notes", "notes.csv"]).await;
     assert_eq!((tools.len(), names(&tools).contains(&"web_search")), (4, false));
-    assert_eq!(tools[1].run_approved(json!({"topic": "bells"})).await.unwrap(), "Bells sell.");
+    assert_eq!(
+        tools[1]
+            .run_with(
+                json!({"topic": "bells"}),
+                agent_tools::Context::default().with_approval(true)
+            )
+            .await
+            .unwrap(),
+        "Bells sell."
+    );
 
     let tools = served(&lesson, &["--live"]).await;
-    tools[4].run_approved(json!({"query": "q"})).await.unwrap();
+    tools[4]
+        .run_with(json!({"query": "q"}), agent_tools::Context::default().with_approval(true))
+        .await
+        .unwrap();
     assert_eq!(tavily.requests().len(), 1);
 }
 

@@ -8,7 +8,7 @@ use std::{
     time::Duration,
 };
 
-use agent_loop::{Agent, Backend, Error, Message, Model, Reply, Request, Run};
+use agent_loop::{Agent, Backend, Message, Model, ModelError, Reply, Request, Run};
 use agent_tools::Tool;
 use serde_json::json;
 use testkit::{expect_contains, expect_eq, expect_lacks};
@@ -37,7 +37,7 @@ struct Researchers(Arc<Mutex<Log>>);
 
 #[async_trait::async_trait]
 impl Backend for Researchers {
-    async fn reply(&self, request: Request<'_>) -> Result<Reply, Error> {
+    async fn reply(&self, request: Request<'_>) -> Result<Reply, ModelError> {
         let Some(Message::User(task)) = request.messages.last() else { unreachable!() };
         let answer = {
             let mut log = self.0.lock().unwrap();

@@ -20,7 +20,8 @@ async fn carry_out(plan: Plan, researcher: Tool, _: Context) -> Result<String, S
     let mut findings = String::new();
     for stage in plan.stages {
         let work = stage.iter().map(|part| {
-            researcher.run_approved(json!({"task": format!("{findings}Part: {part}")}))
+            researcher
+                .run_with(json!({"task": format!("{findings}Part: {part}")}), Default::default())
         });
         let answers = join_all(work).await;
         let has_failed = answers.iter().any(Result::is_err);

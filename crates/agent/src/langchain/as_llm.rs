@@ -13,8 +13,8 @@ use langchain_rust::{
 use serde_json::{Value, json};
 
 use crate::{
-    Message, Model, Request, ToolCall, ToolChoice, Usage, message::CallIds, parent::lock,
-    thinking::Speech, turn::Turn,
+    Message, Model, Request, ToolCall, ToolChoice, Usage, message::CallIds, next::Next,
+    parent::lock, thinking::Speech,
 };
 
 /// langchain-rust has no way to tell a model of a bad call, so the client does, this many times.
@@ -123,14 +123,14 @@ impl Model {
             let request = Request { listener: show.map(|_| &listener as _), ..request };
             let reply = self.reply(request).await.map_err(other)?;
             usage += reply.usage.unwrap_or_default();
-            let (text, mut calls) = match Turn::of(reply, &tools) {
-                (text, Turn::Answer) => (text, Vec::new()),
-                (text, Turn::Calls(calls)) => (text, calls),
-                (text, Turn::BadCall(correction)) => {
+            let (text, mut calls) = match Next::of(reply, &tools) {
+                (text, Next::Answer) => (text, Vec::new()),
+                (text, Next::Calls(calls)) => (text, calls),
+                (text, Next::BadCall(correction)) => {
                     messages.extend([Message::Assistant(text, vec![]), Message::User(correction)]);
                     continue;
                 }
-                (_, Turn::Stop(reason)) => return Err(other(reason)),
+                (_, Next::Stop(reason)) => return Err(other(reason)),
             };
             // A server that ignores `stream` gives all its text at once.
             if !lock(&speech).has_begun && calls.is_empty() {

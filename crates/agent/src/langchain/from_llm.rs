@@ -9,7 +9,9 @@ use langchain_rust::{
 };
 use serde_json::Value;
 
-use crate::{Backend, Error, Finish, Message, Model, Reply, Request, ToolCall, ToolChoice, Usage};
+use crate::{
+    Backend, Finish, Message, Model, ModelError, Reply, Request, ToolCall, ToolChoice, Usage,
+};
 
 impl Model {
     /// Any langchain-rust `LLM`. Give it no functions of its own: the agent adds its tools.
@@ -26,29 +28,32 @@ struct Llm(Box<dyn LLM>);
 
 #[async_trait::async_trait]
 impl Backend for Llm {
-    async fn reply(&self, request: Request<'_>) -> Result<Reply, Error> {
+    async fn reply(&self, request: Request<'_>) -> Result<Reply, ModelError> {
         let mut llm = self.0.clone_box();
         llm.add_options(options(request)?);
         let messages: Vec<_> = request.messages.iter().map(export).collect();
         if !request.is_streamed() {
-            return Ok(import(llm.generate(&messages).await.map_err(Error::other)?, request));
+            return Ok(import(llm.generate(&messages).await.map_err(ModelError::other)?, request));
         }
         let mut events = llm.generate_stream(&messages);
-        while let Some(event) = events.try_next().await.map_err(Error::other)? {
+        while let Some(event) = events.try_next().await.map_err(ModelError::other)? {
             match event {
                 LLMEvent::Text(text) => request.show(&text),
                 LLMEvent::Done(result) => return Ok(import(result, request)),
                 _ => {}
             }
         }
-        Err(Error::BrokenOff { endpoint: self.to_string(), cause: "the stream ended early".into() })
+        Err(ModelError::BrokenOff {
+            endpoint: self.to_string(),
+            cause: "the stream ended early".into(),
+        })
     }
 }
 
-fn options(request: Request<'_>) -> Result<CallOptions, Error> {
+fn options(request: Request<'_>) -> Result<CallOptions, ModelError> {
     let settings = request.settings;
     if settings.reasoning_effort.is_some() || !settings.extra.is_empty() {
-        return Err(Error::other(
+        return Err(ModelError::other(
             "a langchain-rust model takes no reasoning effort or extra fields. Leave them out.",
         ));
     }

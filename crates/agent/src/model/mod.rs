@@ -11,7 +11,7 @@ use serde_json::{Map, Value};
 
 pub use self::provider::Provider;
 use self::{provider::OTHER, server::Server};
-use crate::{Backend, Error, Message, Reply, Request, Settings, ToolChoice};
+use crate::{Backend, Message, ModelError, Reply, Request, Settings, ToolChoice};
 
 /// A chat model: on a server that speaks OpenAI's format, or any other [`Backend`].
 ///
@@ -30,6 +30,7 @@ pub struct Model {
     source: Source,
     pub(crate) settings: Settings,
     pub(crate) reply_tokens: u64,
+    context_tokens: Option<u64>,
     pub(crate) is_streamed: bool,
     #[cfg(feature = "langchain")]
     pub(crate) options: langchain_rust::language_models::options::CallOptions,
@@ -77,7 +78,7 @@ impl Model {
     /// # Ok(()) }
     /// ```
     pub fn from_fn(
-        reply: impl Fn(Request<'_>) -> Result<Reply, Error> + Send + Sync + 'static,
+        reply: impl Fn(Request<'_>) -> Result<Reply, ModelError> + Send + Sync + 'static,
     ) -> Self {
         Self::from_backend(Closure(reply))
     }
@@ -87,6 +88,7 @@ impl Model {
             source,
             settings: Settings::default(),
             reply_tokens,
+            context_tokens: None,
             is_streamed: false,
             #[cfg(feature = "langchain")]
             options: Default::default(),
@@ -131,6 +133,17 @@ impl Model {
         self
     }
 
+    /// Sets the size of the model's context window: the most tokens in a request and its reply.
+    pub fn with_context_tokens(mut self, tokens: u64) -> Self {
+        self.context_tokens = Some(tokens);
+        self
+    }
+
+    /// The size of the model's context window, if it is known. An agent trims what it sends to fit.
+    pub fn context_tokens(&self) -> Option<u64> {
+        self.context_tokens.or_else(|| self.silent_context_limit())
+    }
+
     /// Sets [`Settings::temperature`].
     pub fn with_temperature(mut self, temperature: f64) -> Self {
         self.settings.temperature = Some(temperature);
@@ -172,7 +185,7 @@ impl Model {
         Request { messages, tools, tool_choice, settings, max_tokens, listener: None }
     }
 
-    pub(crate) async fn reply(&self, request: Request<'_>) -> Result<Reply, Error> {
+    pub(crate) async fn reply(&self, request: Request<'_>) -> Result<Reply, ModelError> {
         let (backend, recorder) = match &self.source {
             Source::Server(server) => return server.reply(request).await,
             Source::Other(backend, recorder) => (backend, recorder),
@@ -205,8 +218,8 @@ impl Model {
 struct Closure<F>(F);
 
 #[async_trait::async_trait]
-impl<F: Fn(Request<'_>) -> Result<Reply, Error> + Send + Sync> Backend for Closure<F> {
-    async fn reply(&self, request: Request<'_>) -> Result<Reply, Error> {
+impl<F: Fn(Request<'_>) -> Result<Reply, ModelError> + Send + Sync> Backend for Closure<F> {
+    async fn reply(&self, request: Request<'_>) -> Result<Reply, ModelError> {
         self.0(request)
     }
 }

@@ -16,7 +16,7 @@ use super::{
     chat_format::{self, text_of},
     provider::Defaults,
 };
-use crate::{Backend, Error, Finish, Reply, Request, ToolCall, ToolChoice, message::Echo};
+use crate::{Backend, Finish, ModelError, Reply, Request, ToolCall, ToolChoice, message::Echo};
 
 /// DeepSeek and OpenRouter want these back beside a call. Groq and Mistral refuse them.
 const REASONING_FIELDS: [&str; 2] = ["reasoning_content", "reasoning_details"];
@@ -47,16 +47,16 @@ struct Refuses {
 
 #[async_trait::async_trait]
 impl Backend for Server {
-    async fn reply(&self, request: Request<'_>) -> Result<Reply, Error> {
+    async fn reply(&self, request: Request<'_>) -> Result<Reply, ModelError> {
         let (endpoint, show) = (self.endpoint(), |text: &str| request.show(text));
         loop {
             let sent = self.body(request);
             let refusal = match self.http.post_streamed(&endpoint, &sent, &show).await {
                 Ok(body) => {
-                    let unexpected = || Error::unexpected(&endpoint, "a chat completion");
+                    let unexpected = || ModelError::unexpected(&endpoint, "a chat completion");
                     return self.read(&body).ok_or_else(unexpected);
                 }
-                Err(Error::Refused(refusal)) => refusal,
+                Err(ModelError::Refused(refusal)) => refusal,
                 Err(error) => return Err(error),
             };
             let finish = match refusal.kind {
@@ -65,7 +65,7 @@ impl Backend for Server {
                 RefusalKind::CutOff => Finish::CutOff,
                 // A request that ran at the same time may have learnt it first.
                 _ if self.learn_from(&refusal) || self.body(request) != sent => continue,
-                _ => return Err(Error::Refused(refusal)),
+                _ => return Err(ModelError::Refused(refusal)),
             };
             let attempt = text_of(&refusal.body["error"]["failed_generation"]);
             let usage = chat_format::read_usage(&refusal.body["usage"]);

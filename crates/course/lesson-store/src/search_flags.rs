@@ -3,7 +3,7 @@
 use agent_http::Http;
 use agent_library::{Library, Mode};
 use anyhow::Result;
-use lesson::{ServiceFlags, ToolFlags};
+use lesson::ToolFlags;
 
 use crate::StoreFlags;
 
@@ -19,16 +19,6 @@ pub struct SearchFlags {
 }
 
 impl SearchFlags {
-    /// Searches as the run that is replayed did. The first release had only vector search,
-    /// and a higher relevance floor.
-    pub fn match_recording(&mut self, service: &ServiceFlags) -> Result<()> {
-        if service.replays_first_release()? {
-            self.mode = Mode::Vector;
-            self.store.local_floor = Some(0.25);
-        }
-        Ok(())
-    }
-
     /// [`StoreFlags::open`], in the `--mode`.
     pub async fn open(&self, http: &Http) -> Result<Library> {
         Ok(self.store.open(http).await?.with_mode(self.mode))

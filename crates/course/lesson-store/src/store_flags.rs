@@ -22,9 +22,6 @@ pub struct StoreFlags {
     /// The Voyage model [default: voyage-4-lite]
     #[arg(long, value_name = "NAME", value_parser = lesson::not_blank)]
     embedding_model: Option<String>,
-    /// In place of the local model's own relevance floor.
-    #[arg(skip)]
-    pub(crate) local_floor: Option<f32>,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -140,8 +137,7 @@ impl StoreFlags {
                         "--embedding-model names a Voyage model. Add --embedder voyage.",
                     ));
                 }
-                let floor = self.local_floor.unwrap_or(model.relevance_floor());
-                Ok(model.with_relevance_floor(floor))
+                Ok(model)
             }
             Embedder::Voyage => Ok(EmbeddingModel::voyage(
                 http.clone(),

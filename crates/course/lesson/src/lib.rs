@@ -39,7 +39,6 @@ mod advice;
 mod approval;
 mod ctrl_c;
 mod dot_env;
-mod first_release;
 mod keyboard;
 #[cfg(feature = "local")]
 mod local;

@@ -1,7 +1,6 @@
 //! `--live`, `--record`, `--replay` and `--trace`: where a lesson's requests go.
 
 use std::{
-    panic::AssertUnwindSafe,
     path::PathBuf,
     sync::{
         Once, OnceLock,
@@ -13,7 +12,7 @@ use std::{
 use agent_http::{Event, Http, Tape};
 use anyhow::{Context, Result};
 
-use crate::{first_release, local_flags::IsLocal, note, trace};
+use crate::{local_flags::IsLocal, note, trace};
 
 const MAX_TAPE_BYTES: u64 = 256 << 20;
 const SCRIPTED: &str = "The service's replies are scripted, not real. Add --live for real ones.";
@@ -46,7 +45,7 @@ pub struct ServiceFlags {
     is_local: IsLocal,
     /// The `--record` file of a local run. The tools do not get it, since it can reach the network.
     #[arg(skip)]
-    pub(crate) local_recorder: AssertUnwindSafe<OnceLock<Http>>,
+    pub(crate) local_recorder: OnceLock<Http>,
 }
 
 impl ServiceFlags {
@@ -111,11 +110,6 @@ impl ServiceFlags {
         Ok(self.is_built_in() || self.tape(None)?.is_some_and(|tape| tape.is_scripted()))
     }
 
-    /// Whether `--replay` plays a recording of the first release, which wrote no `about`.
-    pub fn replays_first_release(&self) -> Result<bool> {
-        Ok(self.tape(None)?.is_some_and(|tape| !tape.is_scripted() && tape.about().is_empty()))
-    }
-
     /// Whether the replies are the local model's, now or in the `--replay` file.
     pub fn is_local(&self) -> Result<bool> {
         let was_local = |tape: Tape| tape.about().contains("(in this process");
@@ -134,7 +128,7 @@ impl ServiceFlags {
 
     fn tape(&self, script: Option<&str>) -> Result<Option<Tape>> {
         let Some(path) = &self.replay else { return Ok(script.map(Tape::parse).transpose()?) };
-        let text = first_release::without_reasons(agent_tools::read_text(path, MAX_TAPE_BYTES)?);
+        let text = agent_tools::read_text(path, MAX_TAPE_BYTES)?;
         Tape::parse(&text).map(Some).with_context(|| path.display().to_string())
     }
 }

@@ -11,7 +11,7 @@ const TRY_AGAIN: &str =
 const BAD_CALL_BYTES: usize = 1_000;
 
 /// What the model did in one step. Elsewhere, a turn is all the steps from a question to its answer.
-pub(crate) enum Turn {
+pub(crate) enum Next {
     Answer,
     Calls(Vec<ToolCall>),
     /// It should have called a tool, and failed to. This is what to tell it.
@@ -19,7 +19,7 @@ pub(crate) enum Turn {
     Stop(Stop),
 }
 
-impl Turn {
+impl Next {
     /// What the model said, and what it did.
     pub fn of(reply: Reply, tools: &[Value]) -> (String, Self) {
         let text = thinking::said(&reply.text);
