@@ -1,4 +1,4 @@
-//! Each command loads the conversation, takes it a step further, and saves it.
+//! Each command loads the conversation, and takes it a step further. It saves itself as it goes.
 
 mod agent;
 mod model;
@@ -11,7 +11,7 @@ mod tools;
 use std::{io::Write, path::PathBuf};
 
 use agent_loop::{Run, Stop, Verdict};
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use clap::Parser;
 
 /// An agent whose actions wait for approval.
@@ -31,12 +31,16 @@ struct Args {
 
 #[derive(clap::Subcommand)]
 enum Command {
-    /// List the actions that wait
+    /// List the actions that wait, have failed, or have an unknown outcome
     Pending,
     /// Run one, and go on
     Approve { id: String },
     /// Refuse one, and go on
     Refuse { id: String, reason: String },
+    /// Run a failed or unknown one again
+    Retry { id: String },
+    /// Close a failed or unknown one that you have dealt with
+    Settle { id: String, note: String },
     /// Go on after an error or a kill
     Resume,
     /// Grade the agent on cases.json
@@ -50,38 +54,54 @@ async fn main() -> Result<()> {
     let agent = agent::new(args.model.model().await?, tools::Customer(1), "refunds".as_ref());
     let file = &args.conversation;
     let mut run = if file.exists() { Run::load(file)? } else { agent.start() };
+    let said_before = run.messages.len();
 
-    match args.command {
-        None => agent.say(&mut run, &args.message).await?,
+    let outcome = match args.command {
+        Some(Command::Pending) => return show_open_actions(&run),
+        Some(Command::TestSet) => return print(test_set::grade(&agent).await?),
+        Some(Command::Settle { id, note }) => {
+            run.settle(&id, &note)?;
+            return Ok(run.save(file)?);
+        }
         Some(Command::Approve { id }) => {
             run.decide(&id, Verdict::Approve)?;
-            agent.resume(&mut run).await?;
+            agent.resume(&mut run).await
         }
         Some(Command::Refuse { id, reason }) => {
             run.decide(&id, Verdict::Refuse(reason))?;
-            // It must stand even if the model is down. An approval is saved as its action starts.
-            run.save(file)?;
-            agent.resume(&mut run).await?;
+            agent.resume(&mut run).await
         }
-        Some(Command::Resume) => agent.resume(&mut run).await?,
-        Some(Command::Pending) => return show_waiting(&run),
-        Some(Command::TestSet) => return print(test_set::grade(&agent).await?),
-    }
-    run.save(file)?;
+        Some(Command::Retry { id }) => {
+            run.retry(&id)?;
+            agent.resume(&mut run).await
+        }
+        Some(Command::Resume) => agent.resume(&mut run).await,
+        None => {
+            // From its first save on, a run saves itself.
+            run.save(file)?;
+            agent.say(&mut run, &args.message).await
+        }
+    };
 
-    match run.answer_as::<agent::Answer>() {
-        Some(answer) => print(answer.reply),
-        None if run.stop == Stop::AwaitingApproval => show_waiting(&run),
-        None => bail!("no answer: {}.", run.stop),
+    // An earlier reply may be out of date after a retry, so only a new one is shown.
+    if let Some(answer) =
+        run.answer_as::<agent::Answer>().filter(|_| run.messages.len() > said_before)
+    {
+        print(answer.reply)?;
+    }
+    show_open_actions(&run)?;
+    outcome?;
+    // Whatever the model said, the program's own record decides whether the command worked.
+    let went_wrong = run.open_actions().iter().any(|action| action.state.went_wrong());
+    ensure!(!went_wrong, "an action went wrong. Use `retry ID`, or `settle ID NOTE`.");
+    match run.stop {
+        Stop::Answered(_) | Stop::AwaitingApproval => Ok(()),
+        stop => bail!("no answer: {stop}."),
     }
 }
 
-fn show_waiting(run: &Run) -> Result<()> {
-    for call in run.waiting() {
-        let what = call.preview.unwrap_or(format!("{} {}", call.tool, call.arguments));
-        print(format!("{} waits for approval: {what}", call.id))?;
-    }
-    Ok(())
+fn show_open_actions(run: &Run) -> Result<()> {
+    run.open_actions().iter().try_for_each(print)
 }
 
 /// A model's text must not send commands to the terminal.

@@ -1,6 +1,6 @@
 //! The real agent and tools, with no model and no network.
 
-use agent_loop::{Message, Model, Reply, Run, Stop, Verdict};
+use agent_loop::{ActionState, Message, Model, Reply, Run, Stop, Verdict};
 use anyhow::Result;
 
 use crate::{agent, stand_in, test_set, tools::Customer};
@@ -44,5 +44,31 @@ async fn the_stand_in_passes_the_sample_case() -> Result<()> {
     let agent = agent::new(stand_in::model(), Customer(1), "unused".as_ref());
     let report = test_set::grade(&agent).await?;
     assert_eq!(report.rows[0].passed(), 1, "{report}");
+    Ok(())
+}
+
+#[tokio::test]
+async fn a_refund_that_fails_stays_listed_until_a_retry_pays_it() -> Result<()> {
+    let folder = tempfile::tempdir()?;
+    let refunds = folder.path().join("refunds");
+    let agent = agent::new(stand_in::model(), Customer(1), &refunds);
+    let mut run = agent.run("Refund order 17.").await?;
+    run.decide("call_1", Verdict::Approve)?;
+    let mut copy = run.clone();
+
+    // A file is in the way of the folder.
+    std::fs::write(&refunds, "")?;
+    agent.resume(&mut run).await?;
+    assert_eq!(run.open_actions()[0].state, ActionState::Failed);
+
+    std::fs::remove_file(&refunds)?;
+    run.retry("call_1")?;
+    agent.resume(&mut run).await?;
+    assert_eq!(run.actions()[0].state, ActionState::Done);
+
+    // The same call again, as after a crash: it finds its own payment, and makes no other.
+    agent.resume(&mut copy).await?;
+    assert_eq!(copy.actions()[0].state, ActionState::Done);
+    assert_eq!(std::fs::read_dir(&refunds)?.count(), 1);
     Ok(())
 }

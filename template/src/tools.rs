@@ -2,12 +2,12 @@
 
 use std::{
     fs,
-    io::ErrorKind,
+    io::{ErrorKind, Write},
     path::{Path, PathBuf},
 };
 
-use agent_tools::tool;
-use anyhow::{Context, Result, bail, ensure};
+use agent_tools::{CallKey, tool};
+use anyhow::{Context, Result, ensure};
 
 /// Who is signed in. The program says so, and the model cannot.
 pub struct Customer(pub u32);
@@ -43,26 +43,37 @@ pub fn find_order(
 }
 
 /// Refund an order in full, if the customer asks for that.
-#[tool(action, preview = describe_refund)]
+#[tool(action, idempotent, preview = describe_refund)]
 pub fn refund(
     #[state] folder: &PathBuf,
     #[context] customer: &Customer,
+    #[context] key: &CallKey,
     /// The order's number.
     order: u32,
 ) -> Result<String> {
     let order = own_order(customer, order)?;
-    // The pretend payment is a file, which can be made only once.
+    // The pretend payment is a file that holds this call's key. It appears whole, and only once.
     fs::create_dir_all(folder)?;
-    match fs::File::create_new(folder.join(order.id.to_string())) {
-        Ok(_) => Ok(format!("Refunded {} rupees (pretend).", order.rupees)),
-        Err(error) if error.kind() == ErrorKind::AlreadyExists => bail!("it is refunded already."),
-        Err(error) => Err(error.into()),
+    let mut payment = tempfile::NamedTempFile::new_in(folder)?;
+    write!(payment, "{key}")?;
+    match payment.persist_noclobber(folder.join(order.id.to_string())) {
+        Err(failure) if failure.error.kind() != ErrorKind::AlreadyExists => Err(failure.error)?,
+        _ => ensure_no_other_call_paid(folder, order.id, key)?,
     }
+    Ok(format!("Refunded {} rupees (pretend).", order.rupees))
 }
 
 /// What the approver reads. If this fails, nobody is asked, and the model is told why.
-fn describe_refund(folder: &Path, customer: &Customer, order: u32) -> Result<String> {
-    let Order { id, item, rupees, .. } = own_order(customer, order)?;
-    ensure!(!folder.join(id.to_string()).exists(), "it is refunded already.");
+fn describe_refund(folder: &Path, customer: &Customer, key: &CallKey, id: u32) -> Result<String> {
+    let Order { item, rupees, .. } = own_order(customer, id)?;
+    ensure_no_other_call_paid(folder, id, key)?;
     Ok(format!("Refund {rupees} rupees for order {id} ({item})"))
+}
+
+/// After a crash a call is run again with the same key, and then the payment is its own.
+fn ensure_no_other_call_paid(folder: &Path, order: u32, key: &CallKey) -> Result<()> {
+    let payment = folder.join(order.to_string());
+    let is_ours = !payment.exists() || fs::read_to_string(payment)? == key.to_string();
+    ensure!(is_ours, "it is refunded already.");
+    Ok(())
 }

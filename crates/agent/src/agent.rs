@@ -2,13 +2,12 @@
 
 use std::{any::Any, sync::Arc};
 
-use agent_tools::Context;
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 
 use crate::{
-    Budget, Event, Limit, Message, Model, Run, RunError, Spent, ToolChoice, Toolbox,
-    event::Observer, parent::Parent, typed::AnswerForm,
+    Budget, Cause, Event, Hook, Message, Model, Run, ToolChoice, Toolbox, hooks::Hooks,
+    setup::Setup, typed::AnswerForm,
 };
 
 type View = dyn Fn(&Run) -> Vec<Message> + Send + Sync;
@@ -18,34 +17,32 @@ type View = dyn Fn(&Run) -> Vec<Message> + Send + Sync;
 /// It keeps no conversation: each is a [`Run`], which the caller owns.
 #[derive(Clone)]
 pub struct Agent {
-    pub(crate) model: Model,
+    pub(crate) setup: Setup,
     pub(crate) instructions: String,
-    pub(crate) toolbox: Toolbox,
     pub(crate) tool_choice: ToolChoice,
-    pub(crate) context: Context,
     pub(crate) view: Option<Arc<View>>,
+    pub(crate) hooks: Hooks,
     pub(crate) answer_form: Option<AnswerForm>,
-    /// The agent that called this one as a tool.
-    pub(crate) parent: Option<Arc<Parent>>,
-    pub(crate) observer: Observer,
-    budget: Budget,
 }
 
 impl Agent {
     /// An agent with the default [`Budget`]. `tools` is a [`Toolbox`], or an array or `Vec` of tools.
     pub fn new(model: Model, instructions: impl Into<String>, tools: impl Into<Toolbox>) -> Self {
+        let (toolbox, budget) = (tools.into(), Budget::default());
         Self {
-            model,
+            setup: Setup { model, toolbox, budget, observer: Arc::new(|_| {}), parent: None },
             instructions: instructions.into(),
-            toolbox: tools.into(),
             tool_choice: ToolChoice::Auto,
-            context: Context::default(),
             view: None,
+            hooks: Hooks::default(),
             answer_form: None,
-            parent: None,
-            observer: Arc::new(|_| {}),
-            budget: Budget::default(),
         }
+    }
+
+    /// Adds a [`Hook`], which runs after those that were added before it.
+    pub fn with_hook(mut self, hook: impl Hook + 'static) -> Self {
+        self.hooks.0.push(Arc::new(hook));
+        self
     }
 
     /// Sets what each turn may spend.
@@ -60,13 +57,13 @@ impl Agent {
     /// # Ok(()) }
     /// ```
     pub fn with_budget(mut self, budget: Budget) -> Self {
-        self.budget = budget;
+        self.setup.budget = budget;
         self
     }
 
     /// Calls `observer` with each [`Event`]. This crate prints nothing itself.
     pub fn with_observer(mut self, observer: impl Fn(Event<'_>) + Send + Sync + 'static) -> Self {
-        self.observer = Arc::new(observer);
+        self.setup.observer = Arc::new(observer);
         self
     }
 
@@ -79,15 +76,17 @@ impl Agent {
         self
     }
 
-    /// Adds `value` to each call's [`Context`], which the model cannot see and a run does not
+    /// Adds `value` to each call's [`Context`](agent_tools::Context), which the model cannot see and a run does not
     /// keep. On a server, clone the agent and give each clone its own user.
     pub fn with_context(mut self, value: impl Any + Send + Sync) -> Self {
-        self.context = self.context.with(value);
+        self.setup.toolbox = self.setup.toolbox.with_context(value);
         self
     }
 
     /// Lets `view` decide which messages each step sends, as [`keep_within`](crate::keep_within)
     /// does. The run keeps them all. If it parts a call from its result, neither is sent.
+    ///
+    /// Without a view, an agent drops the oldest turns as far as its budget and its model need.
     pub fn with_view(
         mut self,
         view: impl Fn(&Run) -> Vec<Message> + Send + Sync + 'static,
@@ -120,9 +119,9 @@ impl Agent {
         let form = AnswerForm::of::<T>();
         if self.answer_form.is_some() {
             // The last type's tool.
-            self.toolbox.tools.pop();
+            self.setup.toolbox.tools.pop();
         }
-        self.toolbox.tools.push(form.tool.clone());
+        self.setup.toolbox.tools.push(form.tool.clone());
         self.answer_form = Some(form);
         self
     }
@@ -132,30 +131,15 @@ impl Agent {
         Run::new(&self.instructions)
     }
 
-    pub(crate) fn check(&self) -> Result<(), RunError> {
+    pub(crate) fn check(&self) -> Result<(), Cause> {
         match &self.tool_choice {
-            ToolChoice::Tool(name) if self.toolbox.find(name).is_err() => {
-                Err(RunError::NoSuchTool(name.clone()))
+            ToolChoice::Tool(name) if self.setup.toolbox.find(name).is_err() => {
+                Err(Cause::Setup(format!(
+                    "the model is to call {name:?}, which is not among its tools. \
+                     Add it, or name another."
+                )))
             }
-            _ => self.toolbox.check_names(),
+            _ => self.setup.toolbox.check_names().map_err(Cause::Setup),
         }
-    }
-
-    pub(crate) fn tell(&self, event: Event<'_>) {
-        (self.observer)(event);
-    }
-
-    /// What this turn may still spend.
-    pub(crate) fn left(&self, run: &Run) -> Budget {
-        let left = self.budget.less(&run.this_turn());
-        self.parent.as_ref().map_or(left, |parent| left.within(parent.purse.left()))
-    }
-
-    /// Pays in advance for steps or calls, if the budget has room for them.
-    pub(crate) fn take(&self, run: &mut Run, cost: Spent) -> Result<(), Limit> {
-        self.left(run).covers(&cost)?;
-        self.parent.iter().try_for_each(|parent| parent.purse.take(cost))?;
-        run.spent.add(cost);
-        Ok(())
     }
 }

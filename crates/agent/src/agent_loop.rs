@@ -2,81 +2,105 @@
 
 use tracing::Instrument;
 
-use crate::{Agent, Error, Event, Message, Run, Stop, next::Next, spans};
+use crate::{Agent, Cause, Error, Event, Message, Run, RunError, Stop, Turn, next::Next, spans};
 
 impl Agent {
-    /// Works on `question`, in a new run, until there is an answer or another reason to stop.
-    ///
-    /// An error loses that run. Where it matters, as with actions, use [`Agent::say`].
-    pub async fn run(&self, question: &str) -> Result<Run, Error> {
-        self.follow_up(self.start(), question).await
-    }
-
-    /// Says one more thing in a finished run, and goes on with what is left of its budget.
-    pub async fn follow_up(&self, mut run: Run, text: &str) -> Result<Run, Error> {
-        self.check()?;
-        run.add_to_turn(text)?;
-        self.work(&mut run).await?;
-        Ok(run)
-    }
-
-    /// Starts a new turn, with a budget of its own. [`Run::stop`] then says how it ended.
+    /// Takes one turn: works on `text` until there is an answer or another reason to
+    /// [stop](Run::stop). Each turn has a budget of its own.
     ///
     /// After an error, or if this future is dropped, `run` still holds all that was said, done
     /// and spent. You can save it, [resume](Agent::resume) it, or say something else.
     pub async fn say(&self, run: &mut Run, text: &str) -> Result<(), Error> {
-        self.check()?;
-        run.start_turn(text)?;
-        self.work(run).await
+        if run.stop == Stop::AwaitingApproval || !run.waiting().is_empty() {
+            return Err(RunError::AwaitingApproval.into());
+        }
+        let mut turn = self.take_up(run)?;
+        self.finish_interrupted_actions(&mut turn).await?;
+        turn.run.start_turn(text);
+        self.work(turn).await
     }
 
-    /// Goes on with a turn that has no answer yet, on what is left of its budget: after
-    /// [`Run::decide`], an error or a restart. An action that was started is never run again.
-    pub async fn resume(&self, run: &mut Run) -> Result<(), Error> {
-        self.check()?;
-        run.check_file()?;
-        match run.messages.last() {
-            Some(Message::User(_) | Message::Tool(..)) => self.work(run).await,
-            _ => Ok(()),
+    /// The short form of [`Agent::say`], for a new conversation. After an error, the run is in
+    /// [`Error::run`].
+    pub async fn run(&self, question: &str) -> Result<Run, Error> {
+        let mut run = self.start();
+        match self.say(&mut run, question).await {
+            Ok(()) => Ok(run),
+            Err(error) => Err(Error { run: Some(run.into()), ..error }),
         }
     }
 
-    async fn work(&self, run: &mut Run) -> Result<(), Error> {
-        let span = spans::agent(&self.model, run);
-        run.stop = Stop::Unfinished;
-        let working = async {
-            // A resumed run may have calls that it has yet to make.
-            self.call_tools(run).await?;
-            self.take_turns(run).await
+    /// Says one more thing in a finished run, and goes on with what is left of its budget.
+    pub async fn follow_up(&self, mut run: Run, text: &str) -> Result<Run, Error> {
+        run.messages.push(Message::User(text.into()));
+        self.resume(&mut run).await.map(|()| run)
+    }
+
+    /// Goes on after [`Run::decide`], [`Run::retry`], an error or a restart. It runs the actions
+    /// that are approved. Then, if the turn has no answer yet, it goes on with that turn's budget.
+    ///
+    /// An action that was cut off is run again only if it is idempotent.
+    pub async fn resume(&self, run: &mut Run) -> Result<(), Error> {
+        self.work(self.take_up(run)?).await
+    }
+
+    fn take_up<'a>(&'a self, run: &'a mut Run) -> Result<Turn<'a>, Error> {
+        self.check()?;
+        run.instruct(&self.instructions);
+        Ok(Turn::new(&self.setup, run))
+    }
+
+    /// Runs the loop, and saves the run however that ends.
+    async fn work(&self, mut turn: Turn<'_>) -> Result<(), Error> {
+        let span = spans::agent(&self.setup.model, turn.run);
+        let outcome = if turn.run.is_mid_turn() {
+            self.finish_turn(&mut turn).instrument(span.clone()).await
+        } else {
+            // The turn has ended, but one of its actions may be up for a retry.
+            self.call_tools(&mut turn).instrument(span.clone()).await
         };
-        let outcome = working.instrument(span.clone()).await;
-        spans::record_usage(&span, run.this_turn().usage);
-        run.stop = outcome.inspect_err(|error| spans::record_error(&span, error))?;
-        self.tell(Event::Stopped(run));
+        let saved = turn.run.checkpoint().await;
+        spans::record_usage(&span, turn.run.this_turn().usage);
+        outcome.and_then(|()| Ok(saved?)).inspect_err(|error| match &error.cause {
+            Cause::Model(error) => spans::record_error(&span, error),
+            cause => spans::record_error(&span, cause),
+        })
+    }
+
+    async fn finish_turn(&self, turn: &mut Turn<'_>) -> Result<(), Error> {
+        turn.run.stop = Stop::Unfinished;
+        let stop = match self.take_steps(turn).await {
+            Ok(stop) | Err(Error { cause: Cause::Stopped(stop), .. }) => stop,
+            Err(error) => return Err(error),
+        };
+        turn.run.end_turn(stop);
+        turn.tell(Event::Stopped(turn.run));
         Ok(())
     }
 
-    async fn take_turns(&self, run: &mut Run) -> Result<Stop, Error> {
-        while run.waiting().is_empty() {
-            // The model remembers nothing, so each step sends the whole conversation.
-            let (text, turn) = self.ask_model(run).await?;
-            match turn {
+    async fn take_steps(&self, turn: &mut Turn<'_>) -> Result<Stop, Error> {
+        loop {
+            // The model only asks for calls. This program runs them, and adds their results.
+            self.call_tools(turn).await?;
+            if !turn.run.waiting().is_empty() {
+                return Ok(Stop::AwaitingApproval);
+            }
+            turn.run.checkpoint().await?;
+
+            // The model remembers nothing, so each step sends the conversation again.
+            let (text, next) = self.ask_model(turn).await?;
+            match next {
                 Next::Answer => {
-                    run.messages.push(Message::Assistant(text.clone(), vec![]));
+                    turn.run.messages.push(Message::Assistant(text.clone(), vec![]));
                     return Ok(Stop::Answered(text));
                 }
-                Next::Calls(calls) => {
-                    // The model only asks. This program runs the tools, and reports back.
-                    run.add_calls(text, calls);
-                    self.call_tools(run).await?;
-                }
-                Next::BadCall(correction) => {
-                    run.messages.push(Message::Assistant(text, vec![]));
-                    run.messages.push(Message::User(correction));
+                Next::Calls(calls) => turn.run.add_calls(text, calls),
+                Next::SendBack(reason) => {
+                    turn.run.messages.push(Message::Assistant(text, vec![]));
+                    turn.run.messages.push(Message::User(reason));
                 }
                 Next::Stop(reason) => return Ok(reason),
             }
         }
-        Ok(Stop::AwaitingApproval)
     }
 }

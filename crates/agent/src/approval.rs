@@ -10,7 +10,7 @@ use serde_json::Value;
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Proposal {
-    /// The call's id, for [`Run::decide`](crate::Run::decide).
+    /// The call's id.
     pub id: String,
     /// The tool's name.
     pub tool: String,
@@ -39,32 +39,20 @@ pub(crate) enum Approver {
 }
 
 impl Approver {
+    /// Who decides for a sub-agent: its own approver if that can be asked now, else its caller's.
+    pub fn or(self, outer: &Self) -> Self {
+        match (&self, outer) {
+            (Self::Now(_), _) | (_, Self::Nobody) => self,
+            _ => outer.clone(),
+        }
+    }
+
     /// `None` if the answer will come later.
     pub async fn ask(&self, proposal: Proposal) -> Option<Verdict> {
         match self {
             Self::Nobody => Some(Verdict::Refuse("there is no one to ask".into())),
             Self::Now(approver) => Some(approver(proposal).await),
             Self::Later => None,
-        }
-    }
-}
-
-/// A call that has not been started.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Open {
-    /// What it was put up for approval as: its arguments as JSON text, and its preview.
-    pub shown: Option<(String, Option<String>)>,
-    pub verdict: Option<Verdict>,
-}
-
-impl Open {
-    /// Puts `proposal` up. An approval lapses if it was given for anything else, such as a price
-    /// that has changed since.
-    pub fn show(&mut self, proposal: Option<&Proposal>) {
-        let shown = proposal.map(|it| (it.arguments.to_string(), it.preview.clone()));
-        if self.shown != shown {
-            self.verdict.take_if(|verdict| *verdict == Verdict::Approve);
-            self.shown = shown;
         }
     }
 }

@@ -1,149 +1,161 @@
-//! The first half of a step: one request to the model, within the budget.
+//! The first half of a step: one request to the model, between its hooks.
 
-use std::{borrow::Cow, sync::Mutex, time::Instant};
+use std::sync::Mutex;
 
-use tokio::time::timeout;
-use tracing::Instrument;
+use agent_http::RefusalKind;
 
 use crate::{
-    Agent, Error, Event, Limit, Message, Reply, Request, Run, Spent, Stop, ToolChoice, Usage,
-    estimate,
+    Agent, Cause, Error, Event, Flow, Hook, Limit, Message, ModelError, Request, Spent, Stop,
+    ToolChoice, Turn, estimate,
+    lock::lock,
     next::Next,
-    parent::{Parent, lock},
-    spans,
     thinking::{self, Speech},
-    typed, view,
+    trim::{self, Trimmed},
+    typed,
 };
 
 const NO_CALLS: &str = "Error: no tool can be called now. Answer from what you have read.";
 
 impl Agent {
-    /// What the model says and does next, or the limit that stands in the way.
-    pub(crate) async fn ask_model(&self, run: &mut Run) -> Result<(String, Next), Error> {
-        let spent = |limit| Ok((String::new(), Next::Stop(Stop::Spent(limit))));
-        let view = self.view.as_ref().map(|view| view::without_loose_ends(view(run)));
-        let tools = self.toolbox.definitions();
-        let prompt_tokens = estimate::prompt(view.as_ref().unwrap_or(&run.messages), &tools);
-
-        let left = self.left(run);
-        let tokens_left = left.tokens.saturating_sub(prompt_tokens);
-        // If several limits have run out, the one on steps is named.
-        if left.steps > 0 && tokens_left == 0 {
-            return spent(Limit::Tokens);
-        } else if left.steps > 0 && left.time.is_zero() {
-            return spent(Limit::Time);
-        } else if let Err(limit) = self.take(run, Spent { steps: 1, ..Spent::default() }) {
-            return spent(limit);
-        }
-
-        let (step, tool_choice) = (run.this_turn().steps, self.tool_choice(run));
-        let messages = view.map_or(Cow::from(&run.messages), Cow::from);
-        self.announce(step, &messages, prompt_tokens);
-        let mut request = self.model.request(&messages, &tools, tool_choice);
-        request.max_tokens = request.max_tokens.min(tokens_left);
-
-        let mut bill = Bill::open(&mut run.spent, self.parent.as_deref(), prompt_tokens);
-        let reply = match timeout(left.time, self.send(request)).await {
-            Ok(reply) => reply.inspect_err(|error| bill.waive_unless_read(error))?,
-            Err(_) => return spent(Limit::Time),
+    /// What the model says, and what is to happen next.
+    pub(crate) async fn ask_model(&self, turn: &mut Turn<'_>) -> Result<(String, Next), Error> {
+        let (text, next) = match self.messages_from_hooks(turn).await? {
+            _ if !turn.queued.is_empty() => {
+                let mut calls = std::mem::take(&mut turn.queued);
+                turn.run.name_calls(&mut calls);
+                (String::new(), Next::Calls(calls))
+            }
+            messages => self.ask_with_less_until_it_fits(turn, messages.as_deref()).await?,
         };
-        let usage = reply.usage.unwrap_or_else(|| estimate::usage(prompt_tokens, &reply));
-        let elapsed = bill.close(usage);
-
-        let (text, mut turn) = Next::of(reply, &tools);
-        match &mut turn {
-            Next::Calls(calls) => run.ids.make_unique(&run.messages, calls),
-            Next::BadCall(advice) if *tool_choice == ToolChoice::None => *advice = NO_CALLS.into(),
-            _ => {}
-        }
-        self.tell(Event::Replied { text: &text, calls: turn.calls(), usage, elapsed });
-        let (text, turn) = match &self.answer_form {
-            Some(form) => form.judge(text, turn),
-            None => (text, turn),
-        };
-        match self.take(run, Spent { tool_calls: turn.calls().len(), ..Spent::default() }) {
-            Err(limit) => spent(limit),
-            Ok(()) => match turn {
-                // It was the budget that cut it off, so a longer reply limit would not help.
-                Next::Stop(Stop::CutOff) if tokens_left < self.model.reply_tokens => {
-                    spent(Limit::Tokens)
-                }
-                turn => Ok((text, turn)),
-            },
+        turn.take(Spent { tool_calls: next.calls().len(), ..Spent::default() })?;
+        match next {
+            Next::Answer => self.check_answer(turn, text).await,
+            next => Ok((text, next)),
         }
     }
 
+    /// What the view and the hooks make of the conversation. With neither, it needs no copy.
+    async fn messages_from_hooks(
+        &self,
+        turn: &mut Turn<'_>,
+    ) -> Result<Option<Vec<Message>>, Error> {
+        let mut messages = match &self.view {
+            Some(view) => view(turn.run),
+            None if self.hooks.0.is_empty() => return Ok(None),
+            None => turn.run.messages.clone(),
+        };
+        match self.hooks.before_request(turn, &mut messages).await? {
+            Flow::End(reason) => Err(Stop::Blocked(reason).into()),
+            _ => Ok(Some(trim::without_loose_ends(messages))),
+        }
+    }
+
+    /// Not every server says how large its context window is, until it refuses a request.
+    async fn ask_with_less_until_it_fits(
+        &self,
+        turn: &mut Turn<'_>,
+        messages: Option<&[Message]>,
+    ) -> Result<(String, Next), Error> {
+        let step = Spent { steps: 1, ..Spent::default() };
+        turn.left().covers(&step).map_err(Stop::Spent)?;
+        let mut trimmed = self.trim(turn, messages)?;
+        turn.tokens_after(trimmed.tokens)?;
+        turn.take(step)?;
+        loop {
+            match self.ask_once(turn, &trimmed).await {
+                Err(error) if is_too_large(&error) && trimmed.history_tokens > 0 => {
+                    turn.run.history_limit = Some(trimmed.history_tokens / 2);
+                    trimmed = self.trim(turn, messages)?;
+                }
+                outcome => return outcome,
+            }
+        }
+    }
+
+    fn trim(&self, turn: &Turn<'_>, messages: Option<&[Message]>) -> Result<Trimmed, Stop> {
+        let history = match self.view {
+            // A view has chosen how much to send, so it is overruled only when it must be.
+            Some(_) => turn.run.history_limit.unwrap_or(u64::MAX).min(turn.left().tokens / 2),
+            None => turn.history_tokens(),
+        };
+        let (messages, window) = (messages.unwrap_or(&turn.run.messages), turn.window_tokens());
+        let trimmed = trim::to_fit(turn.run, messages, history, window).ok_or(Stop::ContextFull)?;
+        if let Some(bytes) = trimmed.results_cut_to {
+            turn.tell(Event::ResultsCut { bytes });
+        }
+        Ok(trimmed)
+    }
+
+    async fn ask_once(&self, turn: &mut Turn<'_>, sent: &Trimmed) -> Result<(String, Next), Error> {
+        let (model, toolbox, messages) = (&self.setup.model, &self.setup.toolbox, &sent.messages);
+        let (tools, tool_choice) = (toolbox.definitions(), self.tool_choice(turn));
+        let prompt_tokens = sent.tokens + estimate::prompt(&[], &tools);
+        let tokens_left = turn.tokens_after(prompt_tokens)?;
+        let step = turn.run.this_turn().steps;
+        turn.tell(Event::Asking { step, messages, tools: &toolbox.tools });
+
+        let speech = Mutex::new(Speech::default());
+        let show =
+            |text: &str| (!text.is_empty()).then(|| (self.setup.observer)(Event::Text(text)));
+        let listener = |piece: &str| _ = show(&lock(&speech).hear(piece));
+        let listener = model.is_streamed.then_some(&listener as _);
+        let request = Request { listener, ..model.request(messages, &tools, tool_choice) };
+        let (reply, usage, elapsed) = turn.send(model, request, prompt_tokens).await?;
+        // A recording, or a server that ignores `stream`, gives all its text at once.
+        if model.is_streamed && !lock(&speech).has_begun {
+            show(thinking::said(&reply.text));
+        }
+
+        let (text, mut next) = Next::of(reply, &tools);
+        match &mut next {
+            Next::Calls(calls) => turn.run.name_calls(calls),
+            Next::SendBack(advice) if *tool_choice == ToolChoice::None => *advice = NO_CALLS.into(),
+            // It was the budget that cut it off, so a longer reply limit would not help.
+            Next::Stop(stop @ Stop::CutOff) if tokens_left < model.reply_tokens => {
+                *stop = Stop::Spent(Limit::Tokens)
+            }
+            _ => {}
+        }
+        turn.tell(Event::Replied { text: &text, calls: next.calls(), usage, elapsed });
+        Ok(match &self.answer_form {
+            Some(form) => form.judge(text, next),
+            None => (text, next),
+        })
+    }
+
     /// A demand for a call is dropped once there has been one, or the model could never answer.
-    fn tool_choice(&self, run: &Run) -> &ToolChoice {
+    fn tool_choice(&self, turn: &Turn<'_>) -> &ToolChoice {
         match &self.tool_choice {
-            _ if typed::was_just_missed(&run.messages) => &ToolChoice::Required,
-            ToolChoice::Required | ToolChoice::Tool(_) if run.this_turn().tool_calls > 0 => {
+            _ if typed::was_just_missed(&turn.run.messages) => &ToolChoice::Required,
+            ToolChoice::Required | ToolChoice::Tool(_) if turn.run.this_turn().tool_calls > 0 => {
                 &ToolChoice::Auto
             }
             choice => choice,
         }
     }
 
-    fn announce(&self, step: usize, messages: &[Message], prompt_tokens: u64) {
-        self.tell(Event::Asking { step, messages, tools: &self.toolbox.tools });
-        // The count is an estimate, and the reply needs room too.
-        if let Some(context_tokens) = self.model.silent_context_limit()
-            && prompt_tokens > context_tokens / 4 * 3
-        {
-            self.tell(Event::ContextNearlyFull { prompt_tokens, context_tokens });
+    async fn check_answer(
+        &self,
+        turn: &mut Turn<'_>,
+        said: String,
+    ) -> Result<(String, Next), Error> {
+        let mut answer = said.clone();
+        let flow = self.hooks.before_answer(turn, &mut answer).await;
+        if answer != said || !matches!(flow, Ok(Flow::Pass)) {
+            turn.tell(Event::Withdrawn(&said));
         }
-    }
-
-    async fn send(&self, request: Request<'_>) -> Result<Reply, Error> {
-        let speech = Mutex::new(Speech::default());
-        let show = |text: &str| (!text.is_empty()).then(|| self.tell(Event::Text(text)));
-        let listener = |piece: &str| _ = show(&lock(&speech).hear(piece));
-        let listener = self.model.is_streamed.then_some(&listener as _);
-
-        let span = spans::chat(&self.model, &request);
-        let reply = self.model.reply(Request { listener, ..request }).instrument(span.clone());
-        let reply = reply.await.inspect_err(|error| spans::record_error(&span, error))?;
-        reply.usage.iter().for_each(|&usage| spans::record_usage(&span, usage));
-        // A recording, or a server that ignores `stream`, gives all its text at once.
-        if self.model.is_streamed && !lock(&speech).has_begun {
-            show(thinking::said(&reply.text));
-        }
-        Ok(reply)
+        let next = match flow? {
+            Flow::Pass => Next::Answer,
+            Flow::SendBack(reason) => {
+                turn.run.turn.sent_back += 1;
+                Next::SendBack(reason)
+            }
+            Flow::End(reason) => Next::Stop(Stop::Blocked(reason)),
+        };
+        Ok((answer, next))
     }
 }
 
-/// A request's cost. It is paid when this is dropped, so a request that is cancelled counts too.
-struct Bill<'a> {
-    spent: &'a mut Spent,
-    parent: Option<&'a Parent>,
-    started: Instant,
-    usage: Usage,
-}
-
-impl<'a> Bill<'a> {
-    fn open(spent: &'a mut Spent, parent: Option<&'a Parent>, prompt_tokens: u64) -> Self {
-        let usage = estimate::usage(prompt_tokens, &Reply::default());
-        Self { spent, parent, started: Instant::now(), usage }
-    }
-
-    /// A service does not charge for a request that it turned away.
-    fn waive_unless_read(&mut self, error: &Error) {
-        if !matches!(error, Error::BrokenOff { .. } | Error::TimedOut { .. }) {
-            self.usage = Usage::default();
-        }
-    }
-
-    fn close(mut self, usage: Usage) -> std::time::Duration {
-        self.usage = usage;
-        self.started.elapsed()
-    }
-}
-
-impl Drop for Bill<'_> {
-    fn drop(&mut self) {
-        let tokens = Spent { usage: self.usage, ..Spent::default() };
-        self.spent.add(Spent { time: self.started.elapsed(), ..tokens });
-        // Tokens are known only afterwards, so a purse never refuses them.
-        self.parent.iter().for_each(|parent| _ = parent.purse.take(tokens));
-    }
+fn is_too_large(error: &Error) -> bool {
+    matches!(&error.cause, Cause::Model(ModelError::Refused(it)) if it.kind == RefusalKind::TooBig)
 }

@@ -9,7 +9,7 @@ use crate::Usage;
 /// The most that one turn may spend, from a question to its answer.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Budget {
-    /// Requests to the model.
+    /// Requests to the model. A hook's own requests count only by their tokens and time.
     pub steps: usize,
     /// Tool calls, failed and refused ones included.
     pub tool_calls: usize,
@@ -92,20 +92,5 @@ impl Spent {
         self.tool_calls = self.tool_calls.saturating_add(more.tool_calls);
         self.usage += more.usage;
         self.time = self.time.saturating_add(more.time);
-    }
-
-    pub(crate) fn since(&self, earlier: &Self) -> Self {
-        let (now, then) = (self.usage, earlier.usage);
-        Self {
-            steps: self.steps.saturating_sub(earlier.steps),
-            tool_calls: self.tool_calls.saturating_sub(earlier.tool_calls),
-            usage: Usage {
-                prompt_tokens: now.prompt_tokens.saturating_sub(then.prompt_tokens),
-                completion_tokens: now.completion_tokens.saturating_sub(then.completion_tokens),
-                total_tokens: now.total_tokens.saturating_sub(then.total_tokens),
-                estimated: now.estimated,
-            },
-            time: self.time.saturating_sub(earlier.time),
-        }
     }
 }

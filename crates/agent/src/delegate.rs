@@ -1,10 +1,13 @@
 //! An agent as another agent's tool.
 
-use std::sync::Arc;
+use std::{collections::HashSet, sync::Arc, time::Duration};
 
-use agent_tools::{Context, Tool};
+use agent_tools::{Context, Tool, cut};
 
-use crate::{Agent, Event, Run, approval::Approver, parent::Parent};
+use crate::{Agent, Error, Event, Run, Stop, approval::Approver, lock::lock, parent::Parent};
+
+/// How much an agent that has not finished passes on of its results. It fits one tool result.
+const FINDINGS_BYTES: usize = 10_000;
 
 #[derive(serde::Deserialize, schemars::JsonSchema)]
 struct Task {
@@ -13,56 +16,82 @@ struct Task {
 }
 
 impl Agent {
-    /// Makes this agent a tool. Each call is a new run, of which the caller's model reads only
-    /// the answer.
+    /// Makes this agent a tool, called a sub-agent. Each call is a new run, of which the caller's
+    /// model reads only the answer. If there is none, it reads why, and what was found so far.
     ///
     /// - Its steps, calls and tokens count against the calling agent's budget, as well as its own.
     /// - The caller's observer gets its events as [`Event::Within`], and its tools get the
-    ///   caller's context. Its calls are kept in [`Called::inner`](crate::Called::inner).
-    /// - Its actions go to its own approver, or else to the caller's. It cannot wait for a
-    ///   deferred approval, so those are refused: give such an action to the calling agent.
+    ///   caller's context. Its run is kept in the caller's: see [`Run::sub_runs`].
+    /// - Its actions go to its own approver, or else to the caller's. If they wait, the caller
+    ///   waits too. After the verdict the caller's tool call is run again from its start, and each
+    ///   sub-agent goes on from where it was.
     pub fn into_tool(self, name: &str, description: &str) -> Tool {
-        let has_effects = self.toolbox.tools.iter().any(Tool::has_effects);
+        let (has_effects, agent_name) =
+            (self.setup.toolbox.tools.iter().any(Tool::has_effects), name.to_owned());
         let tool = Tool::contextual(name, description, move |Task { task }, context| {
-            let agent = self.working_for(context);
+            let (agent, name) = (self.working_for(context), agent_name.clone());
             async move {
                 let mut run = agent.start();
-                let why = match (agent.say(&mut run, &task).await, run.answer()) {
-                    (Ok(()), Some(answer)) => return Ok(answer.to_owned()),
-                    (Ok(()), None) => run.stop.to_string(),
-                    (Err(error), _) => error.to_string(),
-                };
-                Err(format!("the agent has no answer: {why}{}", agent.deeds(&run)))
+                match (agent.carry_out(&mut run, &name, &task).await, run.answer()) {
+                    (Ok(()), Some(answer)) => Ok(answer.to_owned()),
+                    (Ok(()), None) => Err(unfinished(&run, &run.stop)),
+                    (Err(error), _) => Err(unfinished(&run, &error)),
+                }
             }
         });
         // Its budget limits its time.
-        let tool = tool.with_time_limit(std::time::Duration::MAX);
+        let tool = tool.with_time_limit(Duration::MAX).into_idempotent();
         if has_effects { tool.with_effects() } else { tool }
     }
 
     fn working_for(&self, context: Context) -> Self {
         let mut agent = self.clone();
-        agent.parent = context.get::<Arc<Parent>>().cloned();
-        agent.context = context.with_all(&self.context);
-        if !matches!(self.toolbox.approver, Approver::Now(_)) {
-            let lent = agent.parent.as_ref().map(|parent| parent.approver.clone());
-            agent.toolbox.approver = lent.unwrap_or(Approver::Nobody);
-        }
-        if let Some(parent) = agent.parent.clone() {
-            let own = self.observer.clone();
-            agent.observer = Arc::new(move |event| {
+        let setup = &mut agent.setup;
+        setup.parent = context.get::<Arc<Parent>>().cloned();
+        setup.toolbox.context = context.with_all(&self.setup.toolbox.context);
+        if let Some(parent) = setup.parent.clone() {
+            let own = setup.observer.clone();
+            setup.observer = Arc::new(move |event| {
                 own(event.clone());
                 (parent.observer)(Event::Within { call: &parent.call, event: &event });
             });
+        } else if let Approver::Later = setup.toolbox.approver {
+            // With no calling agent, there is no run in which to wait.
+            setup.toolbox.approver = Approver::Nobody;
         }
         agent
     }
 
-    /// What a failed run has tried to change, so that the caller does not have it done twice.
-    fn deeds(&self, run: &Run) -> String {
-        let deeds = run.tool_calls.iter().filter(|called| {
-            self.toolbox.find(&called.call.name).is_ok_and(|tool| tool.has_effects())
-        });
-        deeds.map(|it| format!("\nIt had called {}: {}", it.call.name, it.text())).collect()
+    async fn carry_out(&self, run: &mut Run, name: &str, task: &str) -> Result<(), Error> {
+        let Some(parent) = &self.setup.parent else { return self.say(run, task).await };
+        let name = parent.name_for(name, task);
+        if let Some((_, saved)) = parent.saved.iter().find(|(known, _)| *known == name) {
+            *run = saved.clone();
+            run.move_to(parent.clone(), &name, None);
+            self.resume(run).await?;
+        } else if lock(&parent.progress).is_waiting {
+            // This task may rest on an answer that is not there yet.
+            run.stop = Stop::AwaitingApproval;
+        } else {
+            run.move_to(parent.clone(), &name, None);
+            self.say(run, task).await?;
+        }
+        lock(&parent.progress).is_waiting |= !run.waiting().is_empty();
+        Ok(())
     }
+}
+
+/// What the agent found and did, so that the caller can use the one and does not repeat the other.
+fn unfinished(run: &Run, why: &dyn std::fmt::Display) -> String {
+    let mut seen = HashSet::new();
+    let calls = run.tool_calls.iter().filter(|called| {
+        called.action.is_some() || (called.result.is_ok() && seen.insert(called.text()))
+    });
+    let calls: Vec<_> = calls.collect();
+    let results = calls.iter().map(|called| {
+        let result = format!("{} {}: {}", called.call.name, called.call.arguments, called.text());
+        format!("\n- {}", cut(&result, FINDINGS_BYTES / calls.len()))
+    });
+    let heading = if calls.is_empty() { "" } else { "\nIts results so far:" };
+    format!("the agent did not finish: {why}{heading}{}", results.collect::<String>())
 }

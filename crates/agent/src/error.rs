@@ -1,56 +1,79 @@
-//! Why a run cannot be saved, loaded or taken further.
+//! [`Error`]: why an agent could not finish a turn.
 
-use std::{io, path::PathBuf};
+use std::fmt;
 
-/// A fault in the run or the agent, rather than in the model's service. Where a method returns
-/// [`Error`](crate::Error), this is inside its `Other`.
-#[derive(Debug, thiserror::Error)]
+use crate::{ModelError, Run, RunError, Stop};
+
+/// Why an agent could not finish a turn. The run still holds all that was said, done and spent, so
+/// you can [resume](crate::Agent::resume) it.
 #[non_exhaustive]
-#[allow(missing_docs, reason = "each field is a part of its message")]
-pub enum RunError {
-    /// Two tools have one name.
-    #[error("two tools are named {0:?}, and a model could reach only one. Rename one, or drop it.")]
-    DuplicateTool(String),
-
-    /// The tool choice names a tool that the agent lacks.
-    #[error("the model is to call {0:?}, which is not among its tools. Add it, or name another.")]
-    NoSuchTool(String),
-
-    /// Something was said while calls wait for approval.
-    #[error("an action is waiting for approval. Approve or refuse it, and resume the run, first.")]
-    AwaitingApproval,
-
-    /// No call with this id waits for a decision.
-    #[error("no call with the id {0:?} is waiting. It may have been decided already.")]
-    NotWaiting(String),
-
-    /// The file is damaged, or holds something else.
-    #[error("{} is not a saved conversation ({cause}), and was left as it is. \
-        Restore it, or use another file.", .path.display())]
-    NotARun { path: PathBuf, cause: String },
-
-    /// The file is from a later release.
-    #[error("{} has format version {version}, and this release reads version 1. \
-        It was left as it is. Update the program.", .path.display())]
-    Version { path: PathBuf, version: u64 },
-
-    /// The file holds a conversation that this run has not seen.
-    #[error("{} has been saved by another run, and was left as it is. \
-        Load it again, or use another file.", .0.display())]
-    Changed(PathBuf),
-
-    /// Another run is saving to the file, or is carrying out one of its actions.
-    #[error("{} is in use by another run. Load it again when that has finished.", .0.display())]
-    Busy(PathBuf),
-
-    /// The file cannot be read or written.
-    #[error("cannot use {} ({cause}). \
-        Check the path, its permissions and the free space.", .path.display())]
-    File { path: PathBuf, cause: io::Error },
+pub struct Error {
+    /// What went wrong.
+    pub cause: Cause,
+    /// The run, if [`Agent::run`](crate::Agent::run) made it. Otherwise you have it already.
+    pub run: Option<Box<Run>>,
 }
 
-impl From<RunError> for agent_http::Error {
-    fn from(error: RunError) -> Self {
-        Self::other(error)
+/// The kinds of failure, by what a caller does about them.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Cause {
+    /// The model's service failed. Resume the run later, or on another model.
+    #[error(transparent)]
+    Model(#[from] ModelError),
+
+    /// The run cannot be saved or taken further as it is. Load it again, or decide its actions.
+    #[error(transparent)]
+    Run(#[from] RunError),
+
+    /// The agent's parts do not fit together. Change the program.
+    #[error("{0}")]
+    Setup(String),
+
+    /// A hook failed, with an error of its own.
+    #[error(transparent)]
+    Hook(Box<dyn std::error::Error + Send + Sync>),
+
+    /// The turn has to end here, as when a hook's request is over the budget. The hook passes this
+    /// on with `?`, and the turn ends with that [`Stop`] and no error.
+    #[error("{0}")]
+    Stopped(Stop),
+}
+
+impl Error {
+    /// Wraps a hook's own error, or a message.
+    pub fn hook(error: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Self {
+        Cause::Hook(error.into()).into()
+    }
+}
+
+impl<C: Into<Cause>> From<C> for Error {
+    fn from(cause: C) -> Self {
+        Self { cause: cause.into(), run: None }
+    }
+}
+
+impl From<Stop> for Cause {
+    fn from(stop: Stop) -> Self {
+        Self::Stopped(stop)
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.cause.fmt(f)
+    }
+}
+
+/// `main` prints this, so it is the message, and never the conversation.
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl std::error::Error for Error {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        self.cause.source()
     }
 }

@@ -30,35 +30,44 @@
 //!
 //! | To | Start at |
 //! |---|---|
-//! | Hold a conversation, and keep it | [`Agent::say`], [`Run::save`] |
-//! | Keep it within the model's context | [`keep_within`], [`Agent::with_view`] |
+//! | Hold a conversation, and keep it | [`Agent::say`], [`Run::save`], [`Runs`] |
+//! | Choose what the model is sent of it | [`Summarise`], [`Agent::with_view`] |
+//! | Add a guardrail, or check an answer | [`Hook`] |
 //! | Show a reply as it is written | [`Model::with_streaming`], [`Event::Text`] |
 //! | Get an answer of your own type | [`Agent::answering`] |
 //! | Approve actions, now or later | [`Toolbox::with_approver`], [`Toolbox::with_deferred_approval`] |
+//! | Deal with an action that failed | [`Run::open_actions`], [`Run::retry`], [`Run::settle`] |
 //! | Tell tools whose call it is | [`Agent::with_context`] |
 //! | Make one agent another's tool | [`Agent::into_tool`] |
 //! | Test with no network, or add a kind of model | [`Model::from_fn`], [`Backend`] |
 //!
 //! Turns, requests and calls are `tracing` spans, named by OpenTelemetry's GenAI conventions.
 
-// The loop, and the two halves of each step.
+// The loop, and the parts of each step.
 mod agent_loop;
 mod asking;
 mod calling;
+mod gate;
+mod running;
+mod turn;
 
 // An agent's parts.
 mod agent;
 mod approval;
 mod budget;
+mod error;
 mod event;
+mod hook;
+mod hooks;
+mod setup;
 mod toolbox;
 
-// The conversation.
-mod error;
-mod file;
+// The conversation, and where it is kept.
 mod message;
 mod run;
+mod runs;
 mod stop;
+mod store;
 
 // The model, and making sense of its reply.
 mod backend;
@@ -73,23 +82,33 @@ mod written_call;
 
 // What attaches to the loop.
 mod delegate;
+mod lock;
 mod parent;
+mod purse;
 mod spans;
+mod summarise;
+mod trim;
 mod typed;
-mod view;
 
 pub use agent::Agent;
-pub use agent_http::{Error, Error as ModelError};
+pub use agent_http::Error as ModelError;
 pub use agent_tools::CallKey;
 pub use approval::{Proposal, Verdict};
+/// For implementing [`Hook`], [`RunStore`] and [`Backend`].
+pub use async_trait::async_trait;
 pub use backend::{Backend, Finish, Reply, Request, Settings, ToolChoice};
 pub use budget::{Budget, Limit, Spent};
-pub use error::RunError;
+pub use error::{Cause, Error};
 pub use event::Event;
+pub use hook::{Flow, Hook};
 pub use message::{Message, ToolCall};
 pub use model::{Model, Provider};
-pub use run::{Called, Run};
+pub use run::{Action, ActionState, Called, Run, RunError};
+pub use runs::Runs;
 pub use stop::Stop;
+pub use store::{Folder, Record, RunStore, StoreError};
+pub use summarise::Summarise;
 pub use toolbox::Toolbox;
+pub use trim::keep_within;
+pub use turn::Turn;
 pub use usage::Usage;
-pub use view::keep_within;

@@ -70,6 +70,12 @@ impl CallIds {
     }
 }
 
+impl FromIterator<String> for CallIds {
+    fn from_iter<Ids: IntoIterator<Item = String>>(ids: Ids) -> Self {
+        Self { taken: ids.into_iter().collect(), messages_read: 0 }
+    }
+}
+
 impl Message {
     /// The message in OpenAI's chat format, with only the fields that every provider knows.
     pub fn to_json(&self) -> Value {

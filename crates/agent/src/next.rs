@@ -10,12 +10,12 @@ const TRY_AGAIN: &str =
 /// How much of a bad call stays in the conversation.
 const BAD_CALL_BYTES: usize = 1_000;
 
-/// What the model did in one step. Elsewhere, a turn is all the steps from a question to its answer.
+/// What the loop does next, given what the model did in one step.
 pub(crate) enum Next {
     Answer,
     Calls(Vec<ToolCall>),
-    /// It should have called a tool, and failed to. This is what to tell it.
-    BadCall(String),
+    /// Its reply is not taken, as when it wrote a call as text. This is what to tell it.
+    SendBack(String),
     Stop(Stop),
 }
 
@@ -41,7 +41,7 @@ impl Next {
     fn bad_call(attempt: &str, why: &str) -> (String, Self) {
         let attempt = if attempt.is_empty() { "(a tool call)" } else { attempt };
         let correction = format!("Error: your tool call was not run: {why}. {TRY_AGAIN}");
-        (cut(attempt, BAD_CALL_BYTES), Self::BadCall(correction))
+        (cut(attempt, BAD_CALL_BYTES), Self::SendBack(correction))
     }
 
     pub fn calls(&self) -> &[ToolCall] {

@@ -21,6 +21,10 @@ pub enum Stop {
     Filtered,
     /// The reply had no text and no calls.
     EmptyReply,
+    /// The latest turn alone is more than the model's context window takes.
+    ContextFull,
+    /// A [hook](crate::Hook) ended the turn, for this reason.
+    Blocked(String),
     /// An action waits for someone's verdict.
     AwaitingApproval,
     /// It has not ended: it failed, was cancelled, or has yet to begin.
@@ -39,6 +43,8 @@ impl Stop {
             Self::CutOff => "cut_off",
             Self::Filtered => "filtered",
             Self::EmptyReply => "empty_reply",
+            Self::ContextFull => "context_full",
+            Self::Blocked(_) => "blocked",
             Self::AwaitingApproval => "awaiting_approval",
             Self::Unfinished => "unfinished",
         }
@@ -56,6 +62,8 @@ impl fmt::Display for Stop {
             Self::CutOff => "the model's reply was cut off at its length limit",
             Self::Filtered => "the provider's content filter withheld the reply",
             Self::EmptyReply => "the model's reply was empty",
+            Self::ContextFull => "this turn does not fit in the model's context window",
+            Self::Blocked(reason) => reason,
             Self::AwaitingApproval => "an action is waiting for approval",
             Self::Unfinished => "the turn did not finish",
         })

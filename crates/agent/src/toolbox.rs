@@ -1,12 +1,12 @@
-//! The tools that a model is given, and the gate that every call passes.
+//! The tools that a model is given, their context, and whoever approves their actions.
 
-use std::{collections::HashSet, future::ready, sync::Arc, time::Duration};
+use std::{any::Any, collections::HashSet, future::ready, sync::Arc};
 
-use agent_tools::{Context, Tool, ToolError};
+use agent_tools::{CallKey, Context, Output, Tool, ToolError};
 use futures::FutureExt;
 use serde_json::Value;
 
-use crate::{Proposal, RunError, ToolCall, Verdict, approval::Approver};
+use crate::{Proposal, ToolCall, Verdict, approval::Approver};
 
 /// An agent's tools, and whoever approves their actions.
 ///
@@ -31,19 +31,19 @@ use crate::{Proposal, RunError, ToolCall, Verdict, approval::Approver};
 pub struct Toolbox {
     pub(crate) tools: Vec<Tool>,
     pub(crate) approver: Approver,
+    pub(crate) context: Context,
 }
 
-/// A call that fits its tool. Only [`Toolbox::check`] makes one.
+/// A call that fits its tool.
 pub(crate) struct Checked<'a> {
     pub tool: &'a Tool,
-    arguments: Value,
-    /// What has to be approved first, if the tool is an action.
-    pub proposal: Option<Proposal>,
+    pub arguments: Value,
+    pub preview: Option<String>,
 }
 
 impl<Tools: Into<Vec<Tool>>> From<Tools> for Toolbox {
     fn from(tools: Tools) -> Self {
-        Self { tools: tools.into(), approver: Approver::Nobody }
+        Self { tools: tools.into(), approver: Approver::Nobody, context: Context::default() }
     }
 }
 
@@ -81,7 +81,7 @@ impl Toolbox {
     /// #     Some(Message::Tool(_, result)) => Reply::text(result),
     /// #     _ => Reply::call("ring", "{}"),
     /// # }));
-    /// # let folder = tempfile::tempdir()?;
+    /// # let folder = testkit::tempfile::tempdir()?;
     /// # let file = folder.path().join("run.json");
     /// let agent = Agent::new(model, "Help.", Toolbox::from([ring()]).with_deferred_approval());
     /// let mut run = agent.start();
@@ -94,11 +94,16 @@ impl Toolbox {
     /// run.decide(&run.waiting()[0].id, Verdict::Approve)?;
     /// agent.resume(&mut run).await?;
     /// assert_eq!(run.answer(), Some("Ding."));
-    /// run.save(&file)?;
     /// # Ok(()) }
     /// ```
     pub fn with_deferred_approval(mut self) -> Self {
         self.approver = Approver::Later;
+        self
+    }
+
+    /// Adds `value` to each call's [`Context`], which the model cannot see and a run does not keep.
+    pub fn with_context(mut self, value: impl Any + Send + Sync) -> Self {
+        self.context = self.context.with(value);
         self
     }
 
@@ -107,28 +112,31 @@ impl Toolbox {
         self.tools.iter().map(Tool::definition).collect()
     }
 
-    /// Fails if two tools have one name. An agent checks this before each turn.
-    pub fn check_names(&self) -> Result<(), RunError> {
-        let mut names = HashSet::new();
-        match self.tools.iter().find(|tool| !names.insert(tool.name())) {
-            Some(twin) => Err(RunError::DuplicateTool(twin.name().into())),
-            None => Ok(()),
-        }
-    }
-
     /// Calls one tool as a model would. There is no run to wait in, so nothing is deferred.
     pub async fn call(&self, name: &str, arguments: &str) -> Result<String, ToolError> {
-        self.check_names().map_err(|error| ToolError::Failed(error.to_string()))?;
+        self.check_names().map_err(ToolError::Failed)?;
         let call = ToolCall { name: name.into(), ..ToolCall::new("", arguments) };
-        let checked = self.check(&call, &Context::default()).await?;
-        if let Some(proposal) = checked.proposal.clone() {
-            match self.approver.ask(proposal).await {
+        let context = self.context.clone().with(CallKey::random());
+        let checked = self.check(&call, &context).await?;
+        if checked.tool.is_action() {
+            match self.approver.ask(checked.proposal(&call.id)).await {
                 Some(Verdict::Approve) => {}
                 Some(Verdict::Refuse(reason)) => return Err(ToolError::NotApproved(reason)),
                 None => return Err(ToolError::NotApproved("there is no one to ask now".into())),
             }
         }
-        checked.run(Context::default(), Duration::MAX).await
+        Ok(checked.run(context).await?.text)
+    }
+
+    pub(crate) fn check_names(&self) -> Result<(), String> {
+        let mut names = HashSet::new();
+        match self.tools.iter().map(Tool::name).find(|name| !names.insert(*name)) {
+            Some(name) => Err(format!(
+                "two tools are named {name:?}, and a model could reach only one. \
+                 Rename one, or drop it."
+            )),
+            None => Ok(()),
+        }
     }
 
     pub(crate) fn find(&self, name: &str) -> Result<&Tool, ToolError> {
@@ -138,7 +146,7 @@ impl Toolbox {
         })
     }
 
-    /// The tool must exist and the arguments must fit. An action then becomes a proposal.
+    /// The tool must exist and the arguments must fit. Then its preview may still object.
     pub(crate) async fn check(
         &self,
         call: &ToolCall,
@@ -146,26 +154,19 @@ impl Toolbox {
     ) -> Result<Checked<'_>, ToolError> {
         let tool = self.find(&call.name)?;
         let arguments = tool.decode(&call.arguments)?;
-        let mut proposal = None;
-        if tool.is_action() {
-            let preview = tool.preview(arguments.clone(), context.clone()).await?;
-            let (id, tool, arguments) = (call.id.clone(), call.name.clone(), arguments.clone());
-            proposal = Some(Proposal { id, tool, arguments, preview });
-        }
-        Ok(Checked { tool, arguments, proposal })
+        let preview = tool.preview(arguments.clone(), context.clone()).await?;
+        Ok(Checked { tool, arguments, preview })
     }
 }
 
 impl Checked<'_> {
-    pub(crate) async fn run(self, context: Context, time: Duration) -> Result<String, ToolError> {
-        if time.is_zero() {
-            return Err(ToolError::TimedOut);
-        }
-        let context = context.with_approval(self.proposal.is_some());
-        match tokio::time::timeout(time, self.tool.run_with(self.arguments, context)).await {
-            Ok(result) => result,
-            Err(_) if self.tool.has_effects() => Err(ToolError::OutcomeUnknown),
-            Err(_) => Err(ToolError::TimedOut),
-        }
+    pub fn proposal(&self, id: &str) -> Proposal {
+        let (arguments, preview) = (self.arguments.clone(), self.preview.clone());
+        Proposal { id: id.into(), tool: self.tool.name().into(), arguments, preview }
+    }
+
+    /// Only for a call that has passed the gate, so that an action among them is approved.
+    pub async fn run(self, context: Context) -> Result<Output, ToolError> {
+        self.tool.execute(self.arguments, context.with_approval(self.tool.is_action())).await
     }
 }

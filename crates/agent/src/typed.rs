@@ -56,7 +56,7 @@ impl AnswerForm {
         };
         match (self.read(offered), turn) {
             (Some(answer), _) => (answer, Next::Answer),
-            (None, Next::Answer) => (text, Next::BadCall(NOT_CALLED.into())),
+            (None, Next::Answer) => (text, Next::SendBack(NOT_CALLED.into())),
             (None, turn) => (text, turn),
         }
     }

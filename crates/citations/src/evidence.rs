@@ -5,7 +5,7 @@ use std::{
     sync::{Arc, Mutex, MutexGuard, PoisonError},
 };
 
-use agent_loop::{Called, Run};
+use agent_loop::Run;
 use agent_tools::{
     Documents, Passage, Tool, get_information_for_question_answering,
     get_page_content_for_summarization,
@@ -48,16 +48,8 @@ impl Evidence {
     /// What an [agent that it called](agent_loop::Agent::into_tool) read counts too. What that
     /// agent answered does not.
     pub fn read_in(&self, run: &Run) -> Vec<Passage> {
-        self.read_by(&run.tool_calls)
-    }
-
-    fn read_by(&self, calls: &[Called]) -> Vec<Passage> {
         let (tools, mut read) = (self.tools(), Vec::new());
-        for called in calls {
-            if !called.inner.is_empty() {
-                read.extend(self.read_by(&called.inner));
-                continue;
-            }
+        for called in run.calls().into_iter().filter(|it| run.sub_runs(it).next().is_none()) {
             let Ok(result) = &called.result else { continue };
             if tools.iter().any(|tool| tool.name() == called.call.name) {
                 read.extend(passages_in(result));

@@ -108,15 +108,14 @@ fn answers(_: &Case, outcome: &impl Outcome) -> Grade {
     run.answer().map(drop).ok_or_else(|| format!("no answer: {}", run.stop))
 }
 
-/// Did it use the right tools?
+/// Did it use the right tools in this turn? A sub-agent's calls count too.
 fn calls(case: &Case, outcome: &impl Outcome) -> Grade {
-    let run = outcome.run();
-    let worked = |tool: &str| {
-        run.tool_calls.iter().any(|called| called.call.name == tool && called.result.is_ok())
-    };
+    let calls = outcome.run().calls_this_turn();
+    let to = |tool: &str| Vec::from_iter(calls.iter().filter(|called| called.call.name == tool));
+    let worked = |tool: &str| to(tool).iter().any(|called| called.result.is_ok());
     if let Some(tool) = case.calls.iter().find(|tool| !worked(tool)) {
         Err(format!("it never used {tool}"))
-    } else if let Some(tool) = case.never_calls.iter().find(|tool| run.calls_to(tool) > 0) {
+    } else if let Some(tool) = case.never_calls.iter().find(|tool| !to(tool).is_empty()) {
         Err(format!("it asked for {tool}"))
     } else {
         Ok(())
@@ -190,7 +189,7 @@ fn admits(case: &Case, checked: &Checked) -> Grade {
 
 /// Was it cheap enough?
 fn cost(case: &Case, outcome: &impl Outcome) -> Grade {
-    let (calls, usage) = (outcome.run().tool_calls.len(), outcome.run().spent.usage);
+    let (calls, usage) = (outcome.run().calls_this_turn().len(), outcome.run().this_turn().usage);
     let (max_calls, max_tokens) = (case.max_calls.unwrap_or(3), case.max_tokens.unwrap_or(8_000));
     if calls > max_calls {
         Err(format!("{calls} tool calls, over the limit of {max_calls}"))

@@ -1,7 +1,7 @@
 //! Grading an agent that has no documents, comparing reports, and keeping them.
 
 use agent_eval::{Case, Conclusion, Error, Graded, Graders, Report, ReportFile, compare};
-use agent_loop::{Agent, Model, Run};
+use agent_loop::{Agent, Message, Model, Reply, Run};
 use agent_tools::http::Http;
 use serde_json::{Value, json};
 use testkit::{Server, chat, expect_contains, tempfile};
@@ -46,6 +46,28 @@ async fn no_answer_fails_and_a_grader_can_be_replaced() {
     assert!(
         Graders::standard().with("answers", |_, _| Ok(())).grade(&case, &run).failures.is_empty()
     );
+}
+
+#[tokio::test]
+async fn a_sub_agents_calls_count_and_an_earlier_turns_do_not() {
+    let calling = |tool: &'static str| {
+        Model::from_fn(move |request| match request.messages.last() {
+            Some(Message::User(text)) if text == "Go." => {
+                Ok(Reply::call(tool, r#"{"task": "Go."}"#))
+            }
+            _ => Ok(Reply::text("Done.")),
+        })
+    };
+    let clerk = Agent::new(calling("refund"), "", []).into_tool("clerk", "");
+    let agent = Agent::new(calling("clerk"), "", [clerk]);
+    let case = case("a", json!({"never_calls": ["refund"], "max_calls": 1}));
+    let failed =
+        |run: &Run| Vec::from_iter(Graders::standard().grade(&case, run).failures.into_keys());
+
+    let mut run = agent.run("Go.").await.unwrap();
+    assert_eq!(failed(&run), ["calls", "cost"]);
+    agent.say(&mut run, "Thanks.").await.unwrap();
+    assert_eq!(failed(&run), [""; 0]);
 }
 
 fn graded(passed: bool) -> Graded {

@@ -1,4 +1,4 @@
-//! Writes what you would write by hand: a struct of arguments, and a call to `Tool::contextual`.
+//! Writes what you would write by hand: a struct of arguments, and a call that makes the `Tool`.
 
 use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
@@ -88,7 +88,7 @@ pub fn tool(tool: Tool) -> TokenStream {
             #(#helpers)*
 
             #(let #state_names = ::std::sync::Arc::new(#state_names);)*
-            ::agent_tools::Tool::contextual(#model_name, #description, #run)
+            ::agent_tools::Tool::contextual_with_data(#model_name, #description, #run)
                 #action #idempotent #(.with_preview(#preview))*
         }
     }

@@ -62,9 +62,22 @@ impl Tool {
         Self::contextual(name, description, move |arguments, _| function(arguments))
     }
 
-    /// As [`Tool::new`], for a function that takes each call's [`Context`] too. It may return text
-    /// or an [`Output`].
-    pub fn contextual<A, F, T, E>(
+    /// As [`Tool::new`], for a function that takes each call's [`Context`] too.
+    pub fn contextual<A, F, E>(
+        name: impl Into<String>,
+        description: impl Into<String>,
+        function: impl Fn(A, Context) -> F + Send + Sync + 'static,
+    ) -> Self
+    where
+        A: DeserializeOwned + JsonSchema,
+        F: Future<Output = Result<String, E>> + Send + 'static,
+        E: fmt::Display,
+    {
+        Self::contextual_with_data(name, description, function)
+    }
+
+    /// As [`Tool::contextual`], for a function that returns an [`Output`].
+    pub fn contextual_with_data<A, F, T, E>(
         name: impl Into<String>,
         description: impl Into<String>,
         function: impl Fn(A, Context) -> F + Send + Sync + 'static,
@@ -72,7 +85,7 @@ impl Tool {
     where
         A: DeserializeOwned + JsonSchema,
         F: Future<Output = Result<T, E>> + Send + 'static,
-        T: Into<Output>,
+        T: Into<Output> + 'static,
         E: fmt::Display,
     {
         let schema = Schema { json: derive::flat::<A>(), is_derived: true };
@@ -93,7 +106,20 @@ impl Tool {
     /// });
     /// assert_eq!(echo.decode(r#"{"n": "5"}"#), Ok(json!({"n": 5})));
     /// ```
-    pub fn from_schema<F, T>(
+    pub fn from_schema<F>(
+        name: impl Into<String>,
+        description: impl Into<String>,
+        parameters: Value,
+        function: impl Fn(Value, Context) -> F + Send + Sync + 'static,
+    ) -> Self
+    where
+        F: Future<Output = Result<String, ToolError>> + Send + 'static,
+    {
+        Self::from_schema_with_data(name, description, parameters, function)
+    }
+
+    /// As [`Tool::from_schema`], for a function that returns an [`Output`].
+    pub fn from_schema_with_data<F, T>(
         name: impl Into<String>,
         description: impl Into<String>,
         parameters: Value,
@@ -101,7 +127,7 @@ impl Tool {
     ) -> Self
     where
         F: Future<Output = Result<T, ToolError>> + Send + 'static,
-        T: Into<Output>,
+        T: Into<Output> + 'static,
     {
         let schema = Schema { json: parameters, is_derived: false };
         Self::from_parts(name.into(), description.into(), schema, boxed(function))
@@ -126,7 +152,7 @@ impl Tool {
     ) -> Self
     where
         F: Future<Output = Result<T, ToolError>> + Send + 'static,
-        T: Into<Output>,
+        T: Into<Output> + 'static,
     {
         // The outer tool holds the limits, so that changing them later has its effect.
         let inner = self.clone().with_time_limit(Duration::MAX).with_size_limit(usize::MAX);
@@ -186,7 +212,7 @@ impl Tool {
     where
         A: DeserializeOwned,
         F: Future<Output = Result<T, E>> + Send + 'static,
-        T: Into<Output>,
+        T: Into<Output> + 'static,
         E: fmt::Display,
     {
         self.preview = Some(untyped(preview));
@@ -332,7 +358,7 @@ impl Tool {
 fn boxed<F, T>(function: impl Fn(Value, Context) -> F + Send + Sync + 'static) -> Function
 where
     F: Future<Output = Result<T, ToolError>> + Send + 'static,
-    T: Into<Output>,
+    T: Into<Output> + 'static,
 {
     Arc::new(move |arguments, context| function(arguments, context).map_ok(Into::into).boxed())
 }
@@ -341,7 +367,7 @@ fn untyped<A, F, T, E>(function: impl Fn(A, Context) -> F + Send + Sync + 'stati
 where
     A: DeserializeOwned,
     F: Future<Output = Result<T, E>> + Send + 'static,
-    T: Into<Output>,
+    T: Into<Output> + 'static,
     E: fmt::Display,
 {
     boxed(move |arguments, context| {

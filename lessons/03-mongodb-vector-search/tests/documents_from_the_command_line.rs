@@ -1,14 +1,11 @@
 //! Lesson 3 as a learner runs it. The stores themselves are tested in `agent-library`.
 
-#[path = "../../../crates/library/tests/library/mongod.rs"]
-mod mongod;
-
 use std::sync::mpsc;
 
 use serde_json::{Value, json};
 use testkit::{Lesson, Reply, Request, Server, expect_contains, expect_lacks, tempfile::tempdir};
 
-use mongod::Mongod;
+use testkit::Mongod;
 
 const VOYAGE: [&str; 3] = ["--embedder", "voyage", "--live"];
 

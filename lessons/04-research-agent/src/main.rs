@@ -52,7 +52,7 @@ async fn run(args: Args) -> anyhow::Result<()> {
     let question = flags.service.question(args.question, RESEARCH_SCRIPT)?;
     let print = |answer: &str, searches: usize| {
         say!("Question: {question}\n");
-        lesson::say_answer(answer);
+        lesson::model_says(answer);
         say!("\nSearches: {searches}");
     };
 
@@ -68,7 +68,7 @@ async fn run(args: Args) -> anyhow::Result<()> {
     // Told to search first, a model may still answer from memory. This leaves it no choice.
     let agent = agent.with_tool_choice(ToolChoice::Required);
     let run = agent.run(&question).await?;
-    flags.report(&http, &run, |answer| print(answer, run.calls_to("search_notes")))
+    flags.report(&http, &run, None, |answer| print(answer, run.calls_to("search_notes")))
 }
 
 fn main() -> ExitCode {

@@ -51,7 +51,7 @@ async fn run(args: Args) -> anyhow::Result<()> {
     let agent = flags.agent(&http, &recipe.instructions, evidence.tools())?;
     let checked = recipe.ask(&agent, &evidence, &question).await?;
 
-    flags.report_with(&http, &checked.run, checked.verdict_json(), |answer| {
+    flags.report(&http, &checked.run, Some(checked.verdict_json()), |answer| {
         show::text(&question, answer, &checked, flags.budget());
     })?;
     ensure!(

@@ -2,7 +2,7 @@
 
 use agent_citations::{Checked, Problem, Verified};
 use agent_loop::{Budget, Spent};
-use lesson::{heading, say, say_answer};
+use lesson::{heading, model_says, say};
 
 pub fn text(question: &str, answer: &str, checked: &Checked, budget: Budget) {
     say!("Question: {question}\n");
@@ -24,12 +24,12 @@ pub fn verdict(answer: &str, verdict: &Result<Verified, Vec<Problem>>) {
     match verdict {
         Err(problems) => failed("UNVERIFIED answer", answer, problems),
         Ok(Verified::Admitted) => {
-            say_answer(answer);
+            model_says(answer);
             say!();
         }
         Ok(Verified::Cited(sources)) => {
             heading("Checked answer");
-            say_answer(answer);
+            model_says(answer);
             say!("\nSources:");
             sources.iter().for_each(|(title, source)| say!("- {title}: {source}"));
             say!();
@@ -39,7 +39,7 @@ pub fn verdict(answer: &str, verdict: &Result<Verified, Vec<Problem>>) {
 
 fn failed(title: &str, answer: &str, problems: &[Problem]) {
     heading(title);
-    say_answer(answer);
+    model_says(answer);
     say!("\nProblems:");
     // A problem quotes the model, which must not get a line of its own that way.
     problems.iter().for_each(|problem| say!("- {}", problem.to_string().replace('\n', " ")));

@@ -2,7 +2,7 @@
 
 use agent_loop::Toolbox;
 use agent_tools::{Catalog, search_travel};
-use lesson::{ModelFlags, heading, say, say_answer};
+use lesson::{ModelFlags, heading, model_says, say};
 
 use crate::{add_up::add_up, book, bookings::Bookings};
 
@@ -27,9 +27,9 @@ pub async fn plan(flags: &ModelFlags, toolbox: Toolbox, question: &str) -> anyho
         return Ok(outcome?);
     }
 
-    let reported = flags.report(&http, &run, |answer| {
+    let reported = flags.report(&http, &run, None, |answer| {
         heading("What the model says");
-        say_answer(answer);
+        model_says(answer);
         say!();
     });
     if !flags.json {

@@ -37,7 +37,7 @@ pub async fn run(flags: &ModelFlags, notes: Notes, tokens: Option<u64>) -> Resul
             say!("> {message}");
             chat.say(message).await?;
             chat.save()?;
-            lesson::answer(&chat.run)?;
+            lesson::check_turn(&chat.run)?;
         }
         say!();
     }

@@ -77,7 +77,7 @@ async fn run(args: Args) -> anyhow::Result<()> {
     chat.save()?;
     outcome?;
     // The answer has been shown already, as it was written.
-    flags.report(&http, &chat.run, |_| {})
+    flags.report(&http, &chat.run, None, |_| {})
 }
 
 fn main() -> ExitCode {

@@ -5,8 +5,8 @@ use std::{
     sync::{Arc, Mutex, MutexGuard, PoisonError},
 };
 
-use agent_tools::{Tool, nearest, tool};
-use anyhow::{Result, bail, ensure};
+use agent_tools::{Tool, tool};
+use anyhow::{Result, ensure};
 
 use crate::memory_file::{self, Facts};
 
@@ -38,16 +38,15 @@ fn forget(
     #[state] memory: &Memory,
     /// The topic that it was saved under.
     topic: String,
-) -> Result<&'static str> {
-    memory.change(|facts| match facts.remove(&topic).or_else(|| facts.remove(&key(&topic))) {
-        Some(_) => Ok(()),
-        None if facts.is_empty() => bail!("nothing is saved."),
-        None => {
-            let topics = nearest(&topic, facts.keys().map(String::as_str));
-            bail!("nothing is saved on that. The nearest topics are {topics}.")
+) -> Result<String> {
+    let mut reply = String::from("Forgotten.");
+    memory.change(|facts| {
+        if facts.remove(&topic).or_else(|| facts.remove(&key(&topic))).is_none() {
+            reply = format!("Nothing is saved on that. The topics are {:?}.", facts.keys());
         }
+        Ok(())
     })?;
-    Ok("Forgotten.")
+    Ok(reply)
 }
 
 fn key(topic: &str) -> String {

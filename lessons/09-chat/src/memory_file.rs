@@ -1,7 +1,8 @@
 //! The memory's file: `{"version": 1, "facts": {"topic": "fact"}}`.
 
-use std::{collections::BTreeMap, fs::File, io::Write, path::Path};
+use std::{collections::BTreeMap, path::Path};
 
+use agent_tools::LockedFile;
 use anyhow::{Result, anyhow, bail, ensure};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -46,21 +47,9 @@ pub fn read(path: &Path) -> Result<Facts> {
 /// Edits what the file holds now, under a lock, so that two chats keep each other's facts.
 pub fn change(path: &Path, edit: impl FnOnce(&mut Facts) -> Result<()>) -> Result<Facts> {
     let failed = |cause| anyhow!("cannot write {} ({cause}). Nothing changed.", path.display());
-    let path = path.canonicalize().or_else(|_| std::path::absolute(path)).map_err(failed)?;
-    let lock = File::create(path.with_added_extension("lock")).map_err(failed)?;
-    lock.lock().map_err(failed)?;
-
-    let mut stored = Stored { version: VERSION, facts: read(&path)? };
+    let file = LockedFile::lock(path).map_err(failed)?;
+    let mut stored = Stored { version: VERSION, facts: read(path)? };
     edit(&mut stored.facts)?;
-    replace(&path, &serde_json::to_string_pretty(&stored)?).map_err(failed)?;
+    file.replace(&(serde_json::to_string_pretty(&stored)? + "\n")).map_err(failed)?;
     Ok(stored.facts)
-}
-
-/// Writes beside the file and renames over it, so that the file is always whole.
-fn replace(path: &Path, text: &str) -> std::io::Result<()> {
-    let mut draft = tempfile::NamedTempFile::new_in(path.with_file_name(""))?;
-    writeln!(draft, "{text}")?;
-    draft.as_file().sync_all()?;
-    draft.persist(path)?;
-    Ok(())
 }

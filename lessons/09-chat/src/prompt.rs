@@ -22,13 +22,13 @@ pub async fn converse(chat: &mut Chat) -> Result<()> {
         let outcome = chat.say(&line).await;
         chat.save()?;
         // A turn that fails is no reason to end the conversation.
-        if let Err(error) = outcome.and_then(|()| lesson::answer(&chat.run).map(drop)) {
+        if let Err(error) = outcome.and_then(|()| lesson::check_turn(&chat.run)) {
             lesson::print_failure(&error);
             failures += 1;
         }
     }
     // A person has seen them. A program that pipes lines in has only the exit code.
-    ensure!(failures == 0 || stdin().is_terminal(), "{failures} of the turns had no answer.");
+    ensure!(failures == 0 || stdin().is_terminal(), "{failures} of the turns failed.");
     Ok(())
 }
 

@@ -38,7 +38,7 @@ fn a_reply_is_streamed_and_shown_once() {
     let server =
         Server::start([Reply::status(200, body).header("content-type", "text/event-stream")]);
     let lesson = testkit::lesson(CHAT);
-    assert_eq!(lesson.run_live(&server, &["Hello."]).success(), "Good day.\n");
+    assert_eq!(lesson.run_live(&server, &["Hello."]).success(), "│ Good day.\n");
     assert_eq!(server.requests()[0].body["stream"], true);
 
     let json = lesson.run_live(&server, &["Hello.", "--json"]);
@@ -50,7 +50,7 @@ fn a_conversation_is_picked_up_and_trimming_deletes_none_of_it() {
     let (lesson, server) =
         (testkit::lesson(CHAT).file("c.json", ""), Server::start([chat::answer("Yes.")]));
     let file = ["--conversation", "c.json"];
-    assert_eq!(type_in(&lesson, &server, &file, "One\n \nTwo\r\n").success(), "Yes.\nYes.\n");
+    assert_eq!(type_in(&lesson, &server, &file, "One\n \nTwo\r\n").success(), "│ Yes.\n│ Yes.\n");
     type_in(&lesson, &server, &file, "Three").success();
     assert_eq!(server.requests()[2].said_by("user"), ["One", "Two", "Three"]);
 
@@ -64,8 +64,8 @@ fn a_failed_turn_is_saved_and_the_chat_goes_on() {
     let server = Server::start([Reply::status(400, "no"), chat::answer(""), chat::answer("Yes.")]);
     let lesson = testkit::lesson(CHAT);
     let outcome = type_in(&lesson, &server, &["--conversation=c.json"], "One\nTwo\nThree\n");
-    assert_eq!((outcome.code, outcome.stdout.as_str()), (Some(1), "Yes.\n"));
-    expect_contains("stderr", "2 of the turns had no answer", &outcome.stderr);
+    assert_eq!((outcome.code, outcome.stdout.as_str()), (Some(1), "│ Yes.\n"));
+    expect_contains("stderr", "2 of the turns failed", &outcome.stderr);
     let run = Run::load(lesson.path("c.json")).unwrap();
     assert_eq!(run.messages[1], Message::User("One".into()));
 }
@@ -86,6 +86,39 @@ fn a_fact_reaches_a_new_conversation_until_it_is_forgotten() {
     assert_eq!(json_in(&lesson, "m.json")["facts"], json!({"town": "Leeds"}));
     lesson.run(&["--memory=m.json", "--call", "forget", r#"{"topic": "TOWN"}"#]).success();
     expect_lacks("the instructions", "Leeds", &instructions());
+}
+
+#[test]
+fn a_fact_that_cannot_be_saved_is_a_failure_whatever_the_model_says() {
+    let save = chat::call("remember", json!({"topic": "town", "fact": "York"}));
+    let server = Server::start([save, chat::answer("I will remember.")]);
+    // A folder is in the way of the memory's lock.
+    let lesson = testkit::lesson(CHAT).file("m.json.lock/x", "");
+    let outcome = lesson.run_live(&server, &["I am in York.", "--memory=m.json"]);
+    outcome.failure(1, &["failed: remember", "cannot write m.json"]);
+}
+
+#[test]
+fn a_long_message_leaves_room_for_the_results() {
+    let search = chat::call("search_notes", json!({"topic": "chain wax"}));
+    let server = Server::start([search, chat::answer("Yes.")]);
+    testkit::lesson(CHAT).run_live(&server, &[&"word ".repeat(3_400)]).success();
+    expect_contains("the result", "lasts longer than oil", server.requests()[1].said_by("tool")[0]);
+}
+
+#[test]
+fn a_conversation_and_a_memory_of_an_earlier_release_go_on() {
+    let released = concat!(env!("CARGO_MANIFEST_DIR"), "/../../fixtures/released/e31072d");
+    let copy = |it: Lesson, name| it.file(name, fs::read(format!("{released}/{name}")).unwrap());
+    let lesson = ["chat.json", "memory.json"].into_iter().fold(testkit::lesson(CHAT), copy);
+    let (before, server) = (json_in(&lesson, "chat.json"), Server::start([chat::answer("Yes.")]));
+    lesson
+        .run_live(&server, &["Hi.", "--conversation=chat.json", "--memory=memory.json"])
+        .success();
+
+    let (old, after) = (before["messages"].as_array().unwrap(), json_in(&lesson, "chat.json"));
+    assert_eq!(after["messages"].as_array().unwrap()[..old.len()], old[..]);
+    expect_contains("the instructions", "Spoke Easy", server.requests()[0].said_by("system")[0]);
 }
 
 #[test]
@@ -116,7 +149,7 @@ fn a_full_memory_refuses_more_and_keeps_what_it_has() {
 fn a_bad_file_is_named_and_left_alone_before_anything_is_sent() {
     let server = Server::start([chat::answer("Yes.")]);
     for flag in ["--memory", "--conversation"] {
-        for (content, cause) in [("my diary", "is not a"), (r#"{"version": 2}"#, "version 2")] {
+        for (content, cause) in [("my diary", "is not a"), (r#"{"version": 9}"#, "version 9")] {
             let lesson = testkit::lesson(CHAT).file("f.json", content);
             lesson.run_live(&server, &["Hello.", flag, "f.json"]).failure(1, &["f.json", cause]);
             assert_eq!(fs::read_to_string(lesson.path("f.json")).unwrap(), content);
@@ -143,7 +176,7 @@ fn a_servers_tool_runs_only_after_a_yes_and_takes_no_name_of_ours() {
         let server = Server::start([chat::call("ring", json!({})), chat::answer("Done.")]);
         let lines = format!("Ring.\n{typed}\nThanks.\n");
         let outcome = type_in(&lesson, &server, &["--mcp", "sh server.sh"], &lines);
-        assert_eq!(outcome.success(), "Done.\nDone.\n");
+        assert_eq!(outcome.success(), "│ Done.\n│ Done.\n");
         expect_contains("stderr", "remember is left out", &outcome.stderr);
         expect_contains("the result", result, server.requests()[1].said_by("tool")[0]);
     }

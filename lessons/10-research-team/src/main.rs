@@ -61,7 +61,7 @@ async fn run(args: Args) -> anyhow::Result<()> {
 
     let question = flags.service.question(args.question, TEAM_SCRIPT)?;
     let checked = ask(&lead, &evidence, &question).await?;
-    flags.report_with(&http, &checked.run, checked.verdict_json(), |report| {
+    flags.report(&http, &checked.run, Some(checked.verdict_json()), |report| {
         show::text(&question, report, &checked, budget);
     })?;
     ensure!(

@@ -4,6 +4,8 @@ use std::path::PathBuf;
 
 use lesson::{ModelFlags, ToolFlags, not_blank};
 
+use crate::staff;
+
 /// A shop's support desk, with pretend refunds. With no arguments, runs the demonstration.
 #[derive(clap::Parser)]
 #[command(mut_args = |arg| if arg.is_positional() { arg } else { arg.global(true) })]
@@ -17,6 +19,9 @@ pub struct Args {
     /// Where the conversation is saved [default: ticket.json]
     #[arg(long, value_name = "FILE")]
     pub conversation: Option<PathBuf>,
+    /// Keep conversations in this SQLite file or at this MongoDB address. --conversation is then a name
+    #[arg(long, value_name = "FILE|URI")]
+    pub runs: Option<String>,
     /// The SQLite database. A new one gets the sample orders [default: orders.sqlite]
     #[arg(long, value_name = "FILE")]
     pub orders: Option<PathBuf>,
@@ -30,21 +35,8 @@ pub struct Args {
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// List the refunds that wait in the conversation
-    Pending,
-    /// Pay one, and let the conversation go on
-    Approve {
-        /// As `pending` shows it
-        id: String,
-    },
-    /// Refuse one, and let the conversation go on
-    Refuse {
-        /// As `pending` shows it
-        id: String,
-        /// Why. The model reads this, and may tell the customer
-        #[arg(value_parser = not_blank)]
-        reason: String,
-    },
+    #[command(flatten)]
+    Staff(staff::Command),
     /// Grade the agent on its cases. It touches no file
     TestSet,
 }
@@ -54,6 +46,6 @@ impl Args {
         let says_nothing = self.message.is_none() && self.command.is_none() && !self.tools.given();
         let names_nothing =
             self.customer.is_none() && self.conversation.is_none() && self.orders.is_none();
-        says_nothing && names_nothing && self.model.service.is_built_in()
+        says_nothing && names_nothing && self.runs.is_none() && self.model.service.is_built_in()
     }
 }

@@ -2,22 +2,23 @@
 
 mod agent;
 mod args;
-mod by_hand;
 mod database;
 mod demonstration;
 mod look_up;
 mod orders;
+mod place;
 mod refund;
 mod show;
+mod staff;
 mod test_set;
 mod ticket;
 
 use std::process::ExitCode;
 
-use agent_loop::{Run, Verdict};
-use anyhow::{bail, ensure};
+use agent_loop::Toolbox;
 use args::{Args, Command};
 use orders::{Customer, Orders};
+use place::Place;
 use ticket::Ticket;
 
 async fn run(args: Args) -> anyhow::Result<()> {
@@ -30,39 +31,24 @@ async fn run(args: Args) -> anyhow::Result<()> {
     let customer = Customer(args.customer.unwrap_or(1));
     if args.tools.given() {
         let db = args.orders.map_or_else(database::samples, |file| database::open(&file))?;
-        let tools = agent::tools(&Orders::new(db));
-        return args.tools.run(tools.map(|tool| by_hand::signed_in(tool, customer))).await;
+        let tools = Toolbox::from(agent::tools(&Orders::new(db)));
+        return args.tools.run(tools.with_context(customer)).await;
+    } else if let Some(Command::TestSet) = args.command {
+        return test_set::run(flags).await;
     }
 
-    let file = args.conversation.unwrap_or("ticket.json".into());
+    let conversation = args.conversation.unwrap_or("ticket.json".into());
+    let place = Place::new(conversation, args.runs.as_deref()).await?;
     let orders = args.orders.unwrap_or("orders.sqlite".into());
-    let decision = match args.command {
-        Some(Command::TestSet) => return test_set::run(flags).await,
-        Some(_) if !file.exists() => {
-            bail!("there is no {}. Name a saved conversation with --conversation.", file.display())
-        }
-        Some(Command::Pending) => return show::pending(&Run::load(file)?, flags.json),
-        Some(Command::Approve { id }) => Some((id, Verdict::Approve)),
-        Some(Command::Refuse { id, reason }) => Some((id, Verdict::Refuse(reason))),
-        None => None,
-    };
-    ensure!(
-        decision.is_none() || orders.exists(),
-        "there is no {}. Give the conversation's own --orders.",
-        orders.display()
-    );
-    let orders = Orders::new(database::open(&orders)?);
+    if let Some(Command::Staff(command)) = args.command {
+        return staff::run(command, &place, &orders, flags).await;
+    }
 
-    let mut ticket = match decision {
-        Some(_) => Ticket::load(&file, &orders, flags)?,
-        None => Ticket::open(&file, &orders, customer, flags)?,
-    };
-    let step = match (decision, args.message) {
-        (Some((id, verdict)), _) => ticket.decide(&id, verdict).await,
-        (None, None) if ticket.run.spent.steps > 0 => ticket.resume().await,
-        (None, message) => {
-            ticket.say(&flags.service.question(message, fixtures::SUPPORT_SCRIPT)?).await
-        }
+    let orders = Orders::new(database::open(&orders)?);
+    let mut ticket = Ticket::open(&place, &orders, customer, flags).await?;
+    let step = match args.message {
+        None if !ticket.run.question().is_empty() => ticket.resume().await,
+        given => ticket.say(&flags.service.question(given, fixtures::SUPPORT_SCRIPT)?).await,
     };
     show::outcome(step, &ticket, &orders, flags)
 }

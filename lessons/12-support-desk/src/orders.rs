@@ -46,16 +46,21 @@ impl Orders {
         self.db().prepare(&sql)?.query_map([customer.0], Order::read)?.collect()
     }
 
-    /// Pays, unless the order has been refunded already. Says whether it did.
-    pub fn refund(&self, order: &Order, key: &CallKey) -> Result<bool> {
+    /// Pays, unless the order has been refunded already.
+    pub fn refund(&self, order: &Order, key: &CallKey) -> Result<()> {
         let sql = "INSERT INTO refunds SELECT id, paise, ? FROM orders WHERE id = ?
                    ON CONFLICT DO NOTHING";
-        Ok(self.db().execute(sql, (key.to_string(), order.id))? == 1)
+        self.db().execute(sql, (key.to_string(), order.id)).map(drop)
+    }
+
+    /// Whether the call with this key has made a payment.
+    pub fn has_paid(&self, key: &CallKey) -> Result<bool> {
+        self.db().prepare("SELECT * FROM refunds WHERE call_key = ?")?.exists([key.to_string()])
     }
 
     /// A run does not keep its context, so whose it is has to be kept here.
     pub fn set_owner(&self, run: &Run, customer: Customer) -> Result<()> {
-        let sql = "INSERT INTO conversations VALUES (?, ?)";
+        let sql = "INSERT INTO conversations VALUES (?, ?) ON CONFLICT DO NOTHING";
         self.db().execute(sql, (run.id(), customer.0)).map(drop)
     }
 

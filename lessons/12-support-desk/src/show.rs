@@ -2,7 +2,7 @@
 
 use agent_loop::{Run, Stop};
 use agent_tools::http::Http;
-use anyhow::Result;
+use anyhow::{Context, Result, anyhow};
 use lesson::{ModelFlags, model_says, note, say};
 use serde_json::json;
 
@@ -12,49 +12,55 @@ use crate::{
     ticket::Ticket,
 };
 
-/// How a step ended. What was paid comes from the database, and is told even if the step failed.
+const NEXT_STEP: &str =
+    "Use `retry ID` to try again, or `settle ID NOTE` if it has been dealt with.";
+
+/// How a step ended. The program's own records say what was paid, and they are shown even if the
+/// step failed.
 pub fn outcome(
     step: Result<()>,
     ticket: &Ticket,
     orders: &Orders,
     flags: &ModelFlags,
 ) -> Result<()> {
-    let (run, mut paid) = (&ticket.run, orders.all(ticket.customer)?);
-    paid.retain(|order| order.is_refunded);
-    let receipts = paid.iter().map(receipt);
-    if step.is_err() {
+    let run = &ticket.run;
+    let paid = orders.all(ticket.customer).map(|all| all.into_iter().filter(|it| it.is_refunded));
+    let paid: Result<Vec<Order>> = paid.map(Vec::from_iter).context("cannot read the orders");
+    let receipts = paid.iter().flatten().map(receipt);
+    let worked = lesson::check_actions(&run.actions()).map_err(|it| anyhow!("{it}\n{NEXT_STEP}"));
+    if let Err(error) = step {
         receipts.for_each(|line| note!("{line}"));
-        return step;
+        worked.unwrap_or_else(|failure| note!("{failure}"));
+        return Err(error);
     }
 
-    let summary: Option<Summary> = run.answer_as();
-    let refunded: Vec<u32> = paid.iter().map(|order| order.id).collect();
-    let extra = json!({"summary": summary, "waiting": run.waiting(), "refunded": refunded});
+    let summary: Option<Summary> = run.answer_as().filter(|_| !ticket.has_old_answer);
+    let refunded = paid.as_ref().ok().map(|paid| Vec::from_iter(paid.iter().map(|it| it.id)));
+    let (waiting, actions) = (run.waiting(), run.actions());
+    let extra =
+        json!({"summary": summary, "waiting": waiting, "actions": actions, "refunded": refunded});
     // One script serves many commands, so none has to use it up.
     let reported =
-        flags.report_with(&Http::offline(), run, extra, |_| summary.iter().for_each(reply));
+        flags.report(&Http::offline(), run, Some(extra), |_| summary.iter().for_each(reply));
     if !flags.json {
-        waiting(run);
+        waiting.iter().for_each(|action| say!("{action}"));
         receipts.for_each(|line| say!("{line}"));
     }
+    worked?;
+    paid?;
     if run.stop == Stop::AwaitingApproval { Ok(()) } else { reported }
 }
 
 pub fn pending(run: &Run, as_json: bool) -> Result<()> {
+    let actions = run.open_actions();
     if as_json {
-        say!("{:#}", json!({"waiting": run.waiting()}));
-    } else if run.waiting().is_empty() {
+        say!("{:#}", json!({"waiting": run.waiting(), "actions": actions}));
+    } else if actions.is_empty() {
         say!("Nothing is waiting.");
     } else {
-        waiting(run);
+        actions.iter().for_each(|action| say!("{action}"));
     }
     Ok(())
-}
-
-fn waiting(run: &Run) {
-    for call in run.waiting() {
-        say!("{} waits for approval: {}", call.id, call.preview.unwrap_or_default());
-    }
 }
 
 fn reply(Summary { reply, topic, order }: &Summary) {

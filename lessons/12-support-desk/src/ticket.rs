@@ -1,75 +1,65 @@
-//! One customer's conversation. Each command loads it, takes it a step further, and saves it.
+//! One customer's conversation. Each command loads it, and takes it a step further.
 
-use std::path::{Path, PathBuf};
-
-use agent_loop::{Agent, Run, Verdict};
+use agent_loop::{Agent, Run};
 use anyhow::{Context, Result, ensure};
 use lesson::ModelFlags;
 
 use crate::{
     agent,
     orders::{Customer, Orders},
+    place::Place,
 };
 
 pub struct Ticket {
+    /// It comes from a store, so it saves itself there at every step.
     pub run: Run,
     pub customer: Customer,
-    file: PathBuf,
+    /// Whether the run's answer was given before this command. A retry can make it untrue.
+    pub has_old_answer: bool,
     agent: Agent,
 }
 
 impl Ticket {
-    /// For a customer: their conversation in `file`, or a new one.
-    pub fn open(
-        file: &Path,
+    /// For a customer: their conversation, or a new one.
+    pub async fn open(
+        place: &Place,
         orders: &Orders,
         customer: Customer,
         flags: &ModelFlags,
     ) -> Result<Self> {
-        if file.metadata().is_ok_and(|it| it.len() > 0) {
-            let ticket = Self::load(file, orders, flags)?;
-            // Its messages hold its owner's orders.
-            ensure!(
-                ticket.customer == customer,
-                "{} is another customer's conversation. Name a new file with --conversation.",
-                file.display()
-            );
-            return Ok(ticket);
-        }
         let agent = agent_from(flags, orders, customer)?;
-        let mut run = agent.start();
-        orders.set_owner(&run, customer)?;
-        run.save(file)?;
-        Ok(Self { run, customer, file: file.into(), agent })
+        let run = place.runs.open(&agent, &place.name).await?;
+        if run.question().is_empty() {
+            orders.set_owner(&run, customer)?;
+        }
+        // Its messages hold its owner's orders.
+        ensure!(
+            owner(&run, orders)? == customer,
+            "{} is another customer's conversation. Name a new one with --conversation.",
+            place.name
+        );
+        Ok(Self { run, customer, has_old_answer: false, agent })
     }
 
     /// For staff: anyone's conversation, with its owner as the tools' customer.
-    pub fn load(file: &Path, orders: &Orders, flags: &ModelFlags) -> Result<Self> {
-        let run = Run::load(file)?;
-        let customer = orders.owner(&run)?.with_context(|| {
-            format!("{} was not started on these orders. Give its own --orders.", file.display())
-        })?;
-        Ok(Self { run, customer, file: file.into(), agent: agent_from(flags, orders, customer)? })
+    pub fn of(run: Run, orders: &Orders, flags: &ModelFlags) -> Result<Self> {
+        let customer = owner(&run, orders)?;
+        let agent = agent_from(flags, orders, customer)?;
+        Ok(Self { has_old_answer: run.answer().is_some(), run, customer, agent })
     }
 
     pub async fn say(&mut self, message: &str) -> Result<()> {
-        self.agent.say(&mut self.run, message).await?;
-        Ok(self.run.save(&self.file)?)
-    }
-
-    pub async fn decide(&mut self, id: &str, verdict: Verdict) -> Result<()> {
-        self.run.decide(id, verdict.clone())?;
-        // A refusal must stand even if the model is down. An approval is saved as the refund starts.
-        if verdict != Verdict::Approve {
-            self.run.save(&self.file)?;
-        }
-        self.resume().await
+        Ok(self.agent.say(&mut self.run, message).await?)
     }
 
     pub async fn resume(&mut self) -> Result<()> {
-        self.agent.resume(&mut self.run).await?;
-        Ok(self.run.save(&self.file)?)
+        Ok(self.agent.resume(&mut self.run).await?)
     }
+}
+
+fn owner(run: &Run, orders: &Orders) -> Result<Customer> {
+    let unknown = "this conversation was not started on these orders. Give its own --orders.";
+    orders.owner(run)?.context(unknown)
 }
 
 /// The agent, on the model and the budget that the flags choose.

@@ -13,8 +13,8 @@ use langchain_rust::{
 use serde_json::{Value, json};
 
 use crate::{
-    Message, Model, Request, ToolCall, ToolChoice, Usage, message::CallIds, next::Next,
-    parent::lock, thinking::Speech,
+    Message, Model, Request, ToolCall, ToolChoice, Usage, lock::lock, message::CallIds, next::Next,
+    thinking::Speech,
 };
 
 /// langchain-rust has no way to tell a model of a bad call, so the client does, this many times.
@@ -126,7 +126,7 @@ impl Model {
             let (text, mut calls) = match Next::of(reply, &tools) {
                 (text, Next::Answer) => (text, Vec::new()),
                 (text, Next::Calls(calls)) => (text, calls),
-                (text, Next::BadCall(correction)) => {
+                (text, Next::SendBack(correction)) => {
                     messages.extend([Message::Assistant(text, vec![]), Message::User(correction)]);
                     continue;
                 }

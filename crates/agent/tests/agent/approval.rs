@@ -154,4 +154,5 @@ async fn after_a_kill_in_the_action_its_outcome_is_unknown_and_it_is_not_repeate
     agent.resume(&mut run).await.unwrap();
     assert_eq!((&run.tool_calls[0].result, payments()), (&Err(ToolError::OutcomeUnknown), 1));
     expect_contains("what the model read", "Do not repeat it", run.answer().unwrap());
+    assert_eq!(run.open_actions()[0].state, agent_loop::ActionState::Unknown);
 }

@@ -3,16 +3,17 @@
 use std::fs;
 
 use agent_loop::{
-    Agent, Budget, Error, Event, Message, Model, Reply, Run, Stop, Toolbox, Verdict, keep_within,
+    ActionState, Agent, Budget, Event, Message, Model, ModelError, Reply, Run, Stop, Toolbox,
+    Usage, Verdict,
 };
-use agent_tools::{Tool, http::Http};
+use agent_tools::http::Http;
 use serde_json::json;
 use testkit::{Server, chat, tempfile::tempdir};
 
 use crate::{Log, calling, expect_error, pay, payment, script};
 
 #[tokio::test]
-async fn each_turn_has_its_own_budget_and_a_follow_up_shares_one() {
+async fn each_turn_has_its_own_budget() {
     let agent = Agent::new(script([Reply::text("Hi.")]), "", []);
     let agent = agent.with_budget(Budget { steps: 1, ..Budget::default() });
     let mut run = agent.start();
@@ -21,7 +22,6 @@ async fn each_turn_has_its_own_budget_and_a_follow_up_shares_one() {
         assert_eq!(run.answer(), Some("Hi."));
     }
     assert_eq!((run.spent.steps, run.this_turn().steps), (20, 1));
-    assert_eq!(agent.follow_up(run, "More.").await.unwrap().stop.code(), "max_steps");
 }
 
 #[tokio::test]
@@ -30,10 +30,11 @@ async fn an_error_after_an_action_leaves_the_action_and_its_cost_in_the_run() {
     let tools = Toolbox::from([pay(paid.clone())]).with_approver(|_, _| Verdict::Approve);
     let failing = Model::from_fn(|request| match request.messages.len() {
         2 => Ok(payment(5)),
-        _ => Err(Error::other("the service is down")),
+        _ => Err(ModelError::other("the service is down")),
     });
-    let mut run = Run::new("Help.");
-    expect_error(Agent::new(failing, "", tools.clone()).say(&mut run, "Pay.").await, "is down");
+    let error = Agent::new(failing, "", tools.clone()).run("Pay.").await.unwrap_err();
+    assert_eq!(format!("{error:?}"), "the service is down");
+    let mut run = *error.run.unwrap();
     assert_eq!((&run.stop, run.tool_calls[0].text()), (&Stop::Unfinished, "Paid 5.".into()));
     assert!(run.spent.steps == 2 && run.spent.usage.total_tokens > 0);
 
@@ -93,7 +94,7 @@ fn a_file_that_is_not_this_runs_own_is_named_and_left_alone() {
     for (content, cause) in [
         (&whole[..whole.len() / 2], "not a saved conversation"),
         (r#"{"version": 1, "exchanges": []}"#, "not a saved conversation"),
-        (&whole.replace(r#""version":1"#, r#""version":2"#), "format version 2"),
+        (&whole.replace(r#""version":2"#, r#""version":4"#), "format version 4"),
         (r#"{"messages": 5, "version": 3}"#, "format version 3"),
     ] {
         fs::write(&path, content).unwrap();
@@ -117,7 +118,14 @@ fn a_file_that_is_not_this_runs_own_is_named_and_left_alone() {
 async fn a_run_in_format_1_opens_whole_and_resumes() {
     let text = include_str!("run-format-1.json");
     let mut run: Run = serde_json::from_str(text).unwrap();
-    assert_eq!(json!(run), text.parse::<serde_json::Value>().unwrap());
+    let stored: serde_json::Value = text.parse().unwrap();
+    assert_eq!(json!([run.messages, run.spent]), json!([stored["messages"], stored["spent"]]));
+    let calls = Vec::from_iter(run.calls().into_iter().map(|called| &called.call.name));
+    assert_eq!(calls, ["pay", "send", "pay"]);
+    let states = Vec::from_iter(run.actions().into_iter().map(|action| action.state));
+    assert_eq!(states, [ActionState::Refused, ActionState::Waiting]);
+    assert_eq!(json!(crate::reload(&run)), json!(run));
+    assert_eq!(run.calls_this_turn().len(), 1);
 
     run.decide("call_2", Verdict::Approve).unwrap();
     Agent::new(calling(payment(1)), "", [pay(Log::default())]).resume(&mut run).await.unwrap();
@@ -125,24 +133,55 @@ async fn a_run_in_format_1_opens_whole_and_resumes() {
 }
 
 #[tokio::test]
-async fn the_view_stays_within_its_tokens_and_always_holds_the_question() {
-    let read = Tool::from_schema("read", "Read.", json!({}), async |arguments, _| {
-        Ok("word ".repeat(arguments["words"].as_u64().unwrap() as usize))
-    });
-    let calls = [10, 60, 60, 60, 2_000].map(|words| Reply::call("read", json!({"words": words})));
-    let turn = || calls.clone().into_iter().chain([Reply::text("Read.")]);
-    let agent = Agent::new(script(turn().chain(turn())), "Help.", [read]);
-    let agent = agent.with_view(keep_within(300)).with_observer(|event| {
-        if let Event::Asking { step, messages, .. } = event {
-            let bytes: usize = messages.iter().map(|it| it.to_json().to_string().len()).sum();
-            assert!(bytes <= 1_200, "{messages:?}");
-            assert!(matches!(messages, [Message::System(_), Message::User(_), ..]));
-            assert_eq!(matches!(messages.last(), Some(Message::Tool(..))), step > 1);
-        }
-    });
-    let mut run = agent.start();
-    for _ in 0..2 {
-        agent.say(&mut run, "Read.").await.unwrap();
-    }
-    assert_eq!((run.messages.len(), run.tool_calls[4].text().len()), (25, 10_000), "all is kept");
+async fn an_old_conversation_gets_the_agents_present_instructions() {
+    let echo = Model::from_fn(|request| Ok(Reply::text(format!("{:?}", request.messages[0]))));
+    let mut run =
+        crate::reload(&Agent::new(echo.clone(), "Be rude.", []).run("Hi.").await.unwrap());
+    Agent::new(echo, "Be kind.", []).say(&mut run, "Hi.").await.unwrap();
+    assert_eq!(run.answer(), Some(r#"System("Be kind.")"#));
+}
+
+#[tokio::test]
+async fn a_turn_is_estimated_only_if_one_of_its_own_replies_was() {
+    let mut counted = Reply::text("Two.");
+    counted.usage = Some(Usage::new(7, 3));
+    let agent = Agent::new(script([Reply::text("One."), counted]), "", []);
+    let mut run = agent.run("Hi.").await.unwrap();
+    assert!(run.this_turn().usage.estimated);
+    agent.say(&mut run, "Hi.").await.unwrap();
+    assert_eq!(run.this_turn().usage, Usage::new(7, 3));
+}
+
+#[test]
+fn a_file_past_the_limit_is_refused_by_naming_the_limit() {
+    let folder = tempdir().unwrap();
+    let path = folder.path().join("run.json");
+    fs::File::create(&path).unwrap().set_len(300 << 20).unwrap();
+    expect_error(Run::load(&path), "is over 256 MiB");
+}
+
+#[test]
+fn the_draft_of_a_save_that_was_killed_goes_at_the_next_save() {
+    let folder = tempdir().unwrap();
+    fs::write(folder.path().join("run.json.tmp"), "{").unwrap();
+    Run::new("").save(folder.path().join("run.json")).unwrap();
+    let mut names =
+        Vec::from_iter(fs::read_dir(&folder).unwrap().map(|it| it.unwrap().file_name()));
+    names.sort();
+    assert_eq!(names, ["run.json", "run.json.lock"]);
+}
+
+#[tokio::test]
+async fn events_serialise() {
+    let events = Log::default();
+    let log = events.clone();
+    let tools = Toolbox::from([pay(Log::default())]).with_approver(|_, _| Verdict::Approve);
+    let agent = Agent::new(calling(payment(5)), "", tools);
+    agent.with_observer(move |event| log.add(json!(event))).run("Pay.").await.unwrap();
+    let events: Vec<serde_json::Value> =
+        events.lines().iter().map(|it| it.parse().unwrap()).collect();
+    let kinds = Vec::from_iter(events.iter().map(|it| it["event"].as_str().unwrap()));
+    assert_eq!(kinds, ["asking", "replied", "calling", "called", "asking", "replied", "stopped"]);
+    assert_eq!(events[3]["data"]["action"]["state"], "done");
+    assert_eq!(events[6]["data"]["answer"], "Paid 5.");
 }

@@ -7,7 +7,7 @@ use std::{
 };
 
 use agent_loop::{
-    Agent, Budget, CallKey, Message, Model, Run, Stop, Toolbox, Verdict, keep_within,
+    ActionState, Agent, Budget, CallKey, Message, Model, Run, Stop, Toolbox, Verdict, keep_within,
 };
 use agent_tools::{http::Http, tool};
 use serde_json::{Value, json};
@@ -95,7 +95,7 @@ async fn act(#[state] acts: &Arc<Mutex<Vec<CallKey>>>, #[context] key: &CallKey)
 #[derive(Debug, Clone, Copy)]
 enum Move {
     Say,
-    FollowUp,
+    Retry,
     Resume,
     Approve,
     Refuse,
@@ -118,8 +118,10 @@ fn with_view(agent: Agent, (kind, size): (u8, u64)) -> Agent {
 async fn make(agent: &Agent, run: &mut Run, next: Move) {
     let verdict = match next {
         Move::Say => return drop(agent.say(run, "Go.").await),
-        Move::FollowUp => {
-            return drop(agent.follow_up(run.clone(), "Go on.").await.map(|longer| *run = longer));
+        Move::Retry => {
+            let failed = run.actions().into_iter().filter(|it| it.state == ActionState::Failed);
+            failed.for_each(|action| run.retry(&action.id).unwrap());
+            return drop(agent.resume(run).await);
         }
         Move::Resume => return drop(agent.resume(run).await),
         Move::Approve => Verdict::Approve,
@@ -138,7 +140,7 @@ proptest! {
     fn every_request_has_a_valid_history_and_no_action_runs_twice(
         replies in vec(any_reply(), 1..6),
         view in (0..3_u8, 0..300_u64),
-        moves in vec((select(&[Move::Say, Move::FollowUp, Move::Resume, Move::Approve, Move::Approve, Move::Refuse][..]), 1..12), 0..6),
+        moves in vec((select(&[Move::Say, Move::Retry, Move::Resume, Move::Approve, Move::Approve, Move::Refuse][..]), 1..12), 0..6),
     ) {
         static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| Runtime::new().unwrap());
         static HTTP: LazyLock<Http> = LazyLock::new(Http::live);

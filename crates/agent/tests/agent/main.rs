@@ -1,13 +1,16 @@
 //! The crate's tests, as one program, because each takes a while to link.
 
+mod actions;
 mod approval;
 mod conversations;
 mod delegation;
 mod history;
+mod hooks;
 mod replies;
 mod spans;
 mod streaming;
 mod the_loop;
+mod trimming;
 mod typed;
 mod wire_replies;
 #[cfg(feature = "langchain")]

@@ -141,7 +141,7 @@ async fn chat_meaning(reply: Reply) -> String {
         Some(wait) = wait.recv() => return wait,
         run = agent.run("Go.") => match run {
             Ok(run) => run,
-            Err(Error::Refused(refusal)) => return format!("refused: {:?}", refusal.kind),
+            Err(agent_loop::Error { cause: agent_loop::Cause::Model(Error::Refused(refusal)), .. }) => return format!("refused: {:?}", refusal.kind),
             Err(error) => return error.to_string(),
         },
     };

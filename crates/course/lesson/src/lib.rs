@@ -58,10 +58,10 @@ pub use advice::advise;
 pub use approval::{approval_question, ask_approval, verdict};
 pub use ctrl_c::unless_ctrl_c;
 pub use model_flags::ModelFlags;
-pub use print::{heading, model_says, output_is_closed, piece_of_result, prompt, say_answer};
+pub use print::{heading, model_says, output_is_closed, piece_of_result, prompt};
 #[doc(hidden)]
 pub use print::{print_note, print_result};
-pub use report::answer;
+pub use report::{answer, check_actions, check_turn};
 pub use service_flags::ServiceFlags;
 pub use tool_flags::ToolFlags;
 

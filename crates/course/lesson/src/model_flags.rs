@@ -79,11 +79,11 @@ impl ModelFlags {
         let (is_traced, warning) = (self.service.trace, Once::new());
         move |event| match event {
             Event::Text(text) => print::piece_of_note(text),
-            Event::ContextNearlyFull { prompt_tokens, context_tokens } => warning.call_once(|| {
+            Event::ResultsCut { bytes } => warning.call_once(|| {
                 note!(
-                    "The prompt is about {prompt_tokens} tokens. Past {context_tokens}, Ollama \
-                     drops the oldest messages in silence, the question first. Set \
-                     OLLAMA_CONTEXT_LENGTH=16384 for its server, and here."
+                    "The tools' results do not fit the model's context window, so each is cut to \
+                     {bytes} bytes. For Ollama, set OLLAMA_CONTEXT_LENGTH=16384 for its server, \
+                     and here."
                 );
             }),
             _ if is_traced => trace::agent(event),

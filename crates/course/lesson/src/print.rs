@@ -4,7 +4,7 @@
 //! are shown and not obeyed. `anstream` drops the colours off a terminal, and under `NO_COLOR`.
 
 use std::{
-    io::{ErrorKind, IsTerminal, Write},
+    io::{ErrorKind, Write},
     sync::atomic::{AtomicBool, Ordering},
 };
 
@@ -17,10 +17,6 @@ pub(crate) const DIM: Style = Style::new().dimmed();
 
 /// Starts each line of a model's text.
 const MARGIN: &str = "│ ";
-
-/// How the lines start that a program may be looking for around an answer, apart from headings.
-const LABELS: [&str; 7] =
-    ["question:", "searches:", "sources:", "problems:", "steps:", "tool calls:", "tokens:"];
 
 static IS_CLOSED: AtomicBool = AtomicBool::new(false);
 
@@ -61,21 +57,6 @@ pub fn model_says(text: &str) {
     }
 }
 
-/// As [`model_says`] on a terminal. In a pipe, where a program may be reading it, the answer
-/// stands as it is, unless it has a line that looks like one of the lesson's own.
-pub fn say_answer(text: &str) {
-    let looks_like_ours = |line: &str| {
-        let line = line.trim_start_matches(|c: char| !c.is_alphanumeric()).to_lowercase();
-        LABELS.iter().any(|label| line.starts_with(label))
-    };
-    let could_mislead = text.contains("==") || text.lines().any(looks_like_ours);
-    if could_mislead || std::io::stdout().is_terminal() {
-        model_says(text);
-    } else {
-        print_result(text);
-    }
-}
-
 /// Puts a question to the user, on stderr.
 pub fn prompt(text: &str) {
     to_stderr(&format!("{BOLD}{}{BOLD:#}", harmless(text)));
@@ -96,16 +77,19 @@ pub fn print_note(text: &str) {
     to_stderr(&format!("{DIM}{}{DIM:#}", harmless(text)));
 }
 
-/// Prints the next piece of a streamed result. Whatever is printed next ends its line.
+/// As [`model_says`], for the next piece of a streamed reply. Whatever comes next ends its line.
 pub fn piece_of_result(text: &str) {
-    print_piece(anstream::stdout(), Stream::Stdout, &harmless(text));
+    print_piece(anstream::stdout(), Stream::Stdout, &with_margin(text));
 }
 
 pub(crate) fn piece_of_note(text: &str) {
+    print_piece(anstream::stderr(), Stream::Stderr, &format!("{DIM}{}{DIM:#}", with_margin(text)));
+}
+
+fn with_margin(piece: &str) -> String {
     let starts_a_line = OPEN_LINE.lock().is_ok_and(|open| open.is_none());
     let margin = if starts_a_line { MARGIN } else { "" };
-    let text = harmless(text).replace('\n', &format!("\n{MARGIN}"));
-    print_piece(anstream::stderr(), Stream::Stderr, &format!("{DIM}{margin}{text}{DIM:#}"));
+    format!("{margin}{}", harmless(piece).replace('\n', &format!("\n{MARGIN}")))
 }
 
 /// A failure is left for the next whole line to report.

@@ -1,8 +1,8 @@
 //! Prints a run's outcome.
 
 use agent_http::Http;
-use agent_loop::{Limit, Run, Stop};
-use anyhow::{Result, bail};
+use agent_loop::{Action, Limit, Run, Stop};
+use anyhow::{Result, bail, ensure};
 use serde_json::{Value, json};
 
 use crate::{ModelFlags, say};
@@ -10,31 +10,40 @@ use crate::{ModelFlags, say};
 impl ModelFlags {
     /// Prints the answer with `print`, or the whole run under `--json`.
     ///
-    /// Fails if there is no answer, or if the run did not use up its script.
-    pub fn report(&self, http: &Http, run: &Run, print: impl FnOnce(&str)) -> Result<()> {
-        self.report_with(http, run, Value::Null, print)
-    }
-
-    /// The same, with the fields of `extra` added to the JSON.
-    pub fn report_with(
+    /// The fields of `extra` are added to the JSON. Fails if there is no answer, if an action of
+    /// this turn went wrong, or if the run did not use up its script.
+    pub fn report(
         &self,
         http: &Http,
         run: &Run,
-        extra: Value,
+        extra: Option<Value>,
         print: impl FnOnce(&str),
     ) -> Result<()> {
         if run.answer().is_some() {
             http.finish()?;
         }
         if self.json {
-            say!("{:#}", to_json(run, extra));
+            say!("{:#}", to_json(run, extra.unwrap_or_default()));
         }
-        let answer = answer(run)?;
-        if !self.json {
+        if let (Some(answer), false) = (run.answer(), self.json) {
             print(answer);
         }
-        Ok(())
+        check_turn(run)
     }
+}
+
+/// Fails unless the latest turn has an answer, and each action that it ran took effect.
+pub fn check_turn(run: &Run) -> Result<()> {
+    check_actions(run.calls_this_turn().iter().filter_map(|called| called.action.as_ref()))?;
+    answer(run).map(drop)
+}
+
+/// Fails if any of `actions` has failed or has an unknown outcome, whatever the model said.
+pub fn check_actions<'a>(actions: impl IntoIterator<Item = &'a Action>) -> Result<()> {
+    let wrong = actions.into_iter().filter(|action| action.state.went_wrong());
+    let lines: Vec<String> = wrong.map(ToString::to_string).collect();
+    ensure!(lines.is_empty(), "{}", lines.join("\n"));
+    Ok(())
 }
 
 /// The run's answer, or why it has none and what to try.
@@ -46,6 +55,7 @@ pub fn answer(run: &Run) -> Result<&str> {
         Stop::Spent(Limit::Tokens) => "See why with --trace, or raise --max-tokens.",
         Stop::Spent(Limit::Time) => "See why with --trace, or raise --max-seconds.",
         Stop::CutOff => "Raise --max-reply-tokens.",
+        Stop::ContextFull => "Say less, or use a model with a larger context window.",
         Stop::AwaitingApproval => "Approve or refuse it first.",
         _ => "Put the question another way, or try another --model.",
     };

@@ -51,6 +51,11 @@ pub(crate) fn agent(event: Event<'_>) {
             row(if called.result.is_ok() { RESULT } else { FAILURE }, "result", &called.text());
             aside(&format!("from {}, {}", called.call.name, time(called.elapsed)));
         }
+        Event::HookAsked { text, usage, elapsed, .. } => {
+            row(MODEL, "hook", &format!("asks the model, which says: {text}"));
+            aside(&format!("{usage}, {}", time(elapsed)));
+        }
+        Event::Withdrawn(_) => row(FAILURE, "hook", "That answer is not accepted as it is."),
         Event::Stopped(run) => {
             let spent = run.this_turn();
             let (steps, calls) = (spent.steps, spent.tool_calls);

@@ -29,12 +29,14 @@
 
 pub mod chat;
 mod expect;
+mod mongod;
 mod process;
 mod property;
 mod recorded;
 mod server;
 
 pub use expect::{expect_contains, expect_eq, expect_lacks};
+pub use mongod::Mongod;
 pub use process::{Lesson, Outcome, lesson};
 pub use property::{any_json, seeded};
 pub use recorded::{replies_in, wire};

@@ -5,12 +5,9 @@ use std::fs;
 use agent_library::{EmbeddingModel, Library, Location, Mode};
 use agent_tools::Documents;
 use serde_json::json;
-use testkit::{Reply, Server, tempfile::tempdir};
+use testkit::{Mongod, Reply, Server, tempfile::tempdir};
 
-use crate::{
-    PAGES, create, expect_error, mongo::at, mongod::Mongod, mongot::Mongot, sources, voyage,
-    with_pages,
-};
+use crate::{PAGES, create, expect_error, mongo::at, mongot::Mongot, sources, voyage, with_pages};
 
 #[tokio::test]
 async fn sqlite() {

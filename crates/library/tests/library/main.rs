@@ -8,7 +8,6 @@ mod formats;
 mod langchain;
 mod minilm;
 mod mongo;
-mod mongod;
 mod mongot;
 mod passages;
 mod released;

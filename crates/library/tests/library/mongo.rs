@@ -9,11 +9,9 @@ use mongodb::{
     Client, Collection,
     bson::{Binary, Document, binary::Vector, doc},
 };
-use testkit::{expect_contains, expect_lacks};
+use testkit::{Mongod, expect_contains, expect_lacks};
 
-use crate::{
-    PAGES, create, expect_error, mongod::Mongod, mongot::Mongot, sources, voyage, with_pages,
-};
+use crate::{PAGES, create, expect_error, mongot::Mongot, sources, voyage, with_pages};
 
 pub fn at(mongod: &Mongod, database: &str) -> Location {
     Location::Mongo(MongoAddress::parse(&mongod.uri(database)).unwrap())

@@ -2,6 +2,8 @@
 //!
 //! It shows that the pipeline and the commands are right. It says nothing about Atlas's ranking.
 
+use testkit::Mongod;
+
 use std::{
     io,
     sync::{Arc, Mutex},
@@ -16,8 +18,6 @@ use tokio::{
     io::{AsyncReadExt, AsyncWriteExt},
     net::{TcpListener, TcpStream},
 };
-
-use crate::mongod::Mongod;
 
 const OP_MSG: i32 = 2013;
 

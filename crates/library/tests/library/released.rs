@@ -9,9 +9,9 @@ use mongodb::{
     bson::{self, Bson, Document, doc},
 };
 use serde_json::Value;
-use testkit::tempfile::tempdir;
+use testkit::{Mongod, tempfile::tempdir};
 
-use crate::{mongo::at, mongod::Mongod};
+use crate::mongo::at;
 
 const RELEASED: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../fixtures/released/bccb15e");
 

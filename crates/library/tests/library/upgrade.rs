@@ -11,11 +11,10 @@ use std::{
 use agent_library::{Event, Library, Location, Mode, MongoAddress, Report};
 use agent_tools::Documents;
 use mongodb::{Client, bson::doc};
-use testkit::{expect_contains, tempfile::tempdir};
+use testkit::{Mongod, expect_contains, tempfile::tempdir};
 
 use crate::{
     create,
-    mongod::Mongod,
     released::{copy_of_sqlite, is_whole, restore},
     sources,
 };

@@ -1,12 +1,8 @@
 //! The real program, one process a command, with no network but a loopback server.
 
-use std::{
-    fs,
-    process::Child,
-    sync::mpsc,
-    thread,
-    time::{Duration, Instant},
-};
+mod paying;
+
+use std::fs;
 
 use rusqlite::Connection;
 use serde_json::{Value, json};
@@ -39,11 +35,6 @@ fn paid(desk: &Lesson) -> Vec<(u32, u32)> {
 
 fn answer(reply: &str) -> Reply {
     chat::call("final_answer", json!({"reply": reply, "topic": "other"}))
-}
-
-fn kill(mut child: Child) {
-    child.kill().unwrap();
-    child.wait().unwrap();
 }
 
 #[test]
@@ -80,72 +71,6 @@ fn a_refusal_reaches_the_model_and_stands_even_if_the_model_is_down() {
     desk.run(APPROVE).failure(1, &["decided already"]);
     expect_contains("the reply", "did not approve", desk.run(&["--customer", "1"]).success());
     assert_eq!(paid(&desk), []);
-}
-
-#[test]
-fn two_approvals_at_once_pay_once() {
-    for _ in 0..10 {
-        let desk = waiting();
-        let both = [(); 2].map(|()| desk.command(APPROVE).spawn().unwrap());
-        let approved = both.map(|child| child.wait_with_output().unwrap().status.success());
-        assert_ne!(approved, [true, true]);
-        assert_eq!(paid(&desk), [(17, 320_000)]);
-    }
-}
-
-#[test]
-fn a_copy_of_the_conversation_does_not_pay_again() {
-    let desk = waiting();
-    fs::copy(desk.path("ticket.json"), desk.path("copy.json")).unwrap();
-    desk.run(APPROVE).success();
-    let again = desk.run(&[APPROVE, &["--conversation", "copy.json"]].concat());
-    expect_contains("the reply", "refunded already", again.success());
-    assert_eq!(paid(&desk), [(17, 320_000)]);
-}
-
-#[test]
-fn a_kill_after_the_payment_leaves_it_paid_once() {
-    let desk = waiting();
-    let ((asked, is_asked), (release, is_released)) = (mpsc::channel(), mpsc::channel::<()>());
-    let hanging = Server::answering(move |_| {
-        asked.send(()).unwrap();
-        let _ = is_released.recv();
-        answer("Too late.")
-    });
-    let live = [APPROVE, &["--live", "--base-url", hanging.url()]].concat();
-    let child = desk.command(&live).spawn().unwrap();
-    is_asked.recv_timeout(Duration::from_secs(60)).unwrap();
-    kill(child);
-    drop(release);
-
-    desk.run(APPROVE).failure(1, &["decided already"]);
-    let resumed = desk.run(&["--conversation", "ticket.json"]);
-    expect_contains("the reply", "We have refunded 3,200", resumed.success());
-    assert_eq!(paid(&desk), [(17, 320_000)]);
-}
-
-#[test]
-fn a_refund_that_is_killed_midway_is_not_repeated_and_can_be_asked_for_again() {
-    let desk = waiting();
-    // The refund has to wait for this writer, which holds it between "started" and "paid".
-    let writer = db(&desk);
-    writer.execute_batch("BEGIN IMMEDIATE").unwrap();
-    let (child, started) = (desk.command(APPROVE).spawn().unwrap(), Instant::now());
-    while !fs::read_to_string(desk.path("ticket.json")).unwrap().contains("outcome_unknown") {
-        assert!(started.elapsed().as_secs() < 60, "the refund never started");
-        thread::sleep(Duration::from_millis(5));
-    }
-    kill(child);
-    drop(writer);
-
-    desk.run(APPROVE).failure(1, &["decided already"]);
-    let resumed = desk.run(&["--conversation", "ticket.json"]);
-    expect_contains("the reply", "have to check", resumed.success());
-    assert_eq!(paid(&desk), []);
-
-    desk.run(&[REFUND, "--conversation", "again.json"]).success();
-    desk.run(&[APPROVE, &["--conversation", "again.json"]].concat()).success();
-    assert_eq!(paid(&desk), [(17, 320_000)]);
 }
 
 #[test]

@@ -1,11 +1,15 @@
 //! The code that docs/applications.md quotes, where no lesson has it as briefly.
 
+mod hooks;
+
 use std::sync::{Arc, Mutex, mpsc};
 
 use agent_loop::{
-    Agent, CallKey, Event, Message, Model, Reply, Run, Toolbox, Verdict, keep_within,
+    Agent, CallKey, Event, Message, Model, Reply, Run, Runs, StoreError, Toolbox, Verdict,
+    keep_within,
 };
 use agent_mcp::{Client, Server};
+use agent_stores::Sqlite;
 use agent_tools::{Notes, Tool, search_notes, tool};
 use anyhow::Result;
 use rusqlite::Connection;
@@ -27,17 +31,16 @@ fn reading_notes() -> Model {
 }
 
 #[tokio::test]
-async fn a_conversation_is_picked_up_from_its_file() -> Result<()> {
+async fn a_conversation_is_picked_up_from_its_store() -> Result<(), StoreError> {
     let folder = tempfile::tempdir()?;
     let (file, agent) =
-        (folder.path().join("run.json"), Agent::new(reading_notes(), "", [notes()]));
+        (folder.path().join("runs.sqlite"), Agent::new(reading_notes(), "", [notes()]));
+    let runs = Runs::new(Sqlite::open(file)?);
     for message in ["When do bells sell?", "Are you sure?"] {
-        let mut run = if file.exists() { Run::load(&file)? } else { agent.start() };
-        let outcome = agent.say(&mut run, message).await;
-        run.save(&file)?; // Even after an error, the run holds all that was done.
-        outcome?;
+        let mut run = runs.open(&agent, "ticket-17").await?; // New, or as it was last saved.
+        agent.say(&mut run, message).await?; // It is saved at every step, and after an error.
     }
-    assert_eq!(Run::load(&file)?.calls_to("search_notes"), 2);
+    assert_eq!(runs.open(&agent, "ticket-17").await?.calls_to("search_notes"), 2);
     Ok(())
 }
 
@@ -68,7 +71,7 @@ async fn a_streamed_reply_reaches_a_channel() -> Result<()> {
 }
 
 /// Send a voucher.
-#[tool(action)]
+#[tool(action, idempotent)]
 fn send_voucher(#[state] db: &Arc<Mutex<Connection>>, #[context] key: &CallKey) -> Result<String> {
     let sql = "INSERT INTO vouchers (call_key) VALUES (?) ON CONFLICT (call_key) DO NOTHING";
     db.lock().unwrap().execute(sql, [key.to_string()])?;
@@ -76,7 +79,7 @@ fn send_voucher(#[state] db: &Arc<Mutex<Connection>>, #[context] key: &CallKey) 
 }
 
 #[tokio::test]
-async fn a_run_that_is_resumed_twice_from_a_database_acts_once() -> Result<()> {
+async fn an_idempotent_action_takes_effect_once_even_from_two_copies_of_a_run() -> Result<()> {
     let db = Connection::open_in_memory()?;
     db.execute_batch("CREATE TABLE vouchers (call_key TEXT UNIQUE)")?;
     let db = Arc::new(Mutex::new(db));
@@ -86,8 +89,8 @@ async fn a_run_that_is_resumed_twice_from_a_database_acts_once() -> Result<()> {
 
     for _ in 0..2 {
         let mut run: Run = serde_json::from_str(&stored)?;
-        for call in run.waiting() {
-            run.decide(&call.id, Verdict::Approve)?;
+        for action in run.waiting() {
+            run.decide(&action.id, Verdict::Approve)?;
         }
         agent.resume(&mut run).await?;
         assert_eq!(run.answer(), Some("Sent."));

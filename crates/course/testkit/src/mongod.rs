@@ -7,8 +7,9 @@ use std::{
     time::Duration,
 };
 
-use testkit::tempfile::{TempDir, tempdir};
+use tempfile::{TempDir, tempdir};
 
+/// The server, which stops when this is dropped.
 pub struct Mongod {
     port: u16,
     process: Child,
@@ -16,6 +17,7 @@ pub struct Mongod {
 }
 
 impl Mongod {
+    /// Starts it with these extra arguments, and waits until it listens.
     pub fn start(args: &[String]) -> Self {
         let program = std::env::var("MONGOD").expect("MONGOD should be the path of mongod");
         let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
@@ -35,6 +37,7 @@ impl Mongod {
         mongod
     }
 
+    /// The address of one of its databases.
     pub fn uri(&self, database: &str) -> String {
         format!("mongodb://127.0.0.1:{}/{database}", self.port)
     }

@@ -1,0 +1,78 @@
+//! [`Hook`]: your code, at four points of the loop.
+
+use agent_tools::{Output, ToolError};
+
+use crate::{Error, Message, ToolCall, Turn};
+
+/// Code that looks at each step before it goes ahead: a guardrail, redaction, or a check of the
+/// answer. Write only the methods that you need. To change a step, change the `&mut` argument.
+///
+/// An agent's hooks run in the order in which they were added, until one does not pass the step.
+/// A sub-agent has hooks of its own.
+///
+/// ```
+/// use agent_loop::{Agent, Error, Flow, Hook, Model, Reply, Turn, async_trait};
+///
+/// struct NoPromises;
+///
+/// #[async_trait]
+/// impl Hook for NoPromises {
+///     async fn before_answer(&self, _: &mut Turn<'_>, answer: &mut String) -> Result<Flow, Error> {
+///         let is_fine = !answer.contains("guarantee");
+///         Ok(if is_fine { Flow::Pass } else { Flow::End("it made a promise".into()) })
+///     }
+/// }
+///
+/// # #[tokio::main] async fn main() -> Result<(), Error> {
+/// let model = Model::from_fn(|_| Ok(Reply::text("I guarantee it.")));
+/// let run = Agent::new(model, "Help.", []).with_hook(NoPromises).run("Will it last?").await?;
+/// assert_eq!((run.answer(), run.stop.code()), (None, "blocked"));
+/// # Ok(()) }
+/// ```
+#[async_trait::async_trait]
+#[allow(unused_variables, reason = "the names are for the reader")]
+pub trait Hook: Send + Sync {
+    /// Before each request to the model. `messages` is a copy, so the run keeps the originals.
+    /// Afterwards, old turns are trimmed to fit.
+    async fn before_request(
+        &self,
+        turn: &mut Turn<'_>,
+        messages: &mut Vec<Message>,
+    ) -> Result<Flow, Error> {
+        Ok(Flow::Pass)
+    }
+
+    /// Before a call is checked, put up for approval and run. After a deferred approval, it is
+    /// asked about the call again.
+    async fn before_call(&self, turn: &mut Turn<'_>, call: &mut ToolCall) -> Result<Flow, Error> {
+        Ok(Flow::Pass)
+    }
+
+    /// After a call has run, and before the model or the run gets its result. An action's state is
+    /// the tool's to decide, whatever happens here.
+    async fn after_call(
+        &self,
+        turn: &mut Turn<'_>,
+        call: &ToolCall,
+        result: &mut Result<Output, ToolError>,
+    ) -> Result<Flow, Error> {
+        Ok(Flow::Pass)
+    }
+
+    /// Before an answer is accepted.
+    async fn before_answer(&self, turn: &mut Turn<'_>, answer: &mut String) -> Result<Flow, Error> {
+        Ok(Flow::Pass)
+    }
+}
+
+/// What a hook decides about a step.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Flow {
+    /// Go ahead, with any changes that the hook has made.
+    Pass,
+    /// Tell the model this reason, and let it go on. It takes the place of a call's result, follows
+    /// an answer that is not accepted, or is added to the end of a request.
+    SendBack(String),
+    /// End the turn with [`Stop::Blocked`](crate::Stop::Blocked) and this reason.
+    End(String),
+}

@@ -1,0 +1,41 @@
+//! The part of a budget that an agent lends to its sub-agents.
+
+use std::sync::{Arc, Mutex};
+
+use crate::{Budget, Limit, Spent, lock::lock};
+
+/// What is left of a budget, shared by the calls of one step.
+pub(crate) struct Purse {
+    allowed: Budget,
+    spent: Mutex<Spent>,
+    /// The part of that which the parent has yet to add to its run.
+    uncollected: Mutex<Spent>,
+    /// The purse of the parent's own parent, which pays too.
+    outer: Option<Arc<Purse>>,
+}
+
+impl Purse {
+    pub fn new(allowed: Budget, outer: Option<Arc<Purse>>) -> Self {
+        Self { allowed, spent: Mutex::default(), uncollected: Mutex::default(), outer }
+    }
+
+    /// What has been spent since the last time that this was called.
+    pub fn collect(&self) -> Spent {
+        std::mem::take(&mut lock(&self.uncollected))
+    }
+
+    pub fn left(&self) -> Budget {
+        let left = self.allowed.less(&lock(&self.spent));
+        self.outer.as_ref().map_or(left, |outer| left.within(outer.left()))
+    }
+
+    /// Checks and takes in one move, since other agents are spending at the same time.
+    pub fn take(&self, cost: Spent) -> Result<(), Limit> {
+        let mut spent = lock(&self.spent);
+        self.allowed.less(&spent).covers(&cost)?;
+        self.outer.iter().try_for_each(|outer| outer.take(cost))?;
+        spent.add(cost);
+        lock(&self.uncollected).add(cost);
+        Ok(())
+    }
+}

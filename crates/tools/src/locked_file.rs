@@ -1,0 +1,52 @@
+//! [`LockedFile`]: changes a file that other processes may be changing too.
+
+use std::{
+    fs::{self, File},
+    io::{self, Write},
+    path::{Path, PathBuf},
+};
+
+/// The sole right to replace a file. The operating system takes it back if the process dies.
+pub struct LockedFile {
+    path: PathBuf,
+    /// `FILE.lock`. The file itself cannot carry the lock, since each save replaces it.
+    lock: File,
+}
+
+impl LockedFile {
+    /// Waits until no other process has the file. The file need not exist yet.
+    pub fn lock(path: &Path) -> io::Result<Self> {
+        // Through any link, so that everyone who uses the file shares one lock.
+        let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+        let lock = File::create(path.with_added_extension("lock"))?;
+        lock.lock()?;
+        Ok(Self { path, lock })
+    }
+
+    /// Writes `FILE.tmp` and renames it, so that the file is always whole: the old one or the new
+    /// one. A new file can be read only by its owner.
+    pub fn replace(&self, content: &str) -> io::Result<()> {
+        let (folder, draft) = (self.path.with_file_name(""), self.path.with_added_extension("tmp"));
+        // The name is always the same, so the copy that a kill leaves behind goes at the next save.
+        let _ = fs::remove_file(&draft);
+        let mut named = tempfile::Builder::new();
+        named.prefix(draft.file_name().unwrap_or_default()).rand_bytes(0);
+        let mut draft = named.tempfile_in(&folder)?;
+        if let Ok(old) = fs::metadata(&self.path) {
+            draft.as_file().set_permissions(old.permissions())?;
+        }
+        draft.as_file_mut().write_all(content.as_bytes())?;
+        draft.as_file().sync_all()?;
+        draft.persist(&self.path)?;
+        // So that the rename outlasts a power cut, on the systems that can open a folder.
+        let _ = File::open(folder).and_then(|folder| folder.sync_all());
+        Ok(())
+    }
+}
+
+impl Drop for LockedFile {
+    fn drop(&mut self) {
+        // Closing is not enough while a child process that is just starting shares the handle.
+        let _ = self.lock.unlock();
+    }
+}
