@@ -106,6 +106,5 @@ fn show_open_actions(run: &Run) -> Result<()> {
 
 /// A model's text must not send commands to the terminal.
 fn print(text: impl ToString) -> Result<()> {
-    let text = text.to_string().replace(|c: char| c.is_control() && c != '\n', " ");
-    Ok(writeln!(std::io::stdout(), "{text}")?)
+    Ok(writeln!(std::io::stdout(), "{}", agent_tools::printable(&text.to_string()))?)
 }

@@ -136,7 +136,7 @@ pub use price::Price;
 pub use search_notes::search_notes;
 pub use search_travel::search_travel;
 pub use tavily::{Hit, Tavily, Topic};
-pub use text::{cut, nearest};
+pub use text::{cut, nearest, printable};
 pub use tool::Tool;
 pub use web_search::web_search;
 

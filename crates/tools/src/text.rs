@@ -17,6 +17,25 @@ pub fn cut(text: &str, bytes: usize) -> String {
     format!("{}{CUT_MARK}", &text[..text.floor_char_boundary(bytes)])
 }
 
+/// Makes text from a model or a web page safe to print, by spelling out each character that a
+/// terminal would act on. The spelling is JSON's, so JSON output stays valid.
+///
+/// ```
+/// assert_eq!(agent_tools::printable("\x1b[2J"), r"\u001b[2J");
+/// ```
+pub fn printable(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for c in text.replace("\r\n", "\n").chars() {
+        let reorders_text = matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+        if reorders_text || (c.is_control() && !matches!(c, '\n' | '\t')) {
+            shown += &format!("\\u{:04x}", u32::from(c));
+        } else {
+            shown.push(c);
+        }
+    }
+    shown
+}
+
 /// The three choices most like `wanted`, quoted, so that a miss gives the model something to try.
 ///
 /// ```

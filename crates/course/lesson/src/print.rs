@@ -8,6 +8,7 @@ use std::{
     sync::atomic::{AtomicBool, Ordering},
 };
 
+use agent_tools::printable;
 use anstyle::{AnsiColor, Style};
 
 use crate::screen::Screen;
@@ -43,14 +44,14 @@ macro_rules! note {
 
 /// Prints a heading in the result.
 pub fn heading(text: &str) {
-    to_stdout(&format!("{BOLD}== {} =={BOLD:#}", harmless(text)));
+    to_stdout(&format!("{BOLD}== {} =={BOLD:#}", printable(text)));
 }
 
 /// Prints a model's text in the result. Each line gets a bar in its margin, so that none can pass
 /// for a heading or a receipt of the program's.
 pub fn model_says(text: &str) {
     let screen = Screen::of(console::Term::stdout());
-    for line in harmless(text).replace('\t', "    ").lines() {
+    for line in printable(text).replace('\t', "    ").lines() {
         // If the terminal wrapped the line, the rest of it would have no bar.
         let rows = screen.map_or(vec![line], |screen| screen.wrap(line, MARGIN.chars().count()));
         rows.iter().for_each(|row| to_stdout(format!("{MARGIN}{row}").trim_end()));
@@ -59,7 +60,7 @@ pub fn model_says(text: &str) {
 
 /// Puts a question to the user, on stderr.
 pub fn prompt(text: &str) {
-    to_stderr(&format!("{BOLD}{}{BOLD:#}", harmless(text)));
+    to_stderr(&format!("{BOLD}{}{BOLD:#}", printable(text)));
 }
 
 /// Whether a line of the result has found that nobody is reading any more.
@@ -69,12 +70,12 @@ pub fn output_is_closed() -> bool {
 
 /// What `say!` calls.
 pub fn print_result(text: &str) {
-    to_stdout(&harmless(text));
+    to_stdout(&printable(text));
 }
 
 /// What `note!` calls.
 pub fn print_note(text: &str) {
-    to_stderr(&format!("{DIM}{}{DIM:#}", harmless(text)));
+    to_stderr(&format!("{DIM}{}{DIM:#}", printable(text)));
 }
 
 /// As [`model_says`], for the next piece of a streamed reply. Whatever comes next ends its line.
@@ -89,7 +90,7 @@ pub(crate) fn piece_of_note(text: &str) {
 fn with_margin(piece: &str) -> String {
     let starts_a_line = OPEN_LINE.lock().is_ok_and(|open| open.is_none());
     let margin = if starts_a_line { MARGIN } else { "" };
-    format!("{margin}{}", harmless(piece).replace('\n', &format!("\n{MARGIN}")))
+    format!("{margin}{}", printable(piece).replace('\n', &format!("\n{MARGIN}")))
 }
 
 /// A failure is left for the next whole line to report.
@@ -108,7 +109,7 @@ pub(crate) fn end_line() {
 
 pub(crate) fn print_error(text: &str) {
     let red = AnsiColor::Red.on_default().bold();
-    to_stderr(&format!("{red}error:{red:#} {}", harmless(text)));
+    to_stderr(&format!("{red}error:{red:#} {}", printable(text)));
 }
 
 fn to_stdout(line: &str) {
@@ -130,18 +131,4 @@ pub(crate) fn to_stderr(line: &str) {
     end_line();
     // There is nowhere left to report a failure of this.
     let _ = writeln!(anstream::stderr(), "{line}");
-}
-
-/// Spells out what a terminal would act on. The spelling is JSON's, so JSON output stays valid.
-pub(crate) fn harmless(text: &str) -> String {
-    let mut shown = String::with_capacity(text.len());
-    for c in text.replace("\r\n", "\n").chars() {
-        let reorders_text = matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-        if reorders_text || (c.is_control() && !matches!(c, '\n' | '\t')) {
-            shown += &format!("\\u{:04x}", u32::from(c));
-        } else {
-            shown.push(c);
-        }
-    }
-    shown
 }

@@ -3,9 +3,10 @@
 use std::time::Duration;
 
 use agent_loop::{Event, Message};
+use agent_tools::printable;
 use anstyle::{AnsiColor, Style};
 
-use crate::print::{BOLD, DIM, harmless, to_stderr};
+use crate::print::{BOLD, DIM, to_stderr};
 
 const SENT: Style = AnsiColor::Blue.on_default();
 const MODEL: Style = AnsiColor::Magenta.on_default();
@@ -106,14 +107,14 @@ pub(crate) fn http(event: &agent_http::Event<'_>) {
 }
 
 fn row(style: Style, mut label: &str, text: &str) {
-    for line in harmless(text).lines().flat_map(wrap) {
+    for line in printable(text).lines().flat_map(wrap) {
         to_stderr(format!("  {style}{label:LABEL_WIDTH$}{style:#}{line}").trim_end());
         label = "";
     }
 }
 
 fn aside(text: &str) {
-    to_stderr(&format!("  {:LABEL_WIDTH$}{DIM}{}{DIM:#}", "", harmless(text)));
+    to_stderr(&format!("  {:LABEL_WIDTH$}{DIM}{}{DIM:#}", "", printable(text)));
 }
 
 fn wrap(mut line: &str) -> Vec<&str> {
