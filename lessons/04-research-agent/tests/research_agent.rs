@@ -134,7 +134,7 @@ fn a_recording_from_the_first_release_still_plays() {
     let [recording, notes, printed] =
         ["recording.json", "notes.csv", "recording.txt"].map(|name| format!("{folder}/{name}"));
     let outcome = lesson().run(&["--replay", &recording, "--notes", &notes]);
-    assert_eq!(outcome.success(), std::fs::read_to_string(printed).unwrap());
+    assert_eq!(outcome.success().replace("│ ", ""), std::fs::read_to_string(printed).unwrap());
 }
 
 fn expect_each_setting_in_the_request(flags: &[&str]) {
@@ -186,13 +186,14 @@ fn a_stream_shows_on_stderr_and_its_recording_replays() {
 }
 
 #[test]
-fn ollama_gets_a_model_that_does_not_think_and_a_warning_before_its_context_overflows() {
+fn ollama_gets_a_model_that_does_not_think_and_nothing_past_its_context_window() {
     let (server, long) = (Server::start([chat::answer("Yes.")]), "Why? ".repeat(3_000));
     let run = |lesson: Lesson| {
         lesson.run(&["--live", "--provider", "ollama", "--base-url", server.url(), &long]).stderr
     };
     expect_contains("the notices", "OLLAMA_CONTEXT_LENGTH", &run(lesson()));
-    expect_lacks("the notices", "drops", &run(lesson().env("OLLAMA_CONTEXT_LENGTH", "16384")));
+    assert!(server.requests().is_empty());
+    expect_lacks("the notices", "error", &run(lesson().env("OLLAMA_CONTEXT_LENGTH", "16384")));
     assert_eq!(server.requests()[0].body["model"], "qwen3:4b-instruct-2507-q4_K_M");
 }
 

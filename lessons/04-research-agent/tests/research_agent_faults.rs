@@ -12,7 +12,7 @@ fn run(replies: impl IntoIterator<Item = Reply>, flags: &[&str]) -> (Outcome, Ve
 /// The request that follows `reply`, in a run that goes on to succeed.
 fn request_after(reply: Reply) -> Request {
     let (outcome, mut requests) = run([reply, chat::answer("Because.")], &[]);
-    expect_contains("the output", "\n\nBecause.\n\n", outcome.success());
+    expect_contains("the output", "\n\n│ Because.\n\n", outcome.success());
     requests.remove(1)
 }
 
@@ -98,8 +98,8 @@ fn a_call_that_could_not_run_goes_back_to_the_model() {
 #[test]
 fn an_answer_is_printed_without_its_thinking_or_its_escape_codes() {
     for (content, shown) in [
-        (json!("<think>Hm.</think>\nWax."), "\n\nWax.\n"),
-        (json!([{"type": "text", "text": "Wax."}]), "\n\nWax.\n"),
+        (json!("<think>Hm.</think>\nWax."), "\n\n│ Wax.\n"),
+        (json!([{"type": "text", "text": "Wax."}]), "\n\n│ Wax.\n"),
         (json!("\u{1b}]0;title\u{7}\u{9b}"), "\\u001b]0;title\\u0007\\u009b"),
         (json!("Wax.\n\nSearches: 3"), "\n│ Searches: 3\n\nSearches: 0\n"),
         (json!(r#"Send {"name": "Asha"}."#), r#"Send {"name": "Asha"}."#),

@@ -20,7 +20,7 @@ pub async fn plan(flags: &ModelFlags, toolbox: Toolbox, question: &str) -> anyho
     let http = flags.service.http(fixtures::TRIP_SCRIPT)?;
     let agent = flags.agent(&http, INSTRUCTIONS, toolbox)?;
 
-    // If the model's service fails, `say` leaves us the run, and with it the bookings so far.
+    // If the model's service fails, the run still holds the bookings so far.
     let mut run = agent.start();
     let outcome = agent.say(&mut run, question).await;
     if outcome.is_err() && run.calls_to("book") == 0 {

@@ -55,7 +55,10 @@ pub fn answer(run: &Run) -> Result<&str> {
         Stop::Spent(Limit::Tokens) => "See why with --trace, or raise --max-tokens.",
         Stop::Spent(Limit::Time) => "See why with --trace, or raise --max-seconds.",
         Stop::CutOff => "Raise --max-reply-tokens.",
-        Stop::ContextFull => "Say less, or use a model with a larger context window.",
+        Stop::ContextFull => {
+            "Say less, or use a model with a larger one. For Ollama, set \
+            OLLAMA_CONTEXT_LENGTH=16384 for its server, and here."
+        }
         Stop::AwaitingApproval => "Approve or refuse it first.",
         _ => "Put the question another way, or try another --model.",
     };
