@@ -1,5 +1,6 @@
 //! The loop, and the ways into it.
 
+use agent_tools::Image;
 use tracing::Instrument;
 
 use crate::{Agent, Cause, Error, Event, Message, Run, RunError, Stop, Turn, next::Next, spans};
@@ -11,12 +12,23 @@ impl Agent {
     /// After an error, or if this future is dropped, `run` still holds all that was said, done
     /// and spent. You can save it, [resume](Agent::resume) it, or say something else.
     pub async fn say(&self, run: &mut Run, text: &str) -> Result<(), Error> {
+        self.say_with_images(run, text, &[]).await
+    }
+
+    /// As [`Agent::say`], with pictures for the model to look at. A model that cannot see them
+    /// is an error.
+    pub async fn say_with_images(
+        &self,
+        run: &mut Run,
+        text: &str,
+        images: &[Image],
+    ) -> Result<(), Error> {
         if run.stop == Stop::AwaitingApproval || !run.waiting().is_empty() {
             return Err(RunError::AwaitingApproval.into());
         }
         let mut turn = self.take_up(run)?;
         self.finish_interrupted_actions(&mut turn).await?;
-        turn.run.start_turn(text);
+        turn.run.start_turn(text, images);
         self.work(turn).await
     }
 
@@ -91,12 +103,12 @@ impl Agent {
             let (text, next) = self.ask_model(turn).await?;
             match next {
                 Next::Answer => {
-                    turn.run.messages.push(Message::Assistant(text.clone(), vec![]));
+                    turn.add_reply(text.clone());
                     return Ok(Stop::Answered(text));
                 }
                 Next::Calls(calls) => turn.run.add_calls(text, calls),
                 Next::SendBack(reason) => {
-                    turn.run.messages.push(Message::Assistant(text, vec![]));
+                    turn.add_reply(text);
                     turn.run.messages.push(Message::User(reason));
                 }
                 Next::Stop(reason) => return Ok(reason),

@@ -5,8 +5,8 @@ use std::sync::Mutex;
 use agent_http::RefusalKind;
 
 use crate::{
-    Agent, Cause, Error, Event, Flow, Hook, Limit, Message, ModelError, Request, Spent, Stop,
-    ToolChoice, Turn, estimate,
+    Agent, Cause, Error, Event, Flow, Hook, Limit, Message, Request, Spent, Stop, ToolChoice, Turn,
+    estimate,
     lock::lock,
     next::Next,
     thinking::{self, Speech},
@@ -100,7 +100,8 @@ impl Agent {
         let listener = |piece: &str| _ = show(&lock(&speech).hear(piece));
         let listener = model.is_streamed.then_some(&listener as _);
         let request = Request { listener, ..model.request(messages, &tools, tool_choice) };
-        let (reply, usage, elapsed) = turn.send(model, request, prompt_tokens).await?;
+        let (mut reply, usage, elapsed) = turn.send(model, request, prompt_tokens).await?;
+        turn.reasoning = reply.reasoning.take();
         // A recording, or a server that ignores `stream`, gives all its text at once.
         if model.is_streamed && !lock(&speech).has_begun {
             show(thinking::said(&reply.text));
@@ -144,6 +145,8 @@ impl Agent {
         if answer != said || !matches!(flow, Ok(Flow::Pass)) {
             turn.tell(Event::Withdrawn(&said));
         }
+        // It may hold the very words that a hook has taken out.
+        turn.reasoning.take_if(|_| answer != said);
         let next = match flow? {
             Flow::Pass => Next::Answer,
             Flow::SendBack(reason) => {
@@ -157,5 +160,5 @@ impl Agent {
 }
 
 fn is_too_large(error: &Error) -> bool {
-    matches!(&error.cause, Cause::Model(ModelError::Refused(it)) if it.kind == RefusalKind::TooBig)
+    matches!(&error.cause, Cause::Model(it) if it.refusal_kind() == Some(RefusalKind::TooBig))
 }

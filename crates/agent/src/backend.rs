@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde_json::{Map, Value};
 
-use crate::{Message, ModelError, ToolCall, Usage};
+use crate::{Message, ModelError, Notice, Reasoning, ToolCall, Usage};
 
 /// Whatever answers for a [`Model`](crate::Model). Its `Display` names it, and shows no secret.
 ///
@@ -13,8 +13,13 @@ use crate::{Message, ModelError, ToolCall, Usage};
 #[async_trait::async_trait]
 pub trait Backend: fmt::Display + Send + Sync {
     /// The model's next reply. Dropping the future should stop the work. A setting that cannot
-    /// be honoured is an error.
+    /// be honoured is an error, and so is an image that cannot be seen: [`ModelError::NoImages`].
     async fn reply(&self, request: Request<'_>) -> Result<Reply, ModelError>;
+
+    /// The size of the model's context window, if it is known.
+    fn context_tokens(&self) -> Option<u64> {
+        None
+    }
 }
 
 /// All that a model is given for one step.
@@ -32,6 +37,8 @@ pub struct Request<'a> {
     /// The most tokens that the reply may take.
     pub max_tokens: u64,
     pub(crate) listener: Option<&'a (dyn Fn(&str) + Send + Sync)>,
+    /// Whether another model will be asked if this one fails.
+    pub(crate) has_spare: bool,
 }
 
 /// How a model writes its replies. What is left out is the model's to decide.
@@ -75,6 +82,10 @@ pub struct Reply {
     pub finish: Finish,
     /// The tokens that the step took, if they were counted.
     pub usage: Option<Usage>,
+    /// What had to give way for the request to be answered.
+    pub notices: Vec<Notice>,
+    /// What it thought, if it made no call. Otherwise that is kept with the first call.
+    pub(crate) reasoning: Option<Box<Reasoning>>,
 }
 
 /// Why a model stopped writing.

@@ -2,14 +2,32 @@
 
 use serde_json::Value;
 
-use crate::{Message, Reply, Usage};
+use crate::{Message, Reasoning, Reply, Usage};
 
 /// A rule of thumb for English text.
 pub(crate) const BYTES_A_TOKEN: usize = 4;
 
+/// Services scale a picture down to about this many, whatever its size in bytes.
+const IMAGE_TOKENS: usize = 1_600;
+
 pub(crate) fn prompt(messages: &[Message], tools: &[Value]) -> u64 {
-    let messages = messages.iter().map(|message| message.to_json().to_string());
-    tokens_in(messages.chain(tools.iter().map(Value::to_string)).map(|part| part.len()).sum())
+    let tools = tools.iter().map(|tool| tool.to_string().len());
+    tokens_in(messages.iter().map(bytes_in).chain(tools).fold(0, usize::saturating_add))
+}
+
+/// The length of a text that would take as many tokens.
+fn bytes_in(message: &Message) -> usize {
+    let thought = |it: &Reasoning| (it.tokens.unwrap_or(0).min(1 << 20) as usize) * BYTES_A_TOKEN;
+    let written = || message.to_json().to_string().len();
+    match message {
+        Message::Image(_) => IMAGE_TOKENS * BYTES_A_TOKEN,
+        Message::Reasoning(reasoning) => thought(reasoning),
+        Message::Assistant(_, calls) => {
+            written()
+                + calls.iter().filter_map(|it| it.reasoning.as_deref()).map(thought).sum::<usize>()
+        }
+        _ => written(),
+    }
 }
 
 pub(crate) fn usage(prompt_tokens: u64, reply: &Reply) -> Usage {

@@ -6,7 +6,7 @@ use agent_tools::Tool;
 use serde::{Serialize, Serializer};
 use serde_json::json;
 
-use crate::{Called, Message, Run, ToolCall, Usage};
+use crate::{Called, Message, Notice, Run, ToolCall, Usage};
 
 pub(crate) type Observer = Arc<dyn Fn(Event<'_>) + Send + Sync>;
 
@@ -44,6 +44,8 @@ pub enum Event<'a> {
     HookAsked { messages: &'a [Message], text: &'a str, usage: Usage, elapsed: Duration },
     /// This turn's results do not fit the context window, so each is sent cut to this size.
     ResultsCut { bytes: usize },
+    /// Something had to give way for a request to be answered, such as the tool choice.
+    Notice(&'a Notice),
     /// An event of the [agent that is working on](crate::Agent::into_tool) `call`.
     Within { call: &'a ToolCall, event: &'a Event<'a> },
 }

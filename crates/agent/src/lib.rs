@@ -39,6 +39,7 @@
 //! | Deal with an action that failed | [`Run::open_actions`], [`Run::retry`], [`Run::settle`] |
 //! | Tell tools whose call it is | [`Agent::with_context`] |
 //! | Make one agent another's tool | [`Agent::into_tool`] |
+//! | Fall back to a second model, or wrap one | [`Model::or`], [`Model::wrap`] |
 //! | Test with no network, or add a kind of model | [`Model::from_fn`], [`Backend`] |
 //!
 //! Turns, requests and calls are `tracing` spans, named by OpenTelemetry's GenAI conventions.
@@ -76,6 +77,7 @@ mod estimate;
 mod langchain;
 mod model;
 mod next;
+mod notice;
 mod thinking;
 mod usage;
 mod written_call;
@@ -101,8 +103,9 @@ pub use budget::{Budget, Limit, Spent};
 pub use error::{Cause, Error};
 pub use event::Event;
 pub use hook::{Flow, Hook};
-pub use message::{Message, ToolCall};
-pub use model::{Model, Provider};
+pub use message::{Message, Reasoning, ToolCall};
+pub use model::{Api, Model, Provider, Wrapper};
+pub use notice::Notice;
 pub use run::{Action, ActionState, Called, Run, RunError};
 pub use runs::Runs;
 pub use stop::Stop;

@@ -1,14 +1,15 @@
-//! The conversation, and how it is written on the wire.
+//! The messages of a conversation.
 
 use std::collections::HashSet;
 
-use agent_tools::cut;
+use agent_tools::{Image, cut};
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value, json};
+use serde_json::{Map, Value};
 
 /// One message of a conversation.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Message {
     /// The agent's instructions.
     System(String),
@@ -18,6 +19,10 @@ pub enum Message {
     Assistant(String, Vec<ToolCall>),
     /// A call's id, and its result.
     Tool(String, String),
+    /// A picture that belongs to the `User` or `Tool` message before it.
+    Image(Image),
+    /// What the model thought before the `Assistant` message that comes next, which has no calls.
+    Reasoning(Box<Reasoning>),
 }
 
 /// A model's request to run a tool.
@@ -29,19 +34,26 @@ pub struct ToolCall {
     pub name: String,
     /// The arguments as the model wrote them, which may not be valid JSON.
     pub arguments: String,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(crate) echo: Option<Box<Echo>>,
+    /// Kept here, it stays with the call through any trimming.
+    #[serde(rename = "echo", default, skip_serializing_if = "Option::is_none")]
+    pub(crate) reasoning: Option<Box<Reasoning>>,
 }
 
-/// What a server sent with a call, and wants back unchanged.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Echo {
-    pub server: Option<String>,
-    pub model: String,
+/// What a model sent beside its reply, and wants back unchanged: its reasoning, which may be
+/// encrypted or signed. It goes to no other model.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Reasoning {
+    pub(crate) server: Option<String>,
+    pub(crate) model: String,
     /// Gemini's `extra_content`.
-    pub signature: Value,
-    /// Fields of the call's message.
-    pub reasoning: Map<String, Value>,
+    #[serde(default, skip_serializing_if = "Value::is_null")]
+    pub(crate) signature: Value,
+    /// Fields of the reply, under the names that its format gives them.
+    #[serde(rename = "reasoning")]
+    pub(crate) fields: Map<String, Value>,
+    /// Its size, if the service said. The length of encrypted text is no guide to that.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) tokens: Option<u64>,
 }
 
 /// The ids of a conversation's calls. It reads each message once, however long that grows.
@@ -77,23 +89,18 @@ impl FromIterator<String> for CallIds {
 }
 
 impl Message {
-    /// The message in OpenAI's chat format, with only the fields that every provider knows.
-    pub fn to_json(&self) -> Value {
+    /// What it says. An image or reasoning says nothing.
+    pub fn text(&self) -> Option<&str> {
         match self {
-            Self::System(text) => json!({"role": "system", "content": text}),
-            Self::User(text) => json!({"role": "user", "content": text}),
-            Self::Tool(id, text) => json!({"role": "tool", "tool_call_id": id, "content": text}),
-            Self::Assistant(text, calls) => {
-                let mut message = json!({"role": "assistant"});
-                if !text.is_empty() || calls.is_empty() {
-                    message["content"] = text.as_str().into();
-                }
-                if !calls.is_empty() {
-                    message["tool_calls"] = calls.iter().map(ToolCall::to_json).collect();
-                }
-                message
-            }
+            Self::System(text) | Self::User(text) => Some(text),
+            Self::Assistant(text, _) | Self::Tool(_, text) => Some(text),
+            Self::Image(_) | Self::Reasoning(_) => None,
         }
+    }
+
+    /// Whether it is a picture.
+    pub fn is_image(&self) -> bool {
+        matches!(self, Self::Image(_))
     }
 }
 
@@ -101,19 +108,18 @@ impl ToolCall {
     /// A call with no id yet. The loop gives it one.
     pub fn new(name: &str, arguments: impl Into<String>) -> Self {
         let (name, arguments) = (cut(name.trim(), 200), arguments.into());
-        Self { id: String::new(), name, arguments, echo: None }
+        Self { id: String::new(), name, arguments, reasoning: None }
     }
 
-    /// A provider refuses a history that holds an illegal name or broken arguments, even its own.
-    fn to_json(&self) -> Value {
-        let is_object = serde_json::from_str::<Map<String, Value>>(&self.arguments).is_ok();
-        let arguments = if is_object { &self.arguments } else { "{}" };
+    /// A provider refuses a history that holds an illegal name, even one that its model wrote.
+    pub(crate) fn wire_name(&self) -> String {
         let legal = |c: char| if c.is_ascii_alphanumeric() || c == '-' { c } else { '_' };
-        let name: String = self.name.chars().take(64).map(legal).collect();
-        json!({
-            "id": self.id,
-            "type": "function",
-            "function": {"name": format!("{name:_<1}"), "arguments": arguments},
-        })
+        format!("{:_<1}", self.name.chars().take(64).map(legal).collect::<String>())
+    }
+
+    /// It refuses broken arguments too.
+    pub(crate) fn wire_arguments(&self) -> &str {
+        let is_object = serde_json::from_str::<Map<String, Value>>(&self.arguments).is_ok();
+        if is_object { &self.arguments } else { "{}" }
     }
 }

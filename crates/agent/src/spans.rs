@@ -17,6 +17,9 @@ pub(crate) fn agent(model: &Model, run: &Run) -> Span {
         gen_ai.conversation.id = run.id(),
         gen_ai.usage.input_tokens = Empty,
         gen_ai.usage.output_tokens = Empty,
+        gen_ai.usage.cache_read.input_tokens = Empty,
+        gen_ai.usage.reasoning.output_tokens = Empty,
+        otel.status_code = Empty,
         "error.type" = Empty,
     )
 }
@@ -29,11 +32,14 @@ pub(crate) fn chat(model: &Model, request: &Request<'_>) -> Span {
         gen_ai.operation.name = "chat",
         gen_ai.provider.name = model.names().0,
         gen_ai.request.model = model.names().1,
-        gen_ai.request.max_tokens = request.max_tokens,
+        gen_ai.request.max_tokens = integer(request.max_tokens),
         gen_ai.request.temperature = request.settings.temperature,
-        gen_ai.request.seed = request.settings.seed,
+        gen_ai.request.seed = request.settings.seed.map(integer),
         gen_ai.usage.input_tokens = Empty,
         gen_ai.usage.output_tokens = Empty,
+        gen_ai.usage.cache_read.input_tokens = Empty,
+        gen_ai.usage.reasoning.output_tokens = Empty,
+        otel.status_code = Empty,
         "error.type" = Empty,
     )
 }
@@ -45,17 +51,26 @@ pub(crate) fn tool(call: &ToolCall) -> Span {
         gen_ai.operation.name = "execute_tool",
         gen_ai.tool.name = call.name,
         gen_ai.tool.call.id = call.id,
+        otel.status_code = Empty,
         "error.type" = Empty,
     )
 }
 
 pub(crate) fn record_usage(span: &Span, usage: Usage) {
-    span.record("gen_ai.usage.input_tokens", usage.prompt_tokens);
-    span.record("gen_ai.usage.output_tokens", usage.completion_tokens);
+    span.record("gen_ai.usage.input_tokens", integer(usage.prompt_tokens));
+    span.record("gen_ai.usage.output_tokens", integer(usage.completion_tokens));
+    span.record("gen_ai.usage.cache_read.input_tokens", integer(usage.cached_tokens));
+    span.record("gen_ai.usage.reasoning.output_tokens", integer(usage.reasoning_tokens));
+}
+
+/// OpenTelemetry has no unsigned integer, and its exporter would make a string of one.
+fn integer(count: u64) -> i64 {
+    count.try_into().unwrap_or(i64::MAX)
 }
 
 /// Only the variant's name: the rest can quote a prompt.
 pub(crate) fn record_error(span: &Span, error: &impl Debug) {
     let error = format!("{error:?}");
+    span.record("otel.status_code", "ERROR");
     span.record("error.type", error.split(|c: char| !c.is_alphanumeric()).next());
 }

@@ -142,18 +142,19 @@ fn is_from_user(message: &Message) -> bool {
 /// Drops each message whose calls lack a result, and each result that lacks its call.
 pub(crate) fn without_loose_ends(view: Vec<Message>) -> Vec<Message> {
     let mut kept = Vec::with_capacity(view.len());
-    // Each group is one message, and the results that follow it.
-    for group in view.chunk_by(|_, next| matches!(next, Message::Tool(..))) {
+    // Each group is one message, and the results and images that follow it.
+    for group in view.chunk_by(|_, next| matches!(next, Message::Tool(..) | Message::Image(_))) {
+        let parts: Vec<&[Message]> = group.chunk_by(|_, next| next.is_image()).collect();
         let calls = match &group[0] {
-            Message::Tool(..) => continue,
+            Message::Tool(..) | Message::Image(_) => continue,
             Message::Assistant(_, calls) => &calls[..],
             _ => &[],
         };
         let results = calls.iter().map(|call| {
-            group.iter().find(|result| matches!(result, Message::Tool(id, _) if *id == call.id))
+            parts.iter().find(|part| matches!(&part[0], Message::Tool(id, _) if *id == call.id))
         });
         if let Some(results) = results.collect::<Option<Vec<_>>>() {
-            kept.extend([&group[0]].into_iter().chain(results).cloned());
+            kept.extend([&parts[0]].into_iter().chain(results).copied().flatten().cloned());
         }
     }
     kept

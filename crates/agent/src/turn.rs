@@ -8,9 +8,9 @@ use tokio::time::timeout;
 use tracing::Instrument;
 
 use crate::{
-    Budget, Error, Event, Limit, Message, Model, ModelError, Proposal, Reply, Request, Run, Spent,
-    Stop, ToolCall, ToolChoice, Usage, Verdict, approval::Approver, estimate, parent::Parent,
-    setup::Setup, spans, thinking,
+    Budget, Error, Event, Limit, Message, Model, ModelError, Proposal, Reasoning, Reply, Request,
+    Run, Spent, Stop, ToolCall, ToolChoice, Usage, Verdict, approval::Approver, estimate,
+    parent::Parent, setup::Setup, spans, thinking,
 };
 
 /// One turn of a conversation: all the steps from the user's message to the answer.
@@ -21,11 +21,13 @@ pub struct Turn<'a> {
     pub(crate) run: &'a mut Run,
     /// The calls that hooks have asked for, which come before the next request.
     pub(crate) queued: Vec<ToolCall>,
+    /// What the model thought before its latest reply, until that reply is added to the run.
+    pub(crate) reasoning: Option<Box<Reasoning>>,
 }
 
 impl<'a> Turn<'a> {
     pub(crate) fn new(setup: &'a Setup, run: &'a mut Run) -> Self {
-        Self { setup, run, queued: Vec::new() }
+        Self { setup, run, queued: Vec::new(), reasoning: None }
     }
 
     /// The conversation so far.
@@ -99,6 +101,12 @@ impl<'a> Turn<'a> {
         ((window - reply) / 4 * 3).saturating_sub(estimate::prompt(&[], &tools.definitions()))
     }
 
+    /// Adds a reply that has no calls.
+    pub(crate) fn add_reply(&mut self, text: String) {
+        self.run.messages.extend(self.reasoning.take().map(Message::Reasoning));
+        self.run.messages.push(Message::Assistant(text, vec![]));
+    }
+
     pub(crate) fn tell(&self, event: Event<'_>) {
         (self.setup.observer)(event);
     }
@@ -146,6 +154,7 @@ impl<'a> Turn<'a> {
         })?;
         reply.usage.iter().for_each(|&usage| spans::record_usage(&span, usage));
         bill.usage = reply.usage.unwrap_or_else(|| estimate::usage(prompt_tokens, &reply));
+        reply.notices.iter().for_each(|notice| (self.setup.observer)(Event::Notice(notice)));
         Ok((reply, bill.usage, bill.started.elapsed()))
     }
 

@@ -14,6 +14,12 @@ pub struct Usage {
     pub completion_tokens: u64,
     /// Both, and any thinking that the service counts apart.
     pub total_tokens: u64,
+    /// Those of `prompt_tokens` that the service had in its cache, which cost less.
+    #[serde(default)]
+    pub cached_tokens: u64,
+    /// Those that the model spent on thinking, if the service says.
+    #[serde(default)]
+    pub reasoning_tokens: u64,
     /// Whether some of it was guessed from the text's length, because a reply gave no count.
     pub estimated: bool,
 }
@@ -22,7 +28,7 @@ impl Usage {
     /// A count that a model has made.
     pub fn new(prompt_tokens: u64, completion_tokens: u64) -> Self {
         let total_tokens = prompt_tokens.saturating_add(completion_tokens);
-        Self { prompt_tokens, completion_tokens, total_tokens, estimated: false }
+        Self { prompt_tokens, completion_tokens, total_tokens, ..Self::default() }
     }
 }
 
@@ -31,6 +37,8 @@ impl AddAssign for Usage {
         self.prompt_tokens = self.prompt_tokens.saturating_add(more.prompt_tokens);
         self.completion_tokens = self.completion_tokens.saturating_add(more.completion_tokens);
         self.total_tokens = self.total_tokens.saturating_add(more.total_tokens);
+        self.cached_tokens = self.cached_tokens.saturating_add(more.cached_tokens);
+        self.reasoning_tokens = self.reasoning_tokens.saturating_add(more.reasoning_tokens);
         self.estimated = self.estimated || more.estimated;
     }
 }

@@ -14,20 +14,23 @@ use backon::{ExponentialBuilder, Retryable};
 use serde_json::Value;
 
 use crate::{
-    Endpoint, Error, Refusal, Tape,
-    network::{Listener, Network, Response},
+    Endpoint, Error, Protocol, Refusal, Tape,
+    network::{Network, Post, Response},
+    protocol::PlainJson,
     recorder::Recorder,
 };
 
-/// Four more tries, after 0.5, 1, 2 and 4 s unless the service names a wait.
-const RETRIES: ExponentialBuilder =
-    ExponentialBuilder::new().with_min_delay(Duration::from_millis(500)).with_max_times(4);
+/// Each wait is twice the last, unless the service names one.
+const WAITS: ExponentialBuilder = ExponentialBuilder::new()
+    .with_min_delay(Duration::from_millis(500))
+    .with_max_delay(Duration::from_secs(30));
 
 /// The way out to every service. Clones share their connections and their tape.
 #[derive(Clone)]
 pub struct Http {
     mode: Arc<Mode>,
     timeout: Option<Duration>,
+    retries: usize,
     observer: Arc<dyn Fn(Event<'_>) + Send + Sync>,
 }
 
@@ -45,8 +48,8 @@ enum Mode {
 pub enum Event<'a> {
     /// A request is about to be sent, or looked up on the tape.
     Request { endpoint: &'a Endpoint, body: &'a Value },
-    /// A reply has arrived.
-    Reply { status: u16, elapsed: Duration },
+    /// A reply has arrived, with any key taken out. One from a tape has no `elapsed`.
+    Reply { status: u16, body: &'a Value, elapsed: Option<Duration> },
     /// A try has failed, and the next comes after `wait`.
     Retry { error: &'a Error, wait: Duration },
 }
@@ -78,12 +81,19 @@ impl Http {
     }
 
     fn new(mode: Mode) -> Self {
-        Self { mode: Arc::new(mode), timeout: None, observer: Arc::new(|_| {}) }
+        Self { mode: Arc::new(mode), timeout: None, retries: 4, observer: Arc::new(|_| {}) }
     }
 
     /// Sets how long one try may take, or how long a stream may be silent.
     pub fn with_timeout(mut self, timeout: Duration) -> Self {
         self.timeout = Some(timeout);
+        self
+    }
+
+    /// Sets how many more tries follow a rate limit or a passing fault. The default is 4, after
+    /// 0.5, 1, 2 and 4 s.
+    pub fn with_retries(mut self, retries: usize) -> Self {
+        self.retries = retries;
         self
     }
 
@@ -108,32 +118,33 @@ impl Http {
 
     /// Posts `body` and returns the JSON object that came back.
     pub async fn post(&self, endpoint: &Endpoint, body: &Value) -> Result<Value, Error> {
-        self.post_streamed(endpoint, body, &|_| {}).await
+        self.post_with(endpoint, body, &PlainJson).await
     }
 
-    /// As [`Http::post`], for a chat request that may be answered with a stream.
+    /// As [`Http::post`], for an API that has streams or errors of its own.
     ///
-    /// `listener` gets the text as it comes, and the result is the whole completion, which is
-    /// also what a recording keeps. A reply that is not streamed gives `listener` nothing.
-    pub async fn post_streamed(
+    /// `protocol` is shown a stream's text as it comes. The result is the whole reply, which is
+    /// also what a recording keeps.
+    pub async fn post_with(
         &self,
         endpoint: &Endpoint,
         body: &Value,
-        listener: &(dyn Fn(&str) + Send + Sync),
+        protocol: &dyn Protocol,
     ) -> Result<Value, Error> {
         (self.observer)(Event::Request { endpoint, body });
+        let post = Post { endpoint, body, protocol };
         match &*self.mode {
             Mode::Offline => Err(Error::Offline { service: endpoint.service.clone() }),
-            Mode::Live(network) => self.send(network, endpoint, body, listener).await,
+            Mode::Live(network) => self.send(network, post).await,
             Mode::Replay(tape) => {
-                let response = lock(tape).play(body)?;
-                accept(endpoint, body, response)
+                let response = lock(tape).play(&protocol.gist(body))?;
+                self.accept(post, response, None)
             }
             Mode::Record(network, recorder) => {
-                let outcome = self.send(network, endpoint, body, listener).await;
+                let (outcome, gist) = (self.send(network, post).await, protocol.gist(body));
                 match &outcome {
-                    Ok(reply) => lock(recorder).add(body, 200, reply)?,
-                    Err(Error::Refused(no)) => lock(recorder).add(body, no.status, &no.body)?,
+                    Ok(reply) => lock(recorder).add(&gist, 200, reply)?,
+                    Err(Error::Refused(no)) => lock(recorder).add(&gist, no.status, &no.body)?,
                     Err(_) => {}
                 }
                 outcome
@@ -142,9 +153,10 @@ impl Http {
     }
 
     /// If this is recording, adds an exchange that took place elsewhere, as with a local model.
-    pub fn keep(&self, request: &Value, reply: &Value) -> Result<(), Error> {
+    /// `gist` is what [`Protocol::gist`] would give.
+    pub fn keep(&self, gist: &Value, reply: &Value) -> Result<(), Error> {
         match &*self.mode {
-            Mode::Record(_, recorder) => lock(recorder).add(request, 200, reply),
+            Mode::Record(_, recorder) => lock(recorder).add(gist, 200, reply),
             _ => Ok(()),
         }
     }
@@ -157,30 +169,22 @@ impl Http {
         }
     }
 
-    async fn send(
-        &self,
-        network: &Network,
-        endpoint: &Endpoint,
-        body: &Value,
-        listener: Listener<'_>,
-    ) -> Result<Value, Error> {
-        let timeout = self.timeout.or(endpoint.timeout).unwrap_or(Self::DEFAULT_TIMEOUT);
+    async fn send(&self, network: &Network, post: Post<'_>) -> Result<Value, Error> {
+        let timeout = self.timeout.or(post.endpoint.timeout).unwrap_or(Self::DEFAULT_TIMEOUT);
         let has_shown = AtomicBool::new(false);
         let show = |text: &str| {
             if !text.is_empty() {
                 has_shown.store(true, Relaxed);
-                listener(text);
+                post.protocol.show(text);
             }
         };
         let attempt = || async {
             let started = Instant::now();
-            let response = network.send(endpoint, body, timeout, &show).await?;
-            let (status, elapsed) = (response.status, started.elapsed());
-            (self.observer)(Event::Reply { status, elapsed });
-            accept(endpoint, body, response)
+            let response = network.send(post, timeout, &show).await?;
+            self.accept(post, response, Some(started.elapsed()))
         };
         let outcome = attempt
-            .retry(RETRIES)
+            .retry(WAITS.with_max_times(self.retries))
             // A second try would show its text after the first one's.
             .when(|_| !has_shown.load(Relaxed))
             // `backoff` is `None` once the tries are used up, and `None` ends the retrying.
@@ -199,15 +203,19 @@ impl Http {
             outcome => outcome,
         }
     }
-}
 
-fn accept(endpoint: &Endpoint, request: &Value, response: Response) -> Result<Value, Error> {
-    if Refusal::is_in(&response) {
-        Err(Error::Refused(Box::new(Refusal::read(endpoint, request, response))))
-    } else if response.body.is_object() {
-        Ok(response.body)
-    } else {
-        Err(Error::unexpected(endpoint, "a JSON object"))
+    fn accept(
+        &self,
+        post: Post<'_>,
+        response: Response,
+        elapsed: Option<Duration>,
+    ) -> Result<Value, Error> {
+        (self.observer)(Event::Reply { status: response.status, body: &response.body, elapsed });
+        match Refusal::read(post, &response) {
+            Some(refusal) => Err(Error::Refused(refusal.into())),
+            None if response.body.is_object() => Ok(response.body),
+            None => Err(Error::unexpected(post.endpoint, "a JSON object")),
+        }
     }
 }
 

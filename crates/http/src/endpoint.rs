@@ -12,7 +12,9 @@ pub struct Endpoint {
     pub(crate) service: String,
     url: String,
     pub(crate) key: Option<Key>,
+    pub(crate) key_header: Option<&'static str>,
     pub(crate) key_advice: Option<&'static str>,
+    pub(crate) model_kind: &'static str,
     pub(crate) headers: Vec<(&'static str, &'static str)>,
     pub(crate) rate_limit_wait: Option<Duration>,
     pub(crate) timeout: Option<Duration>,
@@ -25,7 +27,9 @@ impl Endpoint {
             service: service.into(),
             url: url.into(),
             key: None,
+            key_header: None,
             key_advice: None,
+            model_kind: "chat",
             headers: Vec::new(),
             rate_limit_wait: None,
             timeout: None,
@@ -38,13 +42,26 @@ impl Endpoint {
         self
     }
 
+    /// Sends the key in this header instead, such as `x-api-key`. The name is in lower case.
+    pub fn with_key_header(mut self, name: &'static str) -> Self {
+        self.key_header = Some(name);
+        self
+    }
+
     /// What to tell the user if the service asks for a key and this endpoint has none.
     pub fn with_key_advice(mut self, advice: &'static str) -> Self {
         self.key_advice = Some(advice);
         self
     }
 
-    /// Sends a fixed header with every request.
+    /// What kind of model to ask the user for, if the service does not know theirs: `chat`,
+    /// unless it is set to another word, such as `embedding`.
+    pub fn with_model_kind(mut self, kind: &'static str) -> Self {
+        self.model_kind = kind;
+        self
+    }
+
+    /// Sends a fixed header with every request. It is not for a key, which must be redacted.
     pub fn with_header(mut self, name: &'static str, value: &'static str) -> Self {
         self.headers.push((name, value));
         self

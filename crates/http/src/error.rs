@@ -2,7 +2,7 @@
 
 use std::{io, path::PathBuf};
 
-use crate::Refusal;
+use crate::{Refusal, RefusalKind};
 
 /// Why a request has no usable reply.
 #[derive(Debug, thiserror::Error)]
@@ -54,6 +54,18 @@ pub enum Error {
     #[error(transparent)]
     Refused(Box<Refusal>),
 
+    /// The service has no such setting, so nothing was sent.
+    #[error("{service} cannot be given {setting}. Leave that setting out.")]
+    NoSetting { service: String, setting: &'static str },
+
+    /// The model takes only text, so nothing was sent.
+    #[error("{model} cannot see images. Name a model with vision, or leave the image out.")]
+    NoImages { model: String },
+
+    /// A request failed, and so did the one that was made in its place.
+    #[error("{first}\nThe spare failed too: {spare}")]
+    Both { first: Box<Error>, spare: Box<Error> },
+
     /// The text is not a [`Tape`](crate::Tape).
     #[error("this is not a script or recording: {0}. Make one by recording a live run.")]
     BadTape(String),
@@ -89,6 +101,28 @@ impl Error {
     /// Wraps any other error, or a message.
     pub fn other(error: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Self {
         Self::Other(error.into())
+    }
+
+    /// What the service meant, if it answered with an error. Of two errors, it is the later one's.
+    pub fn refusal_kind(&self) -> Option<RefusalKind> {
+        match self {
+            Self::Refused(refusal) => Some(refusal.kind),
+            Self::Both { spare, .. } => spare.refusal_kind(),
+            _ => None,
+        }
+    }
+
+    /// Whether the same request might succeed later, or elsewhere: the service is down, slow or
+    /// busy, or an allowance is spent.
+    pub fn may_pass(&self) -> bool {
+        use RefusalKind::{Busy, Quota, RateLimit, Unfinished};
+        match self {
+            Self::Unreachable { .. } | Self::Dropped { .. } => true,
+            Self::BrokenOff { .. } | Self::TimedOut { .. } => true,
+            Self::Refused(no) => matches!(no.kind, Busy | Quota | RateLimit | Unfinished),
+            Self::Both { spare, .. } => spare.may_pass(),
+            _ => false,
+        }
     }
 
     /// A reply that is not what a client `wanted`, such as "a chat completion".

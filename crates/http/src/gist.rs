@@ -1,34 +1,13 @@
-//! The part of a request that its reply depends on, and how two of them differ.
-//!
-//! Hosts, model names, instructions and tool descriptions are left out, so that a learner can
-//! change them without breaking a script.
+//! Compares the [gist](crate::Protocol::gist) of a request with the one that a reply was made for.
 
-use serde_json::{Map, Value, json};
+use serde_json::{Map, Value};
 
 pub(crate) type Gist = Map<String, Value>;
 
-/// For a chat: the `question`, and the `results` that are new since the model last spoke.
-/// For anything else: the request itself.
-pub(crate) fn of(request: &Value) -> Gist {
-    let Some(messages) = request["messages"].as_array() else {
-        let mut fields = request.as_object().cloned().unwrap_or_default();
-        fields.shift_remove("model");
-        return fields;
-    };
-    let question = messages.iter().find(|message| message["role"] == "user");
-    let last_turn = messages.iter().rposition(|message| message["role"] == "assistant");
-    let new = last_turn.map_or(&[][..], |turn| &messages[turn + 1..]);
-    let results = new.iter().map(|message| json!([message["content"]]));
-    Gist::from_iter([
-        ("question".into(), json!(question.map(|message| &message["content"]))),
-        ("results".into(), results.collect()),
-    ])
-}
-
 /// The first way in which `actual` is not what a reply was made for.
-pub(crate) fn difference(expected: &Gist, actual: &Gist) -> Option<String> {
+pub(crate) fn difference(expected: &Gist, actual: &Value) -> Option<String> {
     expected.iter().find_map(|(field, expected)| {
-        let actual = actual.get(field).unwrap_or(&Value::Null);
+        let actual = &actual[field];
         if field == "results" {
             missing_fact(list(expected), list(actual))
         } else {

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use http::HeaderValue;
+use reqwest::header::HeaderValue;
 use serde_json::Value;
 
 use crate::Error;
@@ -44,7 +44,11 @@ impl Key {
 
     /// The value of the `Authorization` header.
     pub(crate) fn bearer(&self) -> Result<HeaderValue, Error> {
-        let header = HeaderValue::try_from(format!("Bearer {}", self.secret)).ok();
+        self.header("Bearer ")
+    }
+
+    pub(crate) fn header(&self, prefix: &str) -> Result<HeaderValue, Error> {
+        let header = HeaderValue::try_from(format!("{prefix}{}", self.secret)).ok();
         let header = header.filter(|_| self.secret.bytes().all(|byte| byte.is_ascii_graphic()));
         let mut header = header.ok_or(Error::BadKey { variable: self.variable })?;
         header.set_sensitive(true);

@@ -26,11 +26,10 @@
 //! | To | Start at |
 //! |---|---|
 //! | Save a live run, to play it back later | [`Http::record`], [`Http::replay`] |
-//! | Read a reply as it is written | [`Http::post_streamed`] |
+//! | Read a stream, or the errors of one API | [`Http::post_with`], [`Protocol`] |
 //! | See each request and retry | [`Http::with_observer`], [`Event`] |
 //! | Tell a bad key from a rate limit, on any service | [`Error::Refused`], [`RefusalKind`] |
 
-mod chunks;
 mod client;
 mod connections;
 mod endpoint;
@@ -38,13 +37,18 @@ mod error;
 mod gist;
 mod key;
 mod network;
+mod protocol;
 mod recorder;
 mod refusal;
+mod split_characters;
+mod stream;
 mod tape;
 
 pub use client::{Event, Http};
+pub use connections::client_builder;
 pub use endpoint::Endpoint;
 pub use error::Error;
 pub use key::{Key, setting};
+pub use protocol::{Assembler, Diagnosis, Protocol};
 pub use refusal::{Refusal, RefusalKind};
 pub use tape::Tape;

@@ -2,24 +2,25 @@
 
 use std::time::{Duration, Instant};
 
-use http::{
-    Request,
-    header::{ACCEPT, AUTHORIZATION, CONTENT_TYPE, RETRY_AFTER},
-};
+use reqwest::header::{AUTHORIZATION, CONTENT_TYPE, HeaderMap, HeaderName, RETRY_AFTER};
 use serde_json::Value;
 
-use crate::{
-    Endpoint, Error,
-    chunks::Chunks,
-    connections::{self, Connections, Failure},
-};
+use crate::{Endpoint, Error, Protocol, connections::Connections, stream::Stream};
 
 const MAX_REPLY_MEBIBYTES: usize = 16;
 /// A stream wraps each token in some hundreds of bytes.
 const MAX_STREAM_MEBIBYTES: usize = 64;
 
 /// Takes a streamed reply's text as it comes.
-pub(crate) type Listener<'a> = &'a (dyn Fn(&str) + Send + Sync);
+type Listener<'a> = &'a (dyn Fn(&str) + Send + Sync);
+
+/// One request.
+#[derive(Clone, Copy)]
+pub(crate) struct Post<'a> {
+    pub endpoint: &'a Endpoint,
+    pub body: &'a Value,
+    pub protocol: &'a dyn Protocol,
+}
 
 /// What came back. A body that is not JSON is kept as a JSON string.
 pub(crate) struct Response {
@@ -35,20 +36,18 @@ impl Network {
     /// `timeout` is for the whole of a plain reply, and for each silence in a stream.
     pub async fn send(
         &self,
-        endpoint: &Endpoint,
-        body: &Value,
+        Post { endpoint, body, protocol }: Post<'_>,
         timeout: Duration,
         listener: Listener<'_>,
     ) -> Result<Response, Error> {
         let (attempt, started) = (Attempt { endpoint, timeout }, Instant::now());
-        let response = attempt.wait(started, self.0.post(endpoint.url()?, attempt.request(body)?));
-        let response = response.await?;
+        let response = attempt.wait(started, attempt.request(&self.0, body)?.send()).await?;
         let header = |name| Some(response.headers().get(name)?.to_str().ok()?.to_owned());
         let (status, retry_after) = (response.status().as_u16(), header(RETRY_AFTER));
         // The reply decides, not the request: a server may ignore `stream`.
         let is_stream = header(CONTENT_TYPE).is_some_and(|kind| kind.contains("event-stream"));
         let mut body = if is_stream && response.status().is_success() {
-            attempt.read_stream(response, listener).await?
+            attempt.read_stream(response, Stream::new(protocol.assembler()), listener).await?
         } else {
             attempt.read_whole(response, started).await?
         };
@@ -65,17 +64,24 @@ struct Attempt<'a> {
 }
 
 impl Attempt<'_> {
-    fn request(&self, body: &Value) -> Result<Request<reqwest::Body>, Error> {
-        let mut request = Request::post(self.endpoint.url()?.as_str())
-            .header(CONTENT_TYPE, "application/json")
-            .header(ACCEPT, "*/*");
+    fn request(
+        &self,
+        connections: &Connections,
+        body: &Value,
+    ) -> Result<reqwest::RequestBuilder, Error> {
+        let url = self.endpoint.url()?;
+        let client = connections.client(&url).map_err(|error| self.explain(error))?;
+        let mut request = client.post(url).json(body);
         for (name, value) in &self.endpoint.headers {
             request = request.header(*name, *value);
         }
-        if let Some(key) = &self.endpoint.key {
-            request = request.header(AUTHORIZATION, key.bearer()?);
-        }
-        request.body(body.to_string().into()).map_err(|error| self.explain(error.into()))
+        let Some(key) = &self.endpoint.key else { return Ok(request) };
+        let (name, value) = match self.endpoint.key_header {
+            Some(name) => (HeaderName::from_static(name), key.header("")?),
+            None => (AUTHORIZATION, key.bearer()?),
+        };
+        // This replaces any header that a password in the address has made.
+        Ok(request.headers(HeaderMap::from_iter([(name, value)])))
     }
 
     async fn read_whole(
@@ -95,11 +101,12 @@ impl Attempt<'_> {
     async fn read_stream(
         &self,
         mut response: reqwest::Response,
+        mut stream: Stream,
         listener: Listener<'_>,
     ) -> Result<Value, Error> {
-        let (mut chunks, mut unshown, mut size) = (Chunks::new(), String::new(), 0);
+        let (mut unshown, mut size) = (String::new(), 0);
         let mut end = Ok(());
-        while !chunks.is_over() {
+        while !stream.is_over() {
             let next = self.wait(Instant::now(), response.chunk()).await;
             let Ok(Some(bytes)) = next else {
                 end = next.map(drop);
@@ -107,13 +114,13 @@ impl Attempt<'_> {
             };
             size += bytes.len();
             self.check_size(size, MAX_STREAM_MEBIBYTES)?;
-            unshown += &chunks.feed(&bytes);
+            unshown += &stream.feed(&bytes);
             listener(&match &self.endpoint.key {
                 Some(key) => key.take_safe(&mut unshown),
                 None => std::mem::take(&mut unshown),
             });
         }
-        let Some(reply) = chunks.finish() else {
+        let Some(reply) = stream.finish() else {
             end?;
             let (endpoint, cause) = (self.endpoint.to_string(), "the stream ended early".into());
             return Err(Error::Dropped { endpoint, cause });
@@ -127,10 +134,10 @@ impl Attempt<'_> {
     async fn wait<T>(
         &self,
         since: Instant,
-        step: impl Future<Output = Result<T, impl Into<Failure>>>,
+        step: impl Future<Output = reqwest::Result<T>>,
     ) -> Result<T, Error> {
         match tokio::time::timeout(self.timeout.saturating_sub(since.elapsed()), step).await {
-            Ok(outcome) => outcome.map_err(|error| self.explain(error.into())),
+            Ok(outcome) => outcome.map_err(|error| self.explain(error)),
             Err(_) => {
                 let (endpoint, seconds) = (self.endpoint.to_string(), self.timeout.as_secs());
                 Err(Error::TimedOut { endpoint, seconds })
@@ -146,13 +153,14 @@ impl Attempt<'_> {
     }
 
     /// Only the root cause is kept, which names no address: that may hold a password.
-    fn explain(&self, failure: Failure) -> Error {
-        let mut root: &dyn std::error::Error = &*failure;
+    fn explain(&self, failure: reqwest::Error) -> Error {
+        let failure = failure.without_url();
+        let mut root: &dyn std::error::Error = &failure;
         while let Some(source) = root.source() {
             root = source;
         }
         let (endpoint, cause) = (self.endpoint.to_string(), root.to_string());
-        if connections::was_never_sent(&failure) {
+        if failure.is_connect() || failure.is_builder() {
             Error::Unreachable { endpoint, cause }
         } else {
             Error::Dropped { endpoint, cause }

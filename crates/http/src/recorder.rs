@@ -8,10 +8,13 @@ use std::{
 
 use serde_json::{Value, json};
 
-use crate::{Error, gist, tape::VERSION};
+use crate::{Error, tape::VERSION};
 
 /// What closes the file's JSON. Each exchange is written over it, and ends with it again.
 const END: &str = "\n  ]\n}\n";
+/// A recording holds questions and tools' results.
+#[cfg(unix)]
+const OWNER_ONLY: u32 = 0o600;
 
 pub(crate) struct Recorder {
     /// Locked, so that no other run records into it.
@@ -24,19 +27,28 @@ pub(crate) struct Recorder {
 
 impl Recorder {
     pub fn create(path: PathBuf) -> Result<Self, Error> {
-        let file = File::options().create(true).write(true).truncate(false).open(&path);
+        let mut options = File::options();
+        #[cfg(unix)]
+        std::os::unix::fs::OpenOptionsExt::mode(&mut options, OWNER_ONLY);
+        let file = options.create(true).write(true).truncate(false).open(&path);
         let file = file.map_err(|cause| Error::Recording { path: path.clone(), cause })?;
         let is_new = || file.metadata().is_ok_and(|file| file.is_file() && file.len() == 0);
         match file.try_lock() {
-            Ok(()) if is_new() => Ok(Self { file, path, end: 0, about: String::new() }),
+            Ok(()) if is_new() => {
+                // An empty file may have been there already. Some file systems have no permissions.
+                #[cfg(unix)]
+                let _ =
+                    file.set_permissions(std::os::unix::fs::PermissionsExt::from_mode(OWNER_ONLY));
+                Ok(Self { file, path, end: 0, about: String::new() })
+            }
             Err(std::fs::TryLockError::Error(cause)) => Err(Error::Recording { path, cause }),
             _ => Err(Error::RecordingExists(path)),
         }
     }
 
     /// The file is a whole recording after each call, so an interrupted run loses nothing.
-    pub fn add(&mut self, request: &Value, status: u16, reply: &Value) -> Result<(), Error> {
-        let exchange = json!({"expect": gist::of(request), "status": status, "reply": reply});
+    pub fn add(&mut self, gist: &Value, status: u16, reply: &Value) -> Result<(), Error> {
+        let exchange = json!({"expect": gist, "status": status, "reply": reply});
         let before = if self.end == 0 { self.start() } else { ",".into() };
         let text = before + &format!("\n{exchange:#}").replace('\n', "\n    ");
         if let Err(cause) = self.end_with(&format!("{text}{END}")) {

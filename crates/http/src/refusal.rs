@@ -4,14 +4,25 @@ use std::time::{Duration, SystemTime};
 
 use serde_json::Value;
 
-use crate::{Endpoint, network::Response};
+use crate::network::{Post, Response};
 
 /// A service that asks for a longer wait than this is reported, not waited for.
 const LONGEST_WAIT: Duration = Duration::from_secs(90);
 const MAX_MESSAGE_CHARS: usize = 300;
 
-const NO_TOOLS: [&str; 4] =
-    ["does not support tools", "support tool use", "--jinja", "--enable-auto-tool-choice"];
+const TOO_BIG: [&str; 9] = [
+    "context_size",
+    "context_length",
+    "context length",
+    "context limit",
+    "context window",
+    "maximum model length",
+    "input token count",
+    "batch",
+    "too long",
+];
+const SPENT: [&str; 6] =
+    ["perday", "per day", "daily", "insufficient_quota", "credit balance", "usage limits"];
 const BAD_MODEL: [&str; 7] = [
     "not_found",
     "not found",
@@ -72,37 +83,33 @@ pub enum RefusalKind {
     Blocked,
     /// The model failed part of the way through its reply.
     Unfinished,
+    /// The model cannot see images, or cannot take one of those that were sent.
+    Image,
 }
 
 impl Refusal {
-    /// Some gateways send their errors with status 200, even after half an answer.
-    pub(crate) fn is_in(response: &Response) -> bool {
-        !(200..300).contains(&response.status)
-            || !response.body["error"].is_null()
-            || failed_midway(&response.body)
-    }
-
-    pub(crate) fn read(endpoint: &Endpoint, request: &Value, response: Response) -> Self {
-        let wait = requested_wait(&response);
+    /// `None` if the response is no error. Some gateways send theirs with status 200.
+    pub(crate) fn read(post: Post<'_>, response: &Response) -> Option<Self> {
+        let status = response.status;
         // Gemini wraps its error in an array of one.
-        let body = match response.body {
-            Value::Array(mut items) if items.len() == 1 => items.remove(0),
-            body => body,
+        let body = match response.body.as_array().map(Vec::as_slice) {
+            Some([error]) => error,
+            _ => &response.body,
         };
-        let mut kind = classify(response.status, &body);
-        let wait = wait.or(endpoint.rate_limit_wait.filter(|_| kind == RefusalKind::RateLimit));
+        let diagnosis = post.protocol.diagnose(status, body);
+        if diagnosis.is_none() && (200..300).contains(&status) && body["error"].is_null() {
+            return None;
+        }
+        let mut kind = diagnosis.as_ref().map_or_else(|| classify(status, body), |it| it.kind);
+        let usual_wait = post.endpoint.rate_limit_wait.filter(|_| kind == RefusalKind::RateLimit);
+        let wait = requested_wait(response).or(usual_wait);
         if kind.is_retried() && wait > Some(LONGEST_WAIT) {
             kind = RefusalKind::Quota;
         }
-        Self {
-            kind,
-            status: response.status,
-            message: message(&body),
-            body,
-            wait,
-            service: endpoint.service.clone(),
-            advice: advice(kind, endpoint, request),
-        }
+        let advice = diagnosis.as_ref().map_or_else(|| advice(kind, post), |it| it.advice.into());
+        let said = diagnosis.and_then(|it| it.message).unwrap_or_else(|| message(body));
+        let (message, service) = (one_line(&said), post.endpoint.service.clone());
+        Some(Self { kind, status, message, body: body.clone(), wait, service, advice })
     }
 }
 
@@ -112,47 +119,44 @@ impl RefusalKind {
     }
 }
 
-/// Statuses alone mislead: Gemini refuses a key with 400, and llama.cpp has a 500 that never heals.
+/// Statuses alone mislead: Gemini refuses a key with 400, and Anthropic an empty account.
 fn classify(status: u16, body: &Value) -> RefusalKind {
-    let text = body.to_string().to_lowercase();
+    // Beside its error, a reply can repeat the whole request.
+    let error = body.get("error").filter(|error| error.is_object()).unwrap_or(body);
+    let text = error.to_string().to_lowercase();
     let says = |phrases: &[&str]| phrases.iter().any(|phrase| text.contains(phrase));
-    let names_a_bad_model = says(&["model"]) && says(&BAD_MODEL);
-    let code = &body["error"]["code"];
-    // In a stream the status has gone out before the error is known, so the error carries its own.
-    let own_status = code.as_u64().or(body["error"]["status_code"].as_u64());
-    match own_status.filter(|_| status == 200).unwrap_or(status.into()) {
-        _ if code == "tool_use_failed" || code == "output_parse_failed" => RefusalKind::ToolCall,
-        _ if failed_midway(body) => RefusalKind::Unfinished,
+    match own_status(error).filter(|_| status == 200).unwrap_or(status.into()) {
         403 if says(&["network settings"]) => RefusalKind::Blocked,
         401 | 403 => RefusalKind::Key,
         400 if says(&["api_key_invalid", "valid api key"]) => RefusalKind::Key,
-        400 if says(&["reasoning_effort"]) && says(&["tools"]) => RefusalKind::ReasoningEffort,
-        400 if says(&["output limit was reached"]) => RefusalKind::CutOff,
-        400 | 404 | 500 if says(&NO_TOOLS) => RefusalKind::NoTools,
-        400 | 404 if names_a_bad_model => RefusalKind::Model,
-        400 if says(&["context_size", "context_length", "context length", "batch", "too long"]) => {
-            RefusalKind::TooBig
-        }
+        400 | 404 if says(&["model"]) && says(&BAD_MODEL) => RefusalKind::Model,
+        400 if says(&TOO_BIG) => RefusalKind::TooBig,
         413 => RefusalKind::TooBig,
-        429 if says(&["perday", "per day", "daily", "insufficient_quota"]) => RefusalKind::Quota,
+        400 | 429 if says(&SPENT) => RefusalKind::Quota,
         402 | 432 | 433 => RefusalKind::Quota,
         429 => RefusalKind::RateLimit,
-        408 | 500 | 502..=504 | 529 => RefusalKind::Busy,
+        408 | 500 | 502..=504 | 520..=524 | 529 => RefusalKind::Busy,
         300..=399 | 404 | 405 => RefusalKind::Address,
         _ => RefusalKind::Other,
     }
 }
 
-fn failed_midway(body: &Value) -> bool {
-    let choice = &body["choices"][0];
-    let finish = choice["finish_reason"].as_str().unwrap_or_default().to_lowercase();
-    !choice["error"].is_null()
-        || matches!(&*finish, "error" | "abort" | "insufficient_system_resource")
+/// In a stream the status has gone out before the error is known, so the error carries its own,
+/// as a number or by name.
+fn own_status(error: &Value) -> Option<u64> {
+    let by_name = |name: &Value| match name.as_str()? {
+        "invalid_request_error" | "context_length_exceeded" => Some(400),
+        "billing_error" | "insufficient_quota" => Some(402),
+        "rate_limit_error" | "rate_limit_exceeded" => Some(429),
+        "api_error" | "server_error" | "timeout_error" => Some(500),
+        "overloaded_error" | "server_is_overloaded" => Some(529),
+        _ => None,
+    };
+    let number = error["code"].as_u64().or(error["status_code"].as_u64());
+    number.or_else(|| by_name(&error["code"])).or_else(|| by_name(&error["type"]))
 }
 
-fn advice(kind: RefusalKind, endpoint: &Endpoint, request: &Value) -> String {
-    let model = &request["model"];
-    let job = if request["input"].is_null() { "chat" } else { "embedding" };
+fn advice(kind: RefusalKind, Post { endpoint, body, .. }: Post<'_>) -> String {
     let no_key = endpoint.key_advice.filter(|_| endpoint.key.is_none());
     match kind {
         RefusalKind::Key => match &endpoint.key {
@@ -160,17 +164,12 @@ fn advice(kind: RefusalKind, endpoint: &Endpoint, request: &Value) -> String {
             None => no_key.unwrap_or("No key was sent, and it needs one.").into(),
         },
         RefusalKind::Model => {
-            format!("The model {model} is unknown or retired. Name another {job} model.")
+            format!(
+                "The model {} is unknown or retired. Name another {} model.",
+                body["model"], endpoint.model_kind
+            )
         }
-        RefusalKind::NoTools => "Name a model that has tools, or start llama.cpp with --jinja, \
-            or vLLM with --enable-auto-tool-choice and --tool-call-parser."
-            .into(),
-        RefusalKind::ReasoningEffort => {
-            "Set the reasoning effort to none, or name a model that takes tools here.".into()
-        }
-        RefusalKind::CutOff => "Allow a longer reply.".into(),
         RefusalKind::Blocked => "The key is not at fault. Turn off any VPN or proxy.".into(),
-        RefusalKind::Unfinished => "What it had written is no answer. Ask again.".into(),
         RefusalKind::TooBig => {
             "Waiting cannot help. Send less at once, or use a larger model or plan.".into()
         }
@@ -178,10 +177,10 @@ fn advice(kind: RefusalKind, endpoint: &Endpoint, request: &Value) -> String {
             "The allowance is spent. {}",
             no_key.unwrap_or("Come back when it resets, raise the plan, or use another provider.")
         ),
-        RefusalKind::RateLimit => "The rate limit outlasted the retries. Try in a minute.".into(),
-        RefusalKind::Busy => "The fault outlasted the retries. Try again later.".into(),
+        RefusalKind::RateLimit => "That is a rate limit. Try again in a minute.".into(),
+        RefusalKind::Busy => "The fault is at the service. Try again later.".into(),
         RefusalKind::Address => "Check the base URL: redirects are not followed.".into(),
-        RefusalKind::ToolCall | RefusalKind::Other => "Look at the request that was sent.".into(),
+        _ => "Look at the request that was sent.".into(),
     }
 }
 
@@ -190,7 +189,6 @@ fn message(body: &Value) -> String {
     let places = [
         "/error/metadata/raw",
         "/error/message",
-        "/choices/0/error/message",
         "/detail/error",
         "/detail/0/msg",
         "/detail",
@@ -199,11 +197,10 @@ fn message(body: &Value) -> String {
         "",
     ];
     let found = places.iter().find_map(|place| body.pointer(place)?.as_str());
-    let text = match (found, body["choices"][0].get("finish_reason")) {
-        (Some(text), _) => text.to_owned(),
-        (None, Some(reason)) => format!("its reply ended with the reason {reason}"),
-        (None, None) => body.to_string(),
-    };
+    found.map_or_else(|| body.to_string(), str::to_owned)
+}
+
+fn one_line(text: &str) -> String {
     match text.trim() {
         "" => "no reason given".into(),
         html if html.starts_with('<') => "a web page, not an API reply".into(),

@@ -70,9 +70,8 @@ impl Tape {
     }
 
     /// Takes out the first reply that fits. It need not be the next: tools run concurrently.
-    pub(crate) fn play(&mut self, request: &Value) -> Result<Response, Error> {
-        let actual = gist::of(request);
-        let difference = |exchange: &Exchange| gist::difference(&exchange.expect, &actual);
+    pub(crate) fn play(&mut self, actual: &Value) -> Result<Response, Error> {
+        let difference = |exchange: &Exchange| gist::difference(&exchange.expect, actual);
         let Some(fit) = self.exchanges.iter().position(|each| difference(each).is_none()) else {
             let next = self.exchanges.first().and_then(difference);
             return Err(self.mismatch(next.unwrap_or("it has no reply left".into())));

@@ -7,7 +7,7 @@ use std::{
 
 use agent_http::{Endpoint, Error, Event, Http, Key, Tape};
 use serde_json::json;
-use testkit::{Reply, Server, chat, expect_contains, expect_lacks, tempfile};
+use testkit::{Reply, Server, expect_contains, expect_lacks, tempfile};
 
 const SECRET: &str = "a-secret-for-this-test";
 
@@ -84,37 +84,24 @@ async fn a_key_is_in_no_error_event_recording_or_debug_text() {
     expect_lacks("all that was shown", SECRET, &shown);
 }
 
-/// A plain address on loopback has a client of its own. One with a password takes reqwest, as a
-/// hosted service does.
-fn by_each_client(url: &str) -> [Endpoint; 2] {
-    let with_password = url.replace("//", &format!("//me:{SECRET}@"));
-    [url, &with_password].map(|url| Endpoint::new("Service", url))
-}
-
 #[tokio::test]
 async fn a_redirect_is_not_followed() {
     let elsewhere = Server::start([Reply::json(&json!({}))]);
     let server = Server::start([Reply::status(307, "").header("location", elsewhere.url())]);
-    for endpoint in by_each_client(server.url()) {
-        let error = Http::live().post(&endpoint, &json!({})).await.unwrap_err();
-        expect_contains("the error", "redirects are not followed", &error.to_string());
-    }
+    let error = Http::live().post(&endpoint(&server), &json!({})).await.unwrap_err();
+    expect_contains("the error", "redirects are not followed", &error.to_string());
     assert_eq!(elsewhere.requests().len(), 0);
 }
 
 #[tokio::test]
-async fn both_clients_send_the_same_request_and_stream_its_reply() {
-    let server = Server::start([chat::streamed_answer(&["Wax", " lasts."])]);
-    for endpoint in by_each_client(&format!("{}/v1?a=b", server.url())) {
-        let endpoint = endpoint.with_key(Some(Key::new("K", "k"))).with_header("x-source", "test");
-        let heard = Mutex::new(String::new());
-        let listener = |text: &str| heard.lock().unwrap().push_str(text);
-        Http::live().post_streamed(&endpoint, &json!({"n": 1}), &listener).await.unwrap();
-        assert_eq!(*heard.lock().unwrap(), "Wax lasts.");
-    }
-    let [plain, full] = server.requests().try_into().unwrap();
-    assert_eq!((&*plain.path, &plain.body), ("/v1?a=b", &json!({"n": 1})));
-    assert_eq!((plain.path, plain.headers, plain.body), (full.path, full.headers, full.body));
+async fn a_stream_in_any_format_is_read_once_and_a_key_in_any_header_is_redacted() {
+    let event = format!("event: any\ndata: {}\n\n", json!({"key": SECRET}));
+    let server = Server::start([Reply::Stream(vec![event], Duration::ZERO)]);
+    let endpoint = endpoint(&server).with_key_header("x-api-key");
+    let reply = Http::live().post(&endpoint, &json!({})).await.unwrap();
+    assert_eq!(reply, json!({"events": [{"key": "[THE_KEY]"}]}));
+    let [request] = server.requests().try_into().unwrap();
+    assert_eq!(request.headers["x-api-key"], SECRET);
 }
 
 #[tokio::test]
@@ -126,14 +113,27 @@ async fn a_password_in_the_address_is_sent_as_a_header() {
 }
 
 #[tokio::test]
-async fn a_closed_port_is_unreachable_by_either_client() {
+async fn a_closed_port_is_unreachable() {
     // Bound and not listening, so that nothing else can take the port.
     let socket = tokio::net::TcpSocket::new_v4().unwrap();
     socket.bind(([127, 0, 0, 1], 0).into()).unwrap();
-    for endpoint in by_each_client(&format!("http://{}", socket.local_addr().unwrap())) {
-        let error = Http::live().post(&endpoint, &json!({})).await.unwrap_err();
-        assert!(matches!(error, Error::Unreachable { .. }), "{error:?}");
-        expect_lacks("the error", SECRET, &format!("{error} {error:?}"));
+    let url = format!("http://me:{SECRET}@{}", socket.local_addr().unwrap());
+    let error = Http::live().post(&Endpoint::new("Service", url), &json!({})).await.unwrap_err();
+    assert!(matches!(error, Error::Unreachable { .. }) && error.may_pass(), "{error:?}");
+    expect_lacks("the error", SECRET, &format!("{error} {error:?}"));
+}
+
+#[cfg(unix)]
+#[test]
+fn only_its_owner_can_read_a_recording() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let folder = tempfile::tempdir().unwrap();
+    let [new, empty] = ["new.json", "empty.json"].map(|name| folder.path().join(name));
+    std::fs::write(&empty, "").unwrap();
+    for path in [new, empty] {
+        Http::record(&path).unwrap();
+        assert_eq!(path.metadata().unwrap().permissions().mode() & 0o777, 0o600);
     }
 }
 
@@ -174,12 +174,7 @@ async fn a_tape_answers_only_what_it_was_made_for() {
             .await
             .map_or_else(|error| error.to_string(), |ok| ok.to_string())
     };
-    let chat = |result| {
-        json!({"model": "any", "messages": [
-            {"role": "system", "content": "any"}, {"role": "user", "content": "q"},
-            {"role": "assistant"}, {"role": "tool", "content": result},
-        ]})
-    };
+    let chat = |result| json!({"model": "any", "question": "q", "results": [[result]]});
 
     expect_contains(
         "another query",

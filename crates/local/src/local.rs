@@ -124,6 +124,9 @@ impl Local {
 #[async_trait::async_trait]
 impl Backend for Local {
     async fn reply(&self, request: Request<'_>) -> Result<Reply, agent_loop::ModelError> {
+        if request.messages.iter().any(Message::is_image) {
+            return Err(agent_loop::ModelError::NoImages { model: "The local model".into() });
+        }
         let task = Task {
             sampler: sampler(request.settings).map_err(agent_loop::ModelError::other)?,
             messages: request.messages.into(),
@@ -143,6 +146,10 @@ impl Backend for Local {
             }
         }
         writing.await.map_err(failed).flatten().map_err(agent_loop::ModelError::other)
+    }
+
+    fn context_tokens(&self) -> Option<u64> {
+        Some(self.context_tokens as u64)
     }
 }
 

@@ -50,7 +50,7 @@ impl Template {
         context_tokens: usize,
     ) -> Result<Vec<u32>> {
         let context = context! {
-            messages => Serde(disguised(messages.iter().map(to_json).collect())),
+            messages => Serde(disguised(messages.iter().filter_map(to_json).collect())),
             tools => Serde(disguised(tools.into())),
             add_generation_prompt => true,
         };
@@ -104,12 +104,12 @@ fn tokenizer(path: &Path) -> tokenizers::Result<Tokenizer> {
     Ok(tokenizer)
 }
 
-fn to_json(message: &Message) -> Value {
+fn to_json(message: &Message) -> Option<Value> {
     let call = |call: &ToolCall| {
         let arguments: Map<_, _> = serde_json::from_str(&call.arguments).unwrap_or_default();
         json!({"function": {"name": call.name, "arguments": arguments}})
     };
-    match message {
+    Some(match message {
         Message::System(text) => json!({"role": "system", "content": text}),
         Message::User(text) => json!({"role": "user", "content": text}),
         Message::Tool(_, text) => json!({"role": "tool", "content": text}),
@@ -117,7 +117,8 @@ fn to_json(message: &Message) -> Value {
             let calls: Value = calls.iter().map(call).collect();
             json!({"role": "assistant", "content": text, "tool_calls": calls})
         }
-    }
+        _ => return None,
+    })
 }
 
 fn disguised(value: Value) -> Value {

@@ -128,7 +128,7 @@ pub use error::ToolError;
 pub use file::{FileError, read_text};
 pub use get_information::get_information_for_question_answering;
 pub use get_page_content::get_page_content_for_summarization;
-pub use image::Image;
+pub use image::{Image, ImageError};
 pub use locked_file::LockedFile;
 pub use notes::Notes;
 pub use output::Output;

@@ -129,12 +129,28 @@ fn the_default_run_asks_for_little_more_than_half_of_groqs_minute() {
 }
 
 #[test]
-fn a_recording_from_the_first_release_still_plays() {
-    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/../../fixtures/released/bccb15e");
-    let [recording, notes, printed] =
-        ["recording.json", "notes.csv", "recording.txt"].map(|name| format!("{folder}/{name}"));
-    let outcome = lesson().run(&["--replay", &recording, "--notes", &notes]);
-    assert_eq!(outcome.success().replace("│ ", ""), std::fs::read_to_string(printed).unwrap());
+fn the_recordings_of_each_release_still_play() {
+    let released = concat!(env!("CARGO_MANIFEST_DIR"), "/../../fixtures/released");
+    let notes = format!("{released}/bccb15e/notes.csv");
+    // A key in the environment chooses the format, which must not matter.
+    for (release, key) in [("bccb15e", "ANTHROPIC_API_KEY"), ("e31072d", "OPENAI_API_KEY")] {
+        let [recording, printed] =
+            ["json", "txt"].map(|it| format!("{released}/{release}/recording.{it}"));
+        let lesson = lesson().env("GROQ_API_KEY", "").env(key, KEY);
+        let outcome = lesson.run(&["--replay", &recording, "--notes", &notes]);
+        assert_eq!(outcome.success().replace("│ ", ""), std::fs::read_to_string(printed).unwrap());
+    }
+}
+
+#[test]
+fn it_runs_records_and_replays_through_each_format() {
+    for api in testkit::APIS {
+        let search = chat::call("search_notes", json!({"topic": "chain wax"}));
+        let (lesson, server) = (lesson(), Server::model([search, chat::answer("Wax.")]));
+        let live = lesson.run_live(&server, &["Why?", "--api", api, "--record", "run.json"]);
+        server.requests()[1].expect(api, &["thought-1", "Chain wax lasts"]);
+        assert_eq!(lesson.run(&["--replay", "run.json"]).success(), live.success());
+    }
 }
 
 fn expect_each_setting_in_the_request(flags: &[&str]) {
@@ -198,10 +214,15 @@ fn ollama_gets_a_model_that_does_not_think_and_nothing_past_its_context_window()
 }
 
 #[test]
-fn wire_shows_each_request_as_the_server_gets_it() {
+fn wire_shows_each_request_as_the_server_gets_it_and_each_reply() {
     let search = chat::call("search_notes", json!({"topic": "chain wax"}));
     let server = Server::start([search, chat::answer("Done.")]);
     let shown = lesson().run_live(&server, &["--wire", "Why?"]).stderr;
     let second = format!("Request 2:\n{:#}\n", server.requests()[1].body);
     expect_contains("the notices", &second, &shown);
+    expect_contains(
+        "the second reply",
+        r#""content": "Done.""#,
+        shown.split_once(&second).unwrap().1,
+    );
 }

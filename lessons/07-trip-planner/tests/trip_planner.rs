@@ -185,3 +185,13 @@ fn sums_bookings_and_descriptions_are_in_the_catalogs_currency() {
     let outcome = book(&planner, louvre(2), chat::answer("Done."), &["--catalog", "mine.csv"]);
     expect_contains("the receipt", "Total: €45", outcome.success());
 }
+
+#[test]
+fn a_booking_is_made_through_each_format() {
+    for api in testkit::APIS {
+        let server = Server::model([chat::call("book", louvre(1)), chat::answer("Booked.")]);
+        let args = ["--live", "--base-url", server.url(), "--api", api, "Book it"];
+        expect_contains(api, "1 x Louvre Museum", planner().run_typing(&args, "yes\n").success());
+        server.requests()[1].expect(api, &["thought-1", "2,000 rupees"]);
+    }
+}

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use agent_loop::{Agent, Message, Model, Run, Toolbox, keep_within};
+use agent_tools::Image;
 use anyhow::Result;
 
 use crate::memory::Memory;
@@ -28,6 +29,8 @@ pub struct Chat {
     agent: Agent,
     pub run: Run,
     pub file: Option<PathBuf>,
+    /// Pictures to send with the next message.
+    pub images: Vec<Image>,
 }
 
 impl Chat {
@@ -37,7 +40,7 @@ impl Chat {
             Some(file) if file.metadata().is_ok_and(|it| it.len() > 0) => Run::load(file)?,
             _ => agent.start(),
         };
-        let mut chat = Self { agent, run, file };
+        let mut chat = Self { agent, run, file, images: Vec::new() };
         // Now, so that a bad path is found before anything has been said.
         chat.save()?;
         Ok(chat)
@@ -45,7 +48,9 @@ impl Chat {
 
     /// One turn. Ctrl-C drops the future, which stops the reply and leaves the run whole.
     pub async fn say(&mut self, text: &str) -> Result<()> {
-        Ok(lesson::unless_ctrl_c(self.agent.say(&mut self.run, text)).await??)
+        let images = std::mem::take(&mut self.images);
+        let turn = self.agent.say_with_images(&mut self.run, text, &images);
+        Ok(lesson::unless_ctrl_c(turn).await??)
     }
 
     pub fn save(&mut self) -> Result<()> {

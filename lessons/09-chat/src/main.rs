@@ -11,7 +11,7 @@ mod tools;
 
 use std::{path::PathBuf, process::ExitCode};
 
-use agent_tools::Notes;
+use agent_tools::{Image, Notes};
 use lesson::{ModelFlags, ToolFlags, usage};
 
 use crate::{chat::Chat, memory::Memory};
@@ -24,6 +24,9 @@ struct Args {
     /// Say one thing and exit, which needs --local or --live
     #[arg(value_parser = lesson::not_blank)]
     message: Option<String>,
+    /// Show the model this picture with the first message. Repeat it for more
+    #[arg(long, value_name = "FILE")]
+    image: Vec<PathBuf>,
     /// Save the conversation here after each turn, and pick it up if it is there
     #[arg(long, value_name = "FILE")]
     conversation: Option<PathBuf>,
@@ -48,11 +51,13 @@ struct Args {
 async fn run(args: Args) -> anyhow::Result<()> {
     let flags = args.model;
     let notes = args.notes.map_or(Notes::parse(fixtures::NOTES), Notes::load)?;
+    let images = args.image.iter().map(Image::load).collect::<Result<Vec<_>, _>>()?;
     if args.message.is_none() && !args.tools.given() {
         if flags.json {
             return Err(usage("--json prints one turn. Give a MESSAGE with it."));
         } else if flags.service.is_built_in() {
-            if args.conversation.is_some() || args.memory.is_some() || !args.mcp.is_empty() {
+            let has_files = args.conversation.is_some() || args.memory.is_some();
+            if has_files || !args.mcp.is_empty() || !images.is_empty() {
                 return Err(usage("the demonstration has its own files. Add --local or --live."));
             }
             return demonstration::run(&flags, notes, args.context_tokens).await;
@@ -71,6 +76,7 @@ async fn run(args: Args) -> anyhow::Result<()> {
         .with_budget(flags.budget())
         .with_observer(show::observer(&flags, lesson::print_note));
     let mut chat = Chat::open(agent, args.conversation)?;
+    chat.images = images;
 
     let Some(message) = args.message else { return prompt::converse(&mut chat).await };
     let outcome = chat.say(&message).await;

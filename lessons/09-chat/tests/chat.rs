@@ -206,3 +206,18 @@ fn ctrl_c_stops_a_reply_and_keeps_the_conversation() {
         assert_eq!(saved.iter().filter(|it| matches!(it, Message::User(_))).count(), questions);
     }
 }
+
+#[test]
+fn a_conversation_with_a_picture_goes_on_through_each_format() {
+    let lesson = testkit::lesson(CHAT).file("photo.png", "GIF89a").file("notes.png", "Text.");
+    let search = chat::call("search_notes", json!({"topic": "chain wax"}));
+    let server = Server::model([search, chat::answer("Wax.")]);
+    let say =
+        |flags: &[&str]| lesson.run_live(&server, &[&["--conversation", "c.json"], flags].concat());
+    say(&["What?", "--image", "notes.png"]).failure(1, &["notes.png", "not a PNG"]);
+    say(&["What?", "--image", "photo.png", "--api", "messages"]).success();
+    for api in testkit::APIS {
+        assert_eq!(say(&["Sure?", "--api", api]).success(), "│ Wax.\n");
+        server.requests().pop().unwrap().expect(api, &["image/gif", "R0lGODlh", "Chain wax lasts"]);
+    }
+}

@@ -2,6 +2,7 @@
 
 use std::{pin::Pin, sync::Mutex};
 
+use agent_tools::Image;
 use futures::{Stream, StreamExt, TryStreamExt, channel::mpsc, future::ready, stream};
 use langchain_rust::{
     language_models::{
@@ -19,7 +20,7 @@ use crate::{
 
 /// langchain-rust has no way to tell a model of a bad call, so the client does, this many times.
 const CORRECTIONS: usize = 2;
-/// langchain-rust's calls have no room for a signature, so it travels in the id, after this.
+/// langchain-rust's calls have no room for reasoning, so it travels in the id, after this.
 const ECHO_MARK: &str = "#echo=";
 
 #[async_trait::async_trait]
@@ -68,7 +69,9 @@ impl LLM for Model {
 
     fn add_options(&mut self, options: CallOptions) {
         self.options.merge_options(options.clone());
-        self.reply_tokens = options.max_tokens.map_or(self.reply_tokens, u64::from);
+        if let Some(tokens) = options.max_tokens {
+            *self = self.clone().with_reply_tokens(tokens.into());
+        }
         // Through its digits, so that 0.7 does not become 0.699999988.
         let widen = |number: f32| number.to_string().parse::<f64>().ok();
         let settings = &mut self.settings;
@@ -105,7 +108,7 @@ impl Model {
         messages: &[schemas::Message],
         show: Option<&(dyn Fn(&str) + Send + Sync)>,
     ) -> Result<GenerateResult, LLMError> {
-        let mut messages = messages.iter().map(import).collect::<Result<Vec<_>, _>>()?;
+        let mut messages = Vec::from_iter(messages.iter().flat_map(import));
         let tools: Vec<_> = self.options.functions.iter().flatten().map(define).collect();
         let tool_choice = match &self.options.function_call_behavior {
             Some(FunctionCallBehavior::None) => ToolChoice::None,
@@ -145,20 +148,17 @@ impl Model {
     }
 }
 
-fn import(message: &schemas::Message) -> Result<Message, LLMError> {
-    if message.images.as_ref().is_some_and(|images| !images.is_empty()) {
-        return Err(other("this client sends text only. Leave the images out."));
-    }
+fn import(message: &schemas::Message) -> impl Iterator<Item = Message> {
     let split = |id: &str| match id.split_once(ECHO_MARK) {
         Some((id, echo)) => (id.to_owned(), serde_json::from_str(echo).ok()),
         None => (id.to_owned(), None),
     };
     let import_call = |schemas::ToolCall { id, name, arguments }| {
-        let (id, echo) = split(&id);
-        ToolCall { id, name, arguments, echo }
+        let (id, reasoning) = split(&id);
+        ToolCall { id, name, arguments, reasoning }
     };
     let text = message.content.clone();
-    Ok(match message.message_type {
+    let said = match message.message_type {
         MessageType::SystemMessage => Message::System(text),
         MessageType::HumanMessage => Message::User(text),
         MessageType::ToolMessage => {
@@ -168,11 +168,13 @@ fn import(message: &schemas::Message) -> Result<Message, LLMError> {
             text,
             message.parse_tool_calls().into_iter().map(import_call).collect(),
         ),
-    })
+    };
+    let images = message.images.iter().flatten().map(|image| Image::at(&image.image_url));
+    [said].into_iter().chain(images.map(Message::Image))
 }
 
-fn export(ToolCall { id, name, arguments, echo }: ToolCall) -> schemas::ToolCall {
-    let echo = echo.map(|echo| format!("{ECHO_MARK}{}", json!(echo)));
+fn export(ToolCall { id, name, arguments, reasoning }: ToolCall) -> schemas::ToolCall {
+    let echo = reasoning.map(|echo| format!("{ECHO_MARK}{}", json!(echo)));
     schemas::ToolCall::new(id + &echo.unwrap_or_default(), name, arguments)
 }
 

@@ -29,9 +29,13 @@ struct Llm(Box<dyn LLM>);
 #[async_trait::async_trait]
 impl Backend for Llm {
     async fn reply(&self, request: Request<'_>) -> Result<Reply, ModelError> {
+        // Most of its clients would drop an image without a word.
+        if request.messages.iter().any(Message::is_image) {
+            return Err(ModelError::NoImages { model: self.to_string() });
+        }
         let mut llm = self.0.clone_box();
         llm.add_options(options(request)?);
-        let messages: Vec<_> = request.messages.iter().map(export).collect();
+        let messages: Vec<_> = request.messages.iter().filter_map(export).collect();
         if !request.is_streamed() {
             return Ok(import(llm.generate(&messages).await.map_err(ModelError::other)?, request));
         }
@@ -81,8 +85,8 @@ fn options(request: Request<'_>) -> Result<CallOptions, ModelError> {
     })
 }
 
-fn export(message: &Message) -> schemas::Message {
-    match message {
+fn export(message: &Message) -> Option<schemas::Message> {
+    Some(match message {
         Message::System(text) => schemas::Message::new_system_message(text),
         Message::User(text) => schemas::Message::new_human_message(text),
         Message::Tool(id, result) => schemas::Message::new_tool_message(result, id),
@@ -91,7 +95,8 @@ fn export(message: &Message) -> schemas::Message {
         }
         Message::Assistant(text, _) => schemas::Message::new_ai_message(text)
             .with_tool_calls(message.to_json()["tool_calls"].take()),
-    }
+        Message::Image(_) | Message::Reasoning(_) => return None,
+    })
 }
 
 fn import(result: GenerateResult, request: Request<'_>) -> Reply {
@@ -108,6 +113,7 @@ fn import(result: GenerateResult, request: Request<'_>) -> Reply {
         calls: result.tool_calls.into_iter().map(call).collect(),
         finish: if is_cut_off { Finish::CutOff } else { Finish::Done },
         usage,
+        ..Reply::default()
     }
 }
 

@@ -1,19 +1,35 @@
 //! [`Model`]: a back end, and the settings to ask it with.
 
-mod chat_format;
+// The three wire formats, and what they share.
+mod api;
+mod chat;
+mod entry;
+mod json;
+mod messages;
+mod responses;
+
+// A model on a server.
+mod exchange;
 mod provider;
+mod quirk;
 mod server;
+
+// Any model.
+mod fallback;
+mod source;
+mod vision;
+mod wrapper;
 
 use std::{fmt, sync::Arc};
 
 use agent_http::{Http, Key};
 use serde_json::{Map, Value};
 
-pub use self::provider::Provider;
-use self::{provider::OTHER, server::Server};
+pub use self::{api::Api, provider::Provider, wrapper::Wrapper};
+use self::{provider::OTHER, server::Server, source::Source};
 use crate::{Backend, Message, ModelError, Reply, Request, Settings, ToolChoice};
 
-/// A chat model: on a server that speaks OpenAI's format, or any other [`Backend`].
+/// A chat model: on a server that speaks one of the [`Api`]s, or any other [`Backend`].
 ///
 /// With the `langchain` feature it is also a langchain-rust `LLM`, and `Model::from_langchain`
 /// goes the other way.
@@ -36,30 +52,24 @@ pub struct Model {
     pub(crate) options: langchain_rust::language_models::options::CallOptions,
 }
 
-#[derive(Clone)]
-enum Source {
-    Server(Box<Server>),
-    /// With the `Http` that records it.
-    Other(Arc<dyn Backend>, Option<Http>),
-}
-
 impl Model {
     /// The provider's default model, with the provider's key from the environment.
     pub fn new(http: &Http, provider: Provider) -> Self {
         let defaults = provider.defaults();
         let server = Server::new(http, defaults, provider.key());
-        Self::from_source(Source::Server(server.into()), defaults.reply_limit.1)
+        Self::from_source(Source::Server(server.into()), defaults.reply_tokens)
     }
 
-    /// A model on any other server, such as llama.cpp. No key is sent.
+    /// A model on any other server, such as llama.cpp. It is spoken to in the chat format, unless you
+    /// [choose another](Model::with_api). No key is sent.
     pub fn at(http: &Http, base_url: &str, name: &str) -> Self {
         let source = Source::Server(Server::new(http, OTHER, None).into());
-        Self::from_source(source, OTHER.reply_limit.1).with_base_url(base_url).with_name(name)
+        Self::from_source(source, OTHER.reply_tokens).with_base_url(base_url).with_name(name)
     }
 
     /// A model of any other kind. A reply may take 4,096 tokens, unless you say otherwise.
     pub fn from_backend(backend: impl Backend + 'static) -> Self {
-        Self::from_source(Source::Other(Arc::new(backend), None), 4096)
+        Self::from_source(Source::Other(Arc::new(backend)), 4096)
     }
 
     /// A closure that stands in for a model, to test an agent with no network.
@@ -95,34 +105,54 @@ impl Model {
         }
     }
 
-    /// Asks for another of the server's models. Only for a model on a server.
+    /// Asks for another of the server's models.
+    ///
+    /// This and the next four are for a model on a server. Any other, or [a pair](Model::or),
+    /// then fails each request, and says why.
     pub fn with_name(self, name: &str) -> Self {
-        self.with_server(|server| server.model = name.into())
+        self.with_server("with_name", |server| server.model = name.into())
     }
 
-    /// Sends the requests, and the key, to another address. Only for a model on a server.
+    /// Sends the requests, and the key, to another address, such as `http://localhost:8080/v1`.
+    /// One that ends with an API's own path, such as `/v1/messages`, also chooses that API.
     pub fn with_base_url(self, base_url: &str) -> Self {
-        let base_url = base_url.trim_end_matches('/').trim_end_matches("/chat/completions");
-        self.with_server(|server| server.base_url = base_url.into())
+        let url = base_url.trim_end_matches('/');
+        let split = Api::ALL.into_iter().find_map(|api| Some((url.strip_suffix(api.path())?, api)));
+        self.with_server("with_base_url", |server| {
+            let (base_url, api) = split.unwrap_or((url, server.api));
+            (server.base_url, server.api) = (base_url.into(), api);
+        })
     }
 
-    /// Sends this key. Only for a model on a server.
+    /// Speaks this format to the server.
+    pub fn with_api(self, api: Api) -> Self {
+        self.with_server("with_api", |server| server.api = api)
+    }
+
+    /// Sends this key.
     pub fn with_key(self, key: Key) -> Self {
-        self.with_server(|server| server.key = Some(key))
+        self.with_server("with_key", |server| server.key = Some(key))
     }
 
-    fn with_server(mut self, change: impl FnOnce(&mut Server)) -> Self {
-        if let Source::Server(server) = &mut self.source {
-            change(server);
-        }
-        self
+    /// Sets how many more tries follow a passing fault, in place of [`Http::with_retries`].
+    pub fn with_retries(self, retries: usize) -> Self {
+        self.with_server("with_retries", |server| server.retries = Some(retries))
     }
 
-    /// Adds a back end's exchanges to the recording that `http` is making, if it is making one.
-    /// A model on a server is recorded by its own `Http`. Either replays through [`Model::at`].
-    pub fn recorded_by(mut self, http: &Http) -> Self {
-        if let Source::Other(_, recorder) = &mut self.source {
-            *recorder = Some(http.clone());
+    fn with_server(mut self, method: &str, change: impl FnOnce(&mut Server)) -> Self {
+        match self.source.unwrapped_mut() {
+            Source::Server(server) => {
+                change(server);
+                // What one server or model refused says nothing of another.
+                server.learnt = Arc::default();
+            }
+            Source::Misused(_) => {}
+            other => {
+                *other = Source::Misused(format!(
+                    "`{method}` is for one model on a server, and was called on {other}. \
+                     Leave it out, or call it on the model from `Model::new` or `Model::at`."
+                ));
+            }
         }
         self
     }
@@ -130,6 +160,9 @@ impl Model {
     /// Sets the most tokens that one reply may take, its thinking included.
     pub fn with_reply_tokens(mut self, tokens: u64) -> Self {
         self.reply_tokens = tokens;
+        if let Source::Or(pair) = self.source.unwrapped_mut() {
+            **pair = pair.clone().map(|model| model.with_reply_tokens(tokens));
+        }
         self
     }
 
@@ -141,7 +174,7 @@ impl Model {
 
     /// The size of the model's context window, if it is known. An agent trims what it sends to fit.
     pub fn context_tokens(&self) -> Option<u64> {
-        self.context_tokens.or_else(|| self.silent_context_limit())
+        self.context_tokens.or_else(|| self.source.context_tokens())
     }
 
     /// Sets [`Settings::temperature`].
@@ -182,35 +215,26 @@ impl Model {
         tool_choice: &'a ToolChoice,
     ) -> Request<'a> {
         let (settings, max_tokens) = (&self.settings, self.reply_tokens);
-        Request { messages, tools, tool_choice, settings, max_tokens, listener: None }
+        Request {
+            messages,
+            tools,
+            tool_choice,
+            settings,
+            max_tokens,
+            listener: None,
+            has_spare: false,
+        }
     }
 
     pub(crate) async fn reply(&self, request: Request<'_>) -> Result<Reply, ModelError> {
-        let (backend, recorder) = match &self.source {
-            Source::Server(server) => return server.reply(request).await,
-            Source::Other(backend, recorder) => (backend, recorder),
-        };
-        let reply = backend.reply(request).await?;
-        if let Some(http) = recorder {
-            let asked = chat_format::conversation(request, |_, _| {});
-            http.keep(&asked, &chat_format::write_reply(&reply))?;
-        }
-        Ok(reply)
-    }
-
-    /// The size past which the server would drop messages without a word.
-    pub(crate) fn silent_context_limit(&self) -> Option<u64> {
-        match &self.source {
-            Source::Server(server) => server.silent_context_limit(),
-            Source::Other(..) => None,
-        }
+        vision::reply(&self.source, request).await
     }
 
     /// The provider and the model, for a span.
     pub(crate) fn names(&self) -> (&'static str, String) {
-        match &self.source {
-            Source::Server(server) => (server.defaults.otel_name, server.model.clone()),
-            Source::Other(backend, _) => (OTHER.otel_name, backend.to_string()),
+        match self.source.server() {
+            Some(server) => (server.defaults.otel_name, server.model.clone()),
+            None => (OTHER.otel_name, self.to_string()),
         }
     }
 }
@@ -232,10 +256,7 @@ impl<F> fmt::Display for Closure<F> {
 
 impl fmt::Display for Model {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match &self.source {
-            Source::Server(server) => server.fmt(f),
-            Source::Other(backend, _) => backend.fmt(f),
-        }
+        self.source.fmt(f)
     }
 }
 

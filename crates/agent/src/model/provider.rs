@@ -2,7 +2,12 @@
 
 use agent_http::Key;
 
-/// A service that speaks the OpenAI chat format. [`Model::at`](crate::Model::at) reaches any other.
+use super::{
+    Api,
+    quirk::{NEW_REPLY_LIMIT, Quirk},
+};
+
+/// A service that has models. [`Model::at`](crate::Model::at) reaches any other.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Provider {
@@ -10,39 +15,52 @@ pub enum Provider {
     Groq,
     /// Google's Gemini, which has a free tier.
     Gemini,
-    /// OpenAI.
+    /// OpenAI, through its Responses API.
     OpenAi,
+    /// Anthropic, through its Messages API.
+    Anthropic,
     /// Ollama, on your own machine.
     Ollama,
 }
 
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Defaults {
+pub(super) struct Defaults {
     pub name: &'static str,
     /// Its name in OpenTelemetry's conventions.
     pub otel_name: &'static str,
     pub base_url: &'static str,
     pub key_variable: Option<&'static str>,
     pub model: &'static str,
-    /// The request field that limits a reply, and its value. Thinking is paid from it too.
-    pub reply_limit: (&'static str, u64),
+    pub api: Api,
+    /// The most tokens in a reply. Thinking is paid from them too.
+    pub reply_tokens: u64,
+    /// The context window of `model`.
+    pub context_tokens: Option<u64>,
+    pub takes_a_seed: bool,
+    /// How it departs from the chat format.
+    pub quirks: &'static [Quirk],
 }
 
 /// For any other server. The reply limit is small, since nothing is known of its allowance.
-pub(crate) const OTHER: Defaults = Defaults {
+pub(super) const OTHER: Defaults = Defaults {
     name: "The model server",
     otel_name: "_OTHER",
     base_url: "",
     key_variable: None,
     model: "",
-    reply_limit: ("max_tokens", 768),
+    api: Api::Chat,
+    reply_tokens: 768,
+    context_tokens: None,
+    takes_a_seed: true,
+    quirks: &[],
 };
 
 impl Provider {
     /// Every provider, in the order in which [`Provider::from_env`] tries them.
-    pub const ALL: &[Self] = &[Self::Groq, Self::Gemini, Self::OpenAi, Self::Ollama];
+    pub const ALL: &[Self] =
+        &[Self::Groq, Self::Gemini, Self::OpenAi, Self::Anthropic, Self::Ollama];
 
-    pub(crate) fn defaults(self) -> Defaults {
+    pub(super) fn defaults(self) -> Defaults {
         match self {
             Self::Groq => Defaults {
                 name: "Groq",
@@ -51,7 +69,10 @@ impl Provider {
                 key_variable: Some("GROQ_API_KEY"),
                 model: "openai/gpt-oss-120b",
                 // Groq charges the limit, not the reply, to its 8,000 free tokens a minute.
-                reply_limit: ("max_completion_tokens", 768),
+                reply_tokens: 768,
+                context_tokens: Some(131_072),
+                quirks: &[NEW_REPLY_LIMIT, Quirk::ChecksNulls],
+                ..OTHER
             },
             Self::Gemini => Defaults {
                 name: "Gemini",
@@ -59,7 +80,11 @@ impl Provider {
                 base_url: "https://generativelanguage.googleapis.com/v1beta/openai",
                 key_variable: Some("GEMINI_API_KEY"),
                 model: "gemini-flash-latest",
-                reply_limit: ("max_tokens", 4096),
+                reply_tokens: 4096,
+                context_tokens: Some(1_048_576),
+                takes_a_seed: false,
+                quirks: &[Quirk::WantsSignatures],
+                ..OTHER
             },
             Self::OpenAi => Defaults {
                 name: "OpenAI",
@@ -67,7 +92,23 @@ impl Provider {
                 base_url: "https://api.openai.com/v1",
                 key_variable: Some("OPENAI_API_KEY"),
                 model: "gpt-5.4-mini",
-                reply_limit: ("max_completion_tokens", 4096),
+                api: Api::Responses,
+                reply_tokens: 4096,
+                // Of its 400,000, a request may take this many.
+                context_tokens: Some(272_000),
+                quirks: &[NEW_REPLY_LIMIT],
+                ..OTHER
+            },
+            Self::Anthropic => Defaults {
+                name: "Anthropic",
+                otel_name: "anthropic",
+                base_url: "https://api.anthropic.com/v1",
+                key_variable: Some("ANTHROPIC_API_KEY"),
+                model: "claude-haiku-5-5",
+                api: Api::Messages,
+                reply_tokens: 4096,
+                context_tokens: Some(200_000),
+                ..OTHER
             },
             Self::Ollama => Defaults {
                 name: "Ollama",
@@ -76,7 +117,8 @@ impl Provider {
                 key_variable: None,
                 // Plain `qwen3:4b` always thinks first, which takes minutes on a CPU.
                 model: "qwen3:4b-instruct-2507-q4_K_M",
-                reply_limit: ("max_tokens", 4096),
+                reply_tokens: 4096,
+                ..OTHER
             },
         }
     }

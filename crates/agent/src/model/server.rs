@@ -1,183 +1,188 @@
-//! The back end for servers that speak OpenAI's chat format, and what each of them insists on.
+//! The back end for a model on a server, in whichever format that speaks.
 
 use std::{
     fmt,
-    sync::{
-        Arc,
-        atomic::{AtomicBool, Ordering::Relaxed},
-    },
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
     time::Duration,
 };
 
 use agent_http::{Endpoint, Http, Key, Refusal, RefusalKind, setting};
-use serde_json::{Value, json};
+use serde_json::{Map, Value};
 
 use super::{
-    chat_format::{self, text_of},
-    provider::Defaults,
+    Api,
+    api::Reading,
+    chat,
+    entry::Entry,
+    exchange::Exchange,
+    json::text_of,
+    provider::{Defaults, Provider},
+    quirk::Quirk,
 };
-use crate::{Backend, Finish, ModelError, Reply, Request, ToolCall, ToolChoice, message::Echo};
+use crate::{Backend, Finish, ModelError, Notice, Reasoning, Reply, Request};
 
-/// DeepSeek and OpenRouter want these back beside a call. Groq and Mistral refuse them.
-const REASONING_FIELDS: [&str; 2] = ["reasoning_content", "reasoning_details"];
-/// How servers say that they do not take a field.
-const UNKNOWN_FIELD: [&str; 4] = ["extra", "support", "unrecognized", "unknown"];
 /// On a CPU, loading a model and reading a long prompt take minutes.
 const OLLAMA_TIMEOUT: Duration = Duration::from_secs(600);
 const OLLAMA_CONTEXT_TOKENS: u64 = 4096;
+/// For a provider's other models. Hardly any that has tools takes less.
+const HOSTED_CONTEXT_TOKENS: u64 = 128_000;
 
 #[derive(Clone)]
 pub(super) struct Server {
     http: Http,
     pub defaults: Defaults,
+    pub api: Api,
     pub base_url: String,
     pub key: Option<Key>,
     pub model: String,
-    refuses: Arc<Refuses>,
-}
-
-/// Fields that this server has refused, and that a request can do without.
-#[derive(Default)]
-struct Refuses {
-    stream_options: AtomicBool,
-    reply_limit: AtomicBool,
-    /// DeepSeek does while its model thinks, which by default it always does.
-    tool_choice: AtomicBool,
+    pub retries: Option<usize>,
+    /// What its refusals have shown. Clones share this, so each is learnt once.
+    pub learnt: Arc<Mutex<Vec<Quirk>>>,
 }
 
 #[async_trait::async_trait]
 impl Backend for Server {
     async fn reply(&self, request: Request<'_>) -> Result<Reply, ModelError> {
-        let (endpoint, show) = (self.endpoint(), |text: &str| request.show(text));
-        loop {
-            let sent = self.body(request);
-            let refusal = match self.http.post_streamed(&endpoint, &sent, &show).await {
-                Ok(body) => {
-                    let unexpected = || ModelError::unexpected(&endpoint, "a chat completion");
-                    return self.read(&body).ok_or_else(unexpected);
+        if request.settings.seed.is_some() && !self.takes_a_seed() {
+            return Err(ModelError::NoSetting { service: self.to_string(), setting: "a seed" });
+        }
+        let (http, endpoint) = (self.http(request), self.endpoint());
+        let (mut quirks, mut notices) = (self.quirks(), Vec::new());
+        let reply = loop {
+            let body = self.body(request, &quirks);
+            let refusal = match http.post_with(&endpoint, &body, &Exchange(self.api, request)).await
+            {
+                Ok(reply) => {
+                    let unexpected = || ModelError::unexpected(&endpoint, "a model's reply");
+                    break self.signed(Api::read(&reply, request).ok_or_else(unexpected)?);
                 }
                 Err(ModelError::Refused(refusal)) => refusal,
                 Err(error) => return Err(error),
             };
-            let finish = match refusal.kind {
-                // These come as errors, but are the model's doing.
-                RefusalKind::ToolCall => Finish::BadCall(refusal.message.clone()),
-                RefusalKind::CutOff => Finish::CutOff,
-                // A request that ran at the same time may have learnt it first.
-                _ if self.learn_from(&refusal) || self.body(request) != sent => continue,
-                _ => return Err(ModelError::Refused(refusal)),
-            };
-            let attempt = text_of(&refusal.body["error"]["failed_generation"]);
-            let usage = chat_format::read_usage(&refusal.body["usage"]);
-            return Ok(Reply { finish, usage, ..Reply::text(attempt) });
-        }
+            let quirk = Quirk::shown_by(&refusal, self.api, &quirks);
+            quirk.into_iter().filter(|quirk| quirk.lasts()).for_each(|quirk| self.learn(quirk));
+            if let Some(reply) = the_models_doing(&refusal) {
+                break reply;
+            }
+            let Some(quirk) = quirk else { return Err(ModelError::Refused(refusal)) };
+            quirks.push(quirk);
+            match quirk {
+                Quirk::RefusesToolChoice => notices.push(Notice::ToolChoiceRefused),
+                Quirk::RefusesReasoning => notices.push(Notice::ReasoningRefused),
+                _ => {}
+            }
+        };
+        Ok(Reply { notices, ..reply })
     }
+}
+
+/// Some failures come as errors, although the service did its part.
+fn the_models_doing(refusal: &Refusal) -> Option<Reply> {
+    let finish = match refusal.kind {
+        RefusalKind::ToolCall => Finish::BadCall(refusal.message.clone()),
+        RefusalKind::CutOff => Finish::CutOff,
+        _ => return None,
+    };
+    let attempt = text_of(&refusal.body["error"]["failed_generation"]);
+    Some(Reply { finish, usage: chat::read_usage(&refusal.body["usage"]), ..Reply::text(attempt) })
 }
 
 impl Server {
     pub fn new(http: &Http, defaults: Defaults, key: Option<Key>) -> Self {
         let (base_url, model) = (defaults.base_url.into(), defaults.model.into());
-        Self { http: http.clone(), defaults, base_url, key, model, refuses: Arc::default() }
+        let (http, api, learnt) = (http.clone(), defaults.api, Arc::default());
+        Self { http, defaults, api, base_url, key, model, retries: None, learnt }
     }
 
-    fn body(&self, mut request: Request<'_>) -> Value {
-        if self.refuses.tool_choice.load(Relaxed) {
-            request.tool_choice = &ToolChoice::Auto;
-        }
-        let settings = request.settings;
+    fn body(&self, request: Request<'_>, quirks: &[Quirk]) -> Value {
+        let mut settings = request.settings.clone();
         // At its default effort, gpt-oss can think a small reply limit away and say nothing.
-        let low = self.model.contains("gpt-oss").then_some("low");
-        let wants_usage = request.is_streamed() && !self.refuses.stream_options.load(Relaxed);
-        let parts = [
-            json!({"model": self.model}),
-            chat_format::conversation(request, |message, calls| self.echo(message, calls)),
-            json!({
-                self.reply_limit(): request.max_tokens,
-                "temperature": settings.temperature,
-                "seed": settings.seed,
-                "reasoning_effort": settings.reasoning_effort.as_deref().or(low),
-                "stream": request.is_streamed().then_some(true),
-                "stream_options": wants_usage.then(|| json!({"include_usage": true})),
-            }),
-            settings.extra.clone().into(),
-        ];
-        let mut body = serde_json::Map::new();
-        for part in parts {
-            if let Value::Object(fields) = part {
-                body.extend(fields);
-            }
+        if self.model.contains("gpt-oss") && self.api != Api::Messages {
+            settings.reasoning_effort.get_or_insert("low".into());
         }
+        let origin = self.endpoint().origin();
+        let reader =
+            (!quirks.contains(&Quirk::RefusesReasoning)).then_some((&origin, &*self.model));
+        let entries = Entry::all(request.messages, reader);
+
+        let mut body = Map::from_iter([("model".into(), self.model.as_str().into())]);
+        body.extend(self.api.write(Request { settings: &settings, ..request }, &entries));
+        quirks.iter().for_each(|quirk| quirk.suit(&mut body));
         body.retain(|_, value| !value.is_null());
         body.into()
     }
 
-    /// The limit on a reply has two names, and some servers know only one.
-    fn reply_limit(&self) -> &'static str {
-        match (self.defaults.reply_limit.0, self.refuses.reply_limit.load(Relaxed)) {
-            (usual, false) => usual,
-            ("max_tokens", true) => "max_completion_tokens",
-            (_, true) => "max_tokens",
+    /// Puts the reasoning with the reply's first call, or else with the reply, and marks it as
+    /// this model's.
+    fn signed(&self, (mut reply, fields): Reading) -> Reply {
+        if !fields.is_empty() {
+            let place =
+                reply.calls.first_mut().map_or(&mut reply.reasoning, |it| &mut it.reasoning);
+            let reasoning: &mut Reasoning = place.get_or_insert_default();
+            reasoning.fields = fields;
+            reasoning.tokens = reply.usage.map(|usage| usage.reasoning_tokens);
+        }
+        let with_calls = reply.calls.iter_mut().map(|call| &mut call.reasoning);
+        for reasoning in with_calls.chain([&mut reply.reasoning]).flatten() {
+            (reasoning.server, reasoning.model) = (self.endpoint().origin(), self.model.clone());
+        }
+        reply
+    }
+
+    fn quirks(&self) -> Vec<Quirk> {
+        let known = self.provider_defaults().quirks.iter().filter(|_| self.api == Api::Chat);
+        known.chain(self.learnt().iter()).copied().collect()
+    }
+
+    fn learn(&self, quirk: Quirk) {
+        let mut learnt = self.learnt();
+        // A request that ran at the same time may have learnt it first.
+        if !learnt.contains(&quirk) {
+            learnt.push(quirk);
         }
     }
 
-    /// Whether `refusal` is the first of a field that can go, so that it is worth asking again.
-    fn learn_from(&self, refusal: &Refusal) -> bool {
-        let said = refusal.body.to_string().to_lowercase();
-        let is_unknown = matches!(refusal.status, 400 | 404 | 422)
-            && UNKNOWN_FIELD.iter().any(|words| said.contains(words));
-        let is_news = |field, refused: &AtomicBool| {
-            is_unknown && said.contains(field) && !refused.swap(true, Relaxed)
-        };
-        is_news("stream_options", &self.refuses.stream_options)
-            || is_news("tool_choice", &self.refuses.tool_choice)
-            || is_news("max_tokens", &self.refuses.reply_limit)
-            || is_news("max_completion_tokens", &self.refuses.reply_limit)
+    fn learnt(&self) -> MutexGuard<'_, Vec<Quirk>> {
+        self.learnt.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Reads a completion, and keeps with each call what has to go back with it.
-    fn read(&self, body: &Value) -> Option<Reply> {
-        let mut reply = chat_format::read_reply(body)?;
-        let message = &body["choices"][0]["message"];
-        for (index, call) in reply.calls.iter_mut().enumerate() {
-            let signature = message["tool_calls"][index]["extra_content"].clone();
-            let given = REASONING_FIELDS.into_iter().filter(|&field| !message[field].is_null());
-            let reasoning: serde_json::Map<_, _> =
-                given.filter(|_| index == 0).map(|it| (it.into(), message[it].clone())).collect();
-            if !signature.is_null() || !reasoning.is_empty() {
-                let (server, model) = (self.endpoint().origin(), self.model.clone());
-                call.echo = Some(Echo { server, model, signature, reasoning }.into());
-            }
-        }
-        Some(reply)
+    /// A provider is known by its address too, since [`Model::at`](crate::Model::at) can reach it.
+    fn provider_defaults(&self) -> Defaults {
+        let mut all = Provider::ALL.iter().map(|provider| provider.defaults());
+        all.find(|provider| provider.base_url == self.base_url).unwrap_or(self.defaults)
     }
 
-    /// Reasoning goes back to the server that sent it, and a signature to that or the same model.
-    fn echo(&self, message: &mut Value, calls: &[ToolCall]) {
-        for (index, call) in calls.iter().enumerate() {
-            let Some(echo) = &call.echo else { continue };
-            let is_ours = echo.server == self.endpoint().origin();
-            if !echo.signature.is_null() && (is_ours || echo.model == self.model) {
-                message["tool_calls"][index]["extra_content"] = echo.signature.clone();
-            }
-            for (field, value) in echo.reasoning.iter().filter(|_| is_ours) {
-                message[field] = value.clone();
-            }
-        }
+    fn takes_a_seed(&self) -> bool {
+        // A recording is played as it was made.
+        !self.http.is_live() || (self.api == Api::Chat && self.provider_defaults().takes_a_seed)
     }
 
     /// Ollama does not say how large its context is, so this is its default, or its variable.
-    pub fn silent_context_limit(&self) -> Option<u64> {
-        let set = || setting("OLLAMA_CONTEXT_LENGTH")?.parse().ok();
-        self.is_ollama().then(|| set().unwrap_or(OLLAMA_CONTEXT_TOKENS))
+    pub fn context_tokens(&self) -> Option<u64> {
+        if self.is_ollama() {
+            let set = setting("OLLAMA_CONTEXT_LENGTH").and_then(|tokens| tokens.parse().ok());
+            return set.or(Some(OLLAMA_CONTEXT_TOKENS));
+        }
+        let Defaults { context_tokens, model, .. } = self.provider_defaults();
+        context_tokens
+            .map(|it| if self.model == model { it } else { it.min(HOSTED_CONTEXT_TOKENS) })
     }
 
     fn is_ollama(&self) -> bool {
         self.defaults.name == "Ollama" || self.base_url.contains(":11434")
     }
 
+    /// Where another model stands by, waiting to try again would only lose time.
+    fn http(&self, request: Request<'_>) -> Http {
+        match self.retries.or(request.has_spare.then_some(0)) {
+            Some(retries) => self.http.clone().with_retries(retries),
+            None => self.http.clone(),
+        }
+    }
+
     fn endpoint(&self) -> Endpoint {
-        let url = format!("{}/chat/completions", self.base_url);
-        let endpoint = Endpoint::new(self.defaults.name, url)
+        let url = format!("{}{}", self.base_url, self.api.path());
+        let endpoint = (self.api.with_headers(Endpoint::new(self.defaults.name, url)))
             .with_key(self.key.clone())
             .with_key_advice("No key was sent. Give the model this server's key.");
         if self.is_ollama() { endpoint.with_timeout(OLLAMA_TIMEOUT) } else { endpoint }

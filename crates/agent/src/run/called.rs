@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use agent_tools::{CallKey, Output, Passage, ToolError};
+use agent_tools::{CallKey, Image, Output, Passage, ToolError};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -27,6 +27,9 @@ pub struct Called {
     /// The state of a call that changes something.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub action: Option<Action>,
+    /// The result's images, on their way into the run's messages, which alone keep them.
+    #[serde(skip)]
+    pub(crate) new_images: Vec<Image>,
     pub(crate) key: CallKey,
     pub(crate) stage: Stage,
     /// How the last attempt ended, if the action is being run again: failed or unknown.
@@ -53,6 +56,7 @@ impl Called {
             data: None,
             elapsed: Duration::ZERO,
             action: None,
+            new_images: Vec::new(),
             key: CallKey::random(),
             stage: Stage::Open,
             earlier: None,
@@ -155,9 +159,9 @@ impl Called {
 
     /// Changes what the model reads, and not what has happened.
     pub(crate) fn set_result(&mut self, result: Result<Output, ToolError>) {
-        (self.result, self.passages, self.data) = match result {
-            Ok(Output { text, passages, data, .. }) => (Ok(text), passages, data),
-            Err(error) => (Err(error), Vec::new(), None),
+        (self.result, self.passages, self.data, self.new_images) = match result {
+            Ok(Output { text, passages, data, images, .. }) => (Ok(text), passages, data, images),
+            Err(error) => (Err(error), Vec::new(), None, Vec::new()),
         };
     }
 }

@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use agent_tools::{CallKey, ToolError};
+use agent_tools::{CallKey, Image, ToolError};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de::DeserializeOwned};
 use serde_json::{Map, Value};
 
@@ -175,14 +175,15 @@ impl Run {
         }
     }
 
-    pub(crate) fn start_turn(&mut self, text: &str) {
+    pub(crate) fn start_turn(&mut self, text: &str, images: &[Image]) {
         self.close_open_calls();
-        if let Some(Message::Tool(..)) = self.messages.last() {
+        if let Some(Message::Tool(..)) = self.last_words() {
             self.messages.push(Message::Assistant(NO_ANSWER.into(), vec![]));
         }
         let (first_message, first_call) = (self.messages.len(), self.tool_calls.len());
         self.turn = LatestTurn { first_message, first_call, ..LatestTurn::default() };
         self.messages.push(Message::User(text.into()));
+        self.messages.extend(images.iter().cloned().map(Message::Image));
         self.stop = Stop::Unfinished;
     }
 
@@ -191,19 +192,24 @@ impl Run {
             self.close_open_calls();
         }
         // Left in the history, a question that a hook has blocked would be sent with the next one.
-        if let (Stop::Blocked(_), Some([Message::User(question)])) =
+        if let (Stop::Blocked(_), Some([Message::User(question), rest @ ..])) =
             (&stop, self.messages.get_mut(self.turn.first_message..))
+            && rest.iter().all(Message::is_image)
         {
             *question = BLOCKED.into();
+            self.messages.truncate(self.turn.first_message + 1);
         }
         self.stop = stop;
     }
 
     /// Whether it is the model's move.
     pub(crate) fn is_mid_turn(&self) -> bool {
-        let is_unanswered =
-            matches!(self.messages.last(), Some(Message::User(_) | Message::Tool(..)));
+        let is_unanswered = matches!(self.last_words(), Some(Message::User(_) | Message::Tool(..)));
         is_unanswered && !matches!(self.stop, Stop::Blocked(_))
+    }
+
+    fn last_words(&self) -> Option<&Message> {
+        self.messages.iter().rfind(|message| message.text().is_some())
     }
 
     /// Gives each call an id that no other call of this run has had.
@@ -231,11 +237,15 @@ impl Run {
     pub(crate) fn update(&mut self, index: usize, change: impl FnOnce(&mut Called)) {
         let called = &mut self.tool_calls[index];
         change(called);
-        let is_its_result =
-            |it: &&mut _| matches!(it, Message::Tool(id, _) if *id == called.call.id);
-        if let Some(message) = self.messages.iter_mut().rfind(is_its_result) {
-            *message = called.message();
+        let is_its_result = |it: &_| matches!(it, Message::Tool(id, _) if *id == called.call.id);
+        let Some(at) = self.messages.iter().rposition(is_its_result) else { return };
+        // An action of an earlier turn can get its result late.
+        if at < self.turn.first_message {
+            self.turn.first_message += called.new_images.len();
         }
+        let result = called.message();
+        let images = called.new_images.drain(..).map(Message::Image);
+        self.messages.splice(at..=at, [result].into_iter().chain(images));
     }
 
     /// Gives up on each call that has no result. An action among them stays listed.

@@ -118,7 +118,10 @@ fn a_file_that_is_not_this_runs_own_is_named_and_left_alone() {
 async fn a_run_in_format_1_opens_whole_and_resumes() {
     let text = include_str!("run-format-1.json");
     let mut run: Run = serde_json::from_str(text).unwrap();
-    let stored: serde_json::Value = text.parse().unwrap();
+    let mut stored: serde_json::Value = text.parse().unwrap();
+    for new_count in ["cached_tokens", "reasoning_tokens"] {
+        stored["spent"]["usage"][new_count] = 0.into();
+    }
     assert_eq!(json!([run.messages, run.spent]), json!([stored["messages"], stored["spent"]]));
     let calls = Vec::from_iter(run.calls().into_iter().map(|called| &called.call.name));
     assert_eq!(calls, ["pay", "send", "pay"]);

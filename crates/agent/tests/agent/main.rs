@@ -4,21 +4,26 @@ mod actions;
 mod approval;
 mod conversations;
 mod delegation;
+mod fallback;
+mod formats;
 mod history;
 mod hooks;
+mod images;
+mod quirks;
 mod replies;
 mod spans;
 mod streaming;
 mod the_loop;
 mod trimming;
 mod typed;
+mod wire_native;
 mod wire_replies;
 #[cfg(feature = "langchain")]
 mod with_langchain;
 
 use std::sync::{Arc, Mutex};
 
-use agent_loop::{Agent, Error, Event, Message, Model, Reply, Run};
+use agent_loop::{Agent, Api, Error, Event, Message, Model, Reply, Run};
 use agent_tools::tool;
 
 /// A model that gives these replies in turn, and then the last one again and again.
@@ -36,6 +41,22 @@ fn calling(calls: Reply) -> Model {
         Some(Message::Tool(_, result)) => Ok(Reply::text(result)),
         _ => Ok(calls.clone()),
     })
+}
+
+const APIS: [Api; 3] = [Api::Chat, Api::Responses, Api::Messages];
+
+fn model_at(server: &testkit::Server, api: Api) -> Model {
+    Model::at(&agent_tools::http::Http::live(), server.url(), "m").with_api(api)
+}
+
+fn refusal(status: u16, message: &str) -> testkit::Reply {
+    testkit::Reply::status(status, serde_json::json!({"error": {"message": message}}))
+}
+
+/// Look.
+#[tool]
+fn look() -> &'static str {
+    "A bell."
 }
 
 /// The run as another process would read it.
@@ -82,6 +103,7 @@ fn watched(agent: Agent) -> (Agent, Log) {
             Event::Text(text) => format!("text {text}"),
             Event::Calling(call) => format!("calling {}", call.name),
             Event::Called(called) => format!("called {}", called.call.name),
+            Event::Notice(notice) => format!("notice {notice}"),
             Event::Within { call, event } => format!("{} > {}", call.name, describe(event)?),
             _ => return None,
         })

@@ -1,6 +1,6 @@
 //! What counts as an answer, and what other servers need in a request.
 
-use agent_loop::{Agent, Budget, Finish, Model, Provider, ToolChoice};
+use agent_loop::{Agent, Budget, Finish, Model, ToolChoice};
 use agent_tools::http::{Http, Tape};
 use serde_json::{Value, json};
 use testkit::{Reply, Server, chat, tempfile::tempdir};
@@ -74,41 +74,6 @@ async fn errors_that_are_the_models_doing_do_not_fail_the_run() {
         let agent = Agent::new(Model::at(&Http::live(), server.url(), "m"), "", []);
         assert_eq!(agent.run("Go.").await.unwrap().stop.code(), stop);
     }
-}
-
-#[tokio::test]
-async fn fields_that_mistral_refuses_are_left_out_from_then_on() {
-    let server = Server::answering(|request| {
-        let mut refused = ["max_completion_tokens", "stream_options"].into_iter();
-        match refused.find(|field| request.body.get(field).is_some()) {
-            Some(field) => {
-                let detail = json!([{"type": "extra_forbidden", "loc": ["body", field]}]);
-                Reply::status(422, json!({"message": {"detail": detail}}))
-            }
-            None => chat::answer("Done."),
-        }
-    });
-    let model = Model::new(&Http::live(), Provider::OpenAi).with_base_url(server.url());
-    let model = model.with_key(agent_tools::http::Key::new("KEY", "none"));
-    let agent = Agent::new(model.with_streaming(), "", []);
-    for _ in 0..2 {
-        assert_eq!(agent.run("Go.").await.unwrap().answer(), Some("Done."));
-    }
-    assert_eq!(server.requests().len(), 4);
-    assert_eq!(server.requests()[3].body["max_tokens"], 4096);
-}
-
-#[tokio::test]
-async fn a_server_that_refuses_a_tool_choice_is_asked_without_one() {
-    let server = Server::answering(|request| match request.body.get("tool_choice") {
-        Some(_) => {
-            refusal(400, json!({"message": "Thinking mode does not support this tool_choice"}))
-        }
-        None => chat::answer("Done."),
-    });
-    let agent = Agent::new(Model::at(&Http::live(), server.url(), "m"), "", [pay(Log::default())]);
-    let run = agent.with_tool_choice(ToolChoice::Required).run("Go.").await.unwrap();
-    assert_eq!((run.answer(), run.spent.steps), (Some("Done."), 1));
 }
 
 #[tokio::test]

@@ -9,12 +9,25 @@ use agent_loop::{Agent, Model, Toolbox, Verdict};
 use agent_tools::http::{Http, Key};
 use serde_json::json;
 use testkit::{Reply, Server, chat, expect_contains, expect_lacks};
-use tracing::{Event, Metadata, Subscriber, field::Field, span};
+use tracing::{
+    Event, Metadata, Subscriber,
+    field::{Field, Visit},
+    span,
+};
 
 use crate::{Log, pay};
 
 /// Notes the name and the fields of each of our spans.
 struct Spans(Log, AtomicU64);
+
+impl Visit for Log {
+    fn record_debug(&mut self, field: &Field, value: &dyn Debug) {
+        self.add(format!("{field}={value:?}"));
+    }
+    fn record_u64(&mut self, field: &Field, _: u64) {
+        panic!("OpenTelemetry would export {field} as a string");
+    }
+}
 
 impl Subscriber for Spans {
     fn enabled(&self, metadata: &Metadata<'_>) -> bool {
@@ -27,9 +40,7 @@ impl Subscriber for Spans {
         id
     }
     fn record(&self, _: &span::Id, values: &span::Record<'_>) {
-        values.record(&mut |field: &Field, value: &dyn Debug| {
-            self.0.add(format!("{field}={value:?}"))
-        });
+        values.record(&mut self.0.clone());
     }
     fn record_follows_from(&self, _: &span::Id, _: &span::Id) {}
     fn event(&self, _: &Event<'_>) {}
@@ -63,6 +74,7 @@ async fn spans_have_names_and_counts_but_no_prompt_or_key() {
         r#"gen_ai.request.model="m""#,
         r#"gen_ai.tool.name="pay""#,
         "gen_ai.usage.input_tokens=11",
+        r#"otel.status_code="ERROR""#,
         r#"error.type="Refused""#,
     ] {
         expect_contains("the spans", field, &all);

@@ -9,10 +9,15 @@ use anyhow::{Result, ensure};
 use lesson::{ModelFlags, heading, say};
 
 /// Each variable, what it unlocks, and where to get its value.
-const SETTINGS: [(&str, &str, &str); 6] = [
+const SETTINGS: [(&str, &str, &str); 7] = [
     ("GROQ_API_KEY", "a hosted model, with --live", "console.groq.com/keys (free tier)"),
     ("GEMINI_API_KEY", "a hosted model, with --live", "aistudio.google.com/apikey (free tier)"),
     ("OPENAI_API_KEY", "a hosted model, with --live", "platform.openai.com/api-keys (paid)"),
+    (
+        "ANTHROPIC_API_KEY",
+        "a hosted model, with --live",
+        "platform.claude.com/settings/keys (paid)",
+    ),
     ("TAVILY_API_KEY", "web search past the keyless limits", "app.tavily.com (free tier)"),
     ("VOYAGE_API_KEY", "--embedder voyage", "dashboard.voyageai.com, or Atlas (free tier)"),
     ("MONGODB_URI", "--store mongodb", "Atlas (free tier) or Docker: see docs/stores.md"),
@@ -30,9 +35,9 @@ async fn run(Args { flags }: Args) -> Result<()> {
     heading("Settings, from the environment and .env");
     for (variable, unlocks, source) in SETTINGS {
         match setting(variable) {
-            Some(_) => say!("{variable:16}set      Unlocks {unlocks}."),
+            Some(_) => say!("{variable:19}set      Unlocks {unlocks}."),
             None => {
-                say!("{variable:16}not set  Unlocks {unlocks}.\n{:25}Get it from {source}.", "")
+                say!("{variable:19}not set  Unlocks {unlocks}.\n{:28}Get it from {source}.", "")
             }
         }
     }

@@ -15,8 +15,8 @@ fn doctor(tavily: &Server) -> Lesson {
 fn without_live_it_sends_nothing_and_shows_no_value() {
     let tavily = Server::start([Reply::HangUp]);
     let outcome = doctor(&tavily).run(&[]);
-    expect_contains("the report", "GROQ_API_KEY    set", outcome.success());
-    expect_contains("the report", "GEMINI_API_KEY  not set", outcome.success());
+    expect_contains("the report", "GROQ_API_KEY       set", outcome.success());
+    expect_contains("the report", "GEMINI_API_KEY     not set", outcome.success());
     expect_lacks("the report", KEY, outcome.success());
     assert_eq!(tavily.requests().len(), 0);
 }
@@ -56,5 +56,20 @@ fn ok_means_that_a_request_with_a_tool_was_answered() {
     let fine = Server::start([chat::answer("OK")]);
     for (server, flags) in [(toolless, &[][..]), (cut_off, &[]), (fine, &["--max-tokens", "1"])] {
         doctor(&tavily).run_live(&server, flags).failure(1, &["1 of the requests failed"]);
+    }
+}
+
+#[test]
+fn live_speaks_each_providers_format() {
+    let tavily = Server::start([Reply::json(&json!({"results": []}))]);
+    let doctor = doctor(&tavily).env("ANTHROPIC_API_KEY", KEY).env("OPENAI_API_KEY", KEY);
+    for (flags, api) in [
+        (&["--provider", "anthropic"][..], "messages"),
+        (&["--provider", "openai", "--api", "responses"], "responses"),
+        (&["--provider", "openai"], "chat"),
+    ] {
+        let server = Server::model([chat::call("ping", json!({}))]);
+        doctor.run_live(&server, flags).success();
+        server.requests()[0].expect(api, &["ping"]);
     }
 }

@@ -20,7 +20,7 @@ const NEXT_STEPS: &[(&str, &str)] = &[
     ("Name a model that has tools,", "Name a model that has tools with --model,"),
     ("Look at the request that was sent.", "Run again with --trace to see what was sent."),
     ("Set the reasoning effort to none,", "Add --reasoning-effort none,"),
-    ("or name a model that takes tools here.", "or name another with --model."),
+    ("or speak the Responses API to it.", "or --api responses."),
     (
         "Give the model this server's key.",
         "Set OPENAI_API_KEY to this server's key, and add --provider openai. \
@@ -28,7 +28,7 @@ const NEXT_STEPS: &[(&str, &str)] = &[
     ),
     // agent-local
     ("Name one of ibm-granite/", "Give --model a folder, or one of ibm-granite/"),
-    ("Leave that setting out.", "Leave that flag out, or use --live."),
+    ("Leave that setting out.", "Leave that flag out, or use another model."),
     // agent-library
     (
         "Check the location, or index some.",

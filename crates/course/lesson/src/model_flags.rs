@@ -3,7 +3,7 @@
 use std::{sync::Once, time::Duration};
 
 use agent_http::{Http, Key, setting};
-use agent_loop::{Agent, Budget, Event, Model, Provider, Toolbox};
+use agent_loop::{Agent, Api, Budget, Event, Model, Provider, Toolbox};
 use anyhow::{Context, Result, bail};
 use clap::builder::RangedU64ValueParser;
 
@@ -20,15 +20,18 @@ const HOSTED_REPLY_TOKENS: u64 = 4_096;
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Model")]
 pub struct ModelFlags {
-    /// groq, gemini, openai or ollama [default: the first whose key is set, else ollama]
+    /// groq, gemini, openai, anthropic or ollama [default: the first whose key is set, else ollama]
     #[arg(long, value_parser = provider)]
     pub provider: Option<Provider>,
     /// The model's name, or with --local its folder [default: the provider's]
     #[arg(long, value_name = "NAME")]
     model: Option<String>,
-    /// Another server for the OpenAI chat format. It is sent a key only if --key-variable or --provider names one
+    /// Another server. It is sent a key only if --key-variable or --provider names one
     #[arg(long, value_name = "URL")]
     pub base_url: Option<String>,
+    /// The format to speak: chat, responses or messages [default: the provider's, or chat for --base-url]
+    #[arg(long, value_parser = api, conflicts_with = "local")]
+    api: Option<Api>,
     /// The variable that holds the key for --base-url, such as OPENROUTER_API_KEY
     #[arg(long, value_name = "NAME", requires = "base_url")]
     key_variable: Option<String>,
@@ -86,6 +89,7 @@ impl ModelFlags {
                      and here."
                 );
             }),
+            Event::Notice(notice) => note!("{notice}"),
             _ if is_traced => trace::agent(event),
             _ => print::end_line(),
         }
@@ -102,9 +106,19 @@ impl ModelFlags {
         let mut model = match (&self.base_url, self.provider) {
             // A server with one model, such as llama.cpp, takes any name.
             (Some(url), None) => Model::at(http, url, "default"),
+            // Most servers that take a key in OPENAI_API_KEY speak only the chat format.
+            (Some(url), Some(Provider::OpenAi)) => {
+                Model::new(http, provider).with_api(Api::Chat).with_base_url(url)
+            }
             (Some(url), Some(_)) => Model::new(http, provider).with_base_url(url),
             (None, _) => Model::new(http, provider),
         };
+        if let Some(name) = &self.model {
+            model = model.with_name(name);
+        }
+        if let Some(api) = self.api {
+            model = model.with_api(api);
+        }
         if let Some(variable) = self.key_variable.as_deref().filter(|_| http.is_live()) {
             model = model.with_key(key_in(variable)?).with_reply_tokens(HOSTED_REPLY_TOKENS);
         }
@@ -128,9 +142,6 @@ impl ModelFlags {
     }
 
     fn customize(&self, mut model: Model) -> Model {
-        if let Some(name) = &self.model {
-            model = model.with_name(name);
-        }
         if let Some(tokens) = self.max_reply_tokens {
             model = model.with_reply_tokens(tokens);
         }
@@ -169,7 +180,16 @@ fn key_in(variable: &str) -> Result<Key> {
 
 fn provider(name: &str) -> Result<Provider, &'static str> {
     let found = Provider::ALL.iter().find(|provider| provider.name().eq_ignore_ascii_case(name));
-    found.copied().ok_or("choose groq, gemini, openai or ollama")
+    found.copied().ok_or("choose groq, gemini, openai, anthropic or ollama")
+}
+
+fn api(name: &str) -> Result<Api, &'static str> {
+    match &*name.to_lowercase() {
+        "chat" => Ok(Api::Chat),
+        "responses" => Ok(Api::Responses),
+        "messages" => Ok(Api::Messages),
+        _ => Err("choose chat, responses or messages"),
+    }
 }
 
 fn positive<T: TryFrom<u64>>() -> RangedU64ValueParser<T> {

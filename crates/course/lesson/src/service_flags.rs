@@ -11,6 +11,7 @@ use std::{
 
 use agent_http::{Event, Http, Tape};
 use anyhow::{Context, Result};
+use serde_json::Value;
 
 use crate::{local_flags::IsLocal, note, trace};
 
@@ -34,7 +35,7 @@ pub struct ServiceFlags {
     /// Show each request, call and result
     #[arg(long)]
     pub trace: bool,
-    /// Show the JSON of each request to a service
+    /// Show the JSON of each request to a service, and of its reply
     #[arg(long)]
     wire: bool,
     /// How long to wait for one reply, or in a stream for its next piece [default: 60, or 600 for Ollama]
@@ -82,8 +83,15 @@ impl ServiceFlags {
         let requests = self.wire.then(|| AtomicUsize::new(1));
         let observer = move |event: Event<'_>| {
             announce();
-            if let (Event::Request { body, .. }, Some(requests)) = (&event, &requests) {
-                note!("Request {}:\n{body:#}\n", requests.fetch_add(1, Ordering::Relaxed));
+            match (&event, &requests) {
+                (Event::Request { body, .. }, Some(requests)) => {
+                    let number = requests.fetch_add(1, Ordering::Relaxed);
+                    note!("Request {number}:\n{:#}\n", without_bulk(body));
+                }
+                (Event::Reply { status, body, .. }, Some(_)) => {
+                    note!("Reply ({status}):\n{:#}\n", without_bulk(body));
+                }
+                _ => {}
             }
             if let Event::Retry { error, wait } = event {
                 let error = error.to_string();
@@ -130,5 +138,15 @@ impl ServiceFlags {
         let Some(path) = &self.replay else { return Ok(script.map(Tape::parse).transpose()?) };
         let text = agent_tools::read_text(path, MAX_TAPE_BYTES)?;
         Tape::parse(&text).map(Some).with_context(|| path.display().to_string())
+    }
+}
+
+/// Shortens each long string that has no space in it: an image, a vector or encrypted reasoning.
+fn without_bulk(json: &Value) -> Value {
+    match json {
+        Value::String(text) if !text.contains(' ') => agent_tools::cut(text, 2_000).into(),
+        Value::Array(items) => items.iter().map(without_bulk).collect(),
+        Value::Object(fields) => fields.iter().map(|(name, it)| (name, without_bulk(it))).collect(),
+        other => other.clone(),
     }
 }

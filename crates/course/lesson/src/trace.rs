@@ -34,6 +34,7 @@ pub(crate) fn agent(event: Event<'_>) {
                 match message {
                     Message::System(text) => row(SENT, "system", text),
                     Message::User(text) => row(SENT, "user", text),
+                    Message::Image(image) => row(SENT, "image", &format!("{image:?}")),
                     _ => {}
                 }
             }
@@ -46,7 +47,14 @@ pub(crate) fn agent(event: Event<'_>) {
                 row(MODEL, "calls", &format!("{} {}", call.name, call.arguments));
             }
             let (sent, written) = (usage.prompt_tokens, usage.completion_tokens);
-            aside(&format!("{usage}: {sent} in, {written} out, {}", time(elapsed)));
+            let part =
+                |count, what| if count > 0 { format!(" ({count} {what})") } else { "".into() };
+            let (cached, thought) =
+                (part(usage.cached_tokens, "cached"), part(usage.reasoning_tokens, "reasoning"));
+            aside(&format!(
+                "{usage}: {sent} in{cached}, {written} out{thought}, {}",
+                time(elapsed)
+            ));
         }
         Event::Called(called) => {
             row(if called.result.is_ok() { RESULT } else { FAILURE }, "result", &called.text());
@@ -95,11 +103,13 @@ fn within(agent: &str, event: &Event<'_>) {
 pub(crate) fn http(event: &agent_http::Event<'_>) {
     match event {
         // A chat request is shown by `agent`, message by message.
-        agent_http::Event::Request { endpoint, body } if body.get("messages").is_none() => {
+        agent_http::Event::Request { endpoint, body }
+            if body.get("messages").is_none() && !body["input"][0].is_object() =>
+        {
             row(SENT, "request", &endpoint.to_string());
             aside(&agent_tools::cut(&body.to_string(), 600));
         }
-        agent_http::Event::Reply { status, elapsed } => {
+        agent_http::Event::Reply { status, elapsed: Some(elapsed), .. } => {
             row(DIM, "http", &format!("{status}, {}", time(*elapsed)));
         }
         _ => {}

@@ -19,7 +19,7 @@
 //! | To | Start at |
 //! |---|---|
 //! | Play a service, or one of its faults | [`Server`], [`Reply`] |
-//! | Play a model | [`chat`], or [`replies_in`] for real replies |
+//! | Play a model | [`chat`], [`Server::model`] for any format, or [`replies_in`] for real replies |
 //! | Run a lesson's binary | [`lesson()`] |
 //! | Fail in words that a learner can read | [`expect_eq`], [`expect_contains`], [`expect_lacks`] |
 //! | Test a property | [`seeded`], [`any_json`] |
@@ -29,6 +29,7 @@
 
 pub mod chat;
 mod expect;
+mod formats;
 mod mongod;
 mod process;
 mod property;
@@ -36,6 +37,7 @@ mod recorded;
 mod server;
 
 pub use expect::{expect_contains, expect_eq, expect_lacks};
+pub use formats::APIS;
 pub use mongod::Mongod;
 pub use process::{Lesson, Outcome, lesson};
 pub use property::{any_json, seeded};

@@ -39,6 +39,7 @@ impl Voyage {
         let url = format!("{}/embeddings", base_url.trim_end_matches('/'));
         let endpoint = Endpoint::new("Voyage", url)
             .with_key(key)
+            .with_model_kind("embedding")
             .with_key_advice("Set VOYAGE_API_KEY in .env, or use the local embedding model.")
             // The free limits are by the minute, which the retries together have to outlast.
             .with_rate_limit_wait(Duration::from_secs(21));

@@ -189,3 +189,15 @@ fn the_demonstration_and_the_test_set_leave_no_file() {
     }
     assert_eq!(fs::read_dir(desk.path("")).unwrap().count(), 1, "only .env is there");
 }
+
+#[test]
+fn reasoning_outlasts_the_wait_for_approval_in_each_format() {
+    for api in testkit::APIS {
+        let server = Server::model([chat::call("refund", json!({"order": 17})), answer("Paid.")]);
+        let desk = desk();
+        desk.run_live(&server, &["--api", api, REFUND]).success();
+        desk.run_live(&server, &["--api", api, "approve", "id0_1"]).success();
+        assert_eq!(paid(&desk), [(17, 320_000)]);
+        server.requests()[1].expect(api, &["thought-1"]);
+    }
+}

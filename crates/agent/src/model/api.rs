@@ -1,0 +1,131 @@
+//! [`Api`]: the three wire formats, and the way to each one's folder.
+
+use agent_http::{Assembler, Endpoint};
+use serde_json::{Map, Value};
+
+use super::{chat, entry::Entry, messages, responses};
+use crate::{Reply, Request};
+
+/// The format in which a server is spoken to.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Api {
+    /// OpenAI's Chat Completions, which most servers speak.
+    Chat,
+    /// OpenAI's Responses.
+    Responses,
+    /// Anthropic's Messages.
+    Messages,
+}
+
+/// A reply, and whatever in it has to go back to the model that wrote it.
+pub(super) type Reading = (Reply, Map<String, Value>);
+
+impl Api {
+    pub(super) const ALL: [Self; 3] = [Self::Chat, Self::Responses, Self::Messages];
+
+    /// What follows the base URL.
+    pub(super) fn path(self) -> &'static str {
+        match self {
+            Self::Chat => "/chat/completions",
+            Self::Responses => "/responses",
+            Self::Messages => "/messages",
+        }
+    }
+
+    pub(super) fn with_headers(self, endpoint: Endpoint) -> Endpoint {
+        match self {
+            Self::Chat | Self::Responses => endpoint,
+            Self::Messages => {
+                endpoint.with_key_header("x-api-key").with_header("anthropic-version", "2023-06-01")
+            }
+        }
+    }
+
+    /// The body of a request, less the model's name. A field that is null is not to be sent.
+    pub(super) fn write(self, request: Request<'_>, entries: &[Entry<'_>]) -> Map<String, Value> {
+        let mut extra = request.settings.extra.clone();
+        let body = match self {
+            Self::Chat => chat::write(request, entries),
+            Self::Responses => responses::write(request, entries, &mut extra),
+            Self::Messages => messages::write(request, entries, &mut extra),
+        };
+        let Value::Object(mut body) = body else { unreachable!("each format writes an object") };
+        body.extend(extra);
+        body
+    }
+
+    pub(super) fn assembler(self) -> Box<dyn Assembler> {
+        match self {
+            Self::Chat => Box::<chat::Chunks>::default(),
+            Self::Responses => Box::<responses::Events>::default(),
+            Self::Messages => Box::<messages::Events>::default(),
+        }
+    }
+
+    /// The reply's shape decides how it is read, so a script or recording in any format plays
+    /// to a model that speaks any other. `None` if it has none of the three shapes.
+    pub(super) fn read(body: &Value, request: Request<'_>) -> Option<Reading> {
+        chat::read(body)
+            .or_else(|| responses::read(body, request.max_tokens))
+            .or_else(|| messages::read(body))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+    use testkit::proptest::{collection::vec, prelude::*, sample::select};
+
+    use super::*;
+    use crate::{Model, ToolChoice};
+
+    const WORDS: &[&str] = &[
+        "content",
+        "tool_calls",
+        "function",
+        "name",
+        "arguments",
+        "id",
+        "index",
+        "text",
+        "{}",
+        "固",
+        "reasoning_details",
+        "type",
+        "tool_use",
+        "function_call",
+        "partial_json",
+        "output",
+    ];
+    const EVENTS: &[&str] = &[
+        "message_start",
+        "content_block_start",
+        "content_block_delta",
+        "message_delta",
+        "response.output_item.done",
+        "response.completed",
+    ];
+
+    proptest! {
+        #![proptest_config(testkit::seeded(300))]
+
+        #[test]
+        fn any_stream_that_ends_gives_a_reply(events in vec((select(EVENTS), testkit::any_json(WORDS)), 0..8)) {
+            let model = Model::from_fn(|_| Ok(Reply::default()));
+            for api in Api::ALL {
+                let mut assembler = api.assembler();
+                for (kind, any) in &events {
+                    assembler.add(json!({
+                        "type": kind, "choices": [{"delta": any}], "delta": any, "item": any,
+                        "content_block": any, "message": any, "usage": any, "response": any,
+                    }));
+                }
+                assembler.add(json!({"type": "message_stop"}));
+                assembler.add(json!({"type": "response.completed"}));
+                let body = assembler.finish(true).unwrap();
+                prop_assert!(Api::read(&body, model.request(&[], &[], &ToolChoice::Auto)).is_some());
+            }
+        }
+    }
+}

@@ -1,0 +1,71 @@
+//! [`Source`]: where a model's replies come from.
+
+use std::{fmt, sync::Arc};
+
+use super::{Model, Wrapper, fallback, server::Server};
+use crate::{Backend, ModelError, Reply, Request};
+
+#[derive(Clone)]
+pub(super) enum Source {
+    Server(Box<Server>),
+    Other(Arc<dyn Backend>),
+    Wrapped(Box<Source>, Arc<dyn Wrapper>),
+    Or(Box<[Model; 2]>),
+    /// It was given a setting that it has no use for. Every request fails with this text.
+    Misused(String),
+}
+
+#[async_trait::async_trait]
+impl Backend for Source {
+    async fn reply(&self, request: Request<'_>) -> Result<Reply, ModelError> {
+        match self {
+            Self::Server(server) => server.reply(request).await,
+            Self::Other(backend) => backend.reply(request).await,
+            Self::Wrapped(inner, wrapper) => wrapper.reply(request, &**inner).await,
+            Self::Or(pair) => fallback::reply(pair, request).await,
+            Self::Misused(mistake) => Err(ModelError::other(mistake.clone())),
+        }
+    }
+}
+
+impl Source {
+    /// What is inside any wrappers.
+    pub fn unwrapped(&self) -> &Self {
+        if let Self::Wrapped(inner, _) = self { inner.unwrapped() } else { self }
+    }
+
+    pub fn unwrapped_mut(&mut self) -> &mut Self {
+        if let Self::Wrapped(inner, _) = self { inner.unwrapped_mut() } else { self }
+    }
+
+    /// The server that is asked first.
+    pub fn server(&self) -> Option<&Server> {
+        match self.unwrapped() {
+            Self::Server(server) => Some(server),
+            Self::Or(pair) => pair[0].source.server(),
+            _ => None,
+        }
+    }
+
+    pub fn context_tokens(&self) -> Option<u64> {
+        match self.unwrapped() {
+            Self::Server(server) => server.context_tokens(),
+            Self::Other(backend) => backend.context_tokens(),
+            // Either may get the request, so it has to fit both.
+            Self::Or(pair) => pair.iter().filter_map(Model::context_tokens).min(),
+            _ => None,
+        }
+    }
+}
+
+impl fmt::Display for Source {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Server(server) => server.fmt(f),
+            Self::Other(backend) => backend.fmt(f),
+            Self::Wrapped(inner, _) => inner.fmt(f),
+            Self::Or(pair) => write!(f, "{}, or else {}", pair[0], pair[1]),
+            Self::Misused(_) => f.write_str("a model that is set up wrongly"),
+        }
+    }
+}

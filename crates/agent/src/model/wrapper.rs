@@ -1,0 +1,61 @@
+//! [`Wrapper`]: code of your own around any model.
+
+use std::sync::Arc;
+
+use agent_http::Http;
+
+use super::{Model, Source, chat, entry};
+use crate::{Backend, ModelError, Reply, Request};
+
+/// Stands between an agent and a model, to log, cache, limit or change what passes.
+///
+/// ```
+/// use agent_loop::{Agent, Backend, Model, ModelError, Reply, Request, Wrapper};
+///
+/// struct Shouting;
+///
+/// #[async_trait::async_trait]
+/// impl Wrapper for Shouting {
+///     async fn reply(&self, request: Request<'_>, model: &dyn Backend) -> Result<Reply, ModelError> {
+///         let mut reply = model.reply(request).await?;
+///         reply.text = reply.text.to_uppercase();
+///         Ok(reply)
+///     }
+/// }
+///
+/// # #[tokio::main] async fn main() -> Result<(), agent_loop::Error> {
+/// let model = Model::from_fn(|_| Ok(Reply::text("Hello."))).wrap(Shouting);
+/// assert_eq!(Agent::new(model, "Greet.", []).run("Hi.").await?.answer(), Some("HELLO."));
+/// # Ok(()) }
+/// ```
+#[async_trait::async_trait]
+pub trait Wrapper: Send + Sync {
+    /// The reply to `request`. It may ask `model` once, several times or not at all.
+    async fn reply(&self, request: Request<'_>, model: &dyn Backend) -> Result<Reply, ModelError>;
+}
+
+impl Model {
+    /// Sends each request through `wrapper`. The model keeps its name, settings and context size.
+    pub fn wrap(mut self, wrapper: impl Wrapper + 'static) -> Self {
+        self.source = Source::Wrapped(self.source.into(), Arc::new(wrapper));
+        self
+    }
+
+    /// Adds this model's exchanges to the recording that `http` is making, if it is making one.
+    /// It is for a model that is on no server, since one that is has its own `Http` to record it.
+    /// Either replays through [`Model::at`].
+    pub fn recorded_by(self, http: &Http) -> Self {
+        if self.source.server().is_some() { self } else { self.wrap(Recorder(http.clone())) }
+    }
+}
+
+struct Recorder(Http);
+
+#[async_trait::async_trait]
+impl Wrapper for Recorder {
+    async fn reply(&self, request: Request<'_>, model: &dyn Backend) -> Result<Reply, ModelError> {
+        let reply = model.reply(request).await?;
+        self.0.keep(&entry::gist(request.messages), &chat::completion(&reply))?;
+        Ok(reply)
+    }
+}

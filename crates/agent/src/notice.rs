@@ -1,0 +1,37 @@
+//! [`Notice`]: how a reply came about otherwise than was asked.
+
+use std::fmt;
+
+/// Something that had to give way for a request to be answered. Its `Display` is one sentence.
+#[derive(Debug, Clone, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Notice {
+    /// The server refused the tool choice, and was asked again without it.
+    ToolChoiceRefused,
+    /// The server refused the model's earlier reasoning, and was asked again without it.
+    ReasoningRefused,
+    /// The model refused an image from a tool or an earlier turn, and was asked again with none.
+    ImagesLeftOut,
+    /// A model failed, and [its spare](crate::Model::or) answered.
+    FellBack {
+        /// The model that failed.
+        from: String,
+        /// Its error's first line.
+        cause: String,
+    },
+}
+
+impl fmt::Display for Notice {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let refused = match self {
+            Self::ToolChoiceRefused => "the tool choice",
+            Self::ReasoningRefused => "the model's earlier reasoning",
+            Self::ImagesLeftOut => "an image",
+            Self::FellBack { from, cause } => {
+                return write!(f, "The spare model answered in place of {from}: {cause}");
+            }
+        };
+        write!(f, "The model's service refused {refused}, so this step went without it.")
+    }
+}
