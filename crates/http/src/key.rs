@@ -79,7 +79,8 @@ impl Key {
         safe
     }
 
-    fn hide(&self, text: &str) -> String {
+    /// `text`, with the name of the key's variable wherever the key was.
+    pub fn hide(&self, text: &str) -> String {
         // A placeholder such as "none" is no secret, and replacing it would damage the reply.
         if self.secret.len() < 8 {
             return text.to_owned();

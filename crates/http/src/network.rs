@@ -110,6 +110,7 @@ impl Attempt<'_> {
             let next = self.wait(Instant::now(), response.chunk()).await;
             let Ok(Some(bytes)) = next else {
                 end = next.map(drop);
+                unshown += &stream.flush();
                 break;
             };
             size += bytes.len();
@@ -126,7 +127,7 @@ impl Attempt<'_> {
             return Err(Error::Dropped { endpoint, cause });
         };
         if reply["error"].is_null() {
-            listener(&unshown);
+            listener(&self.endpoint.key.as_ref().map_or(unshown.clone(), |key| key.hide(&unshown)));
         }
         Ok(reply)
     }

@@ -7,6 +7,8 @@ use sse_core::{SseDecoder, SseEvent};
 
 use crate::{Assembler, split_characters::Joiner};
 
+const NOT_JSON: &str = "a chunk was not JSON";
+
 pub(crate) struct Stream {
     joiner: Joiner,
     events: SseDecoder,
@@ -36,6 +38,13 @@ impl Stream {
         text
     }
 
+    /// Reads a last event that has no blank line after it, if it is whole.
+    pub fn flush(&mut self) -> String {
+        let text = self.feed(b"\n\n");
+        self.error.take_if(|error| error == NOT_JSON);
+        text
+    }
+
     pub fn is_over(&self) -> bool {
         self.has_end_mark || self.error.is_some() || self.assembler.is_over()
     }
@@ -57,7 +66,7 @@ impl Stream {
             Err(_) if kind == "error" => self.error = Some(data.into()),
             // To read past it would leave a hole in the answer.
             Err(_) if data.starts_with('{') || (kind == "message" && !data.is_empty()) => {
-                self.error = Some("a chunk was not JSON".into());
+                self.error = Some(NOT_JSON.into());
             }
             Err(_) => {}
         }

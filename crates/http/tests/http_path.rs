@@ -95,7 +95,7 @@ async fn a_redirect_is_not_followed() {
 
 #[tokio::test]
 async fn a_stream_in_any_format_is_read_once_and_a_key_in_any_header_is_redacted() {
-    let event = format!("event: any\ndata: {}\n\n", json!({"key": SECRET}));
+    let event = format!("event: any\ndata: {}", json!({"key": SECRET}));
     let server = Server::start([Reply::Stream(vec![event], Duration::ZERO)]);
     let endpoint = endpoint(&server).with_key_header("x-api-key");
     let reply = Http::live().post(&endpoint, &json!({})).await.unwrap();

@@ -46,6 +46,12 @@ impl Plain for Output {
     }
 }
 
+impl Plain for crate::Image {
+    fn into_text(self) -> Text {
+        Ok(Output { images: vec![self], ..Output::from("The result is an image.") })
+    }
+}
+
 impl<T: Plain, E: Display> Plain for Result<T, E> {
     fn into_text(self) -> Text {
         self.map_err(|error| format!("{error:#}"))?.into_text()

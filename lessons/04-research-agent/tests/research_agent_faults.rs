@@ -163,7 +163,7 @@ fn a_rate_limit_is_waited_out_aloud_but_not_for_ever() {
     expect_contains("the notice", "Waiting 0.1 s", &outcome.stderr);
 
     let (outcome, requests) = run([limited()], &[]);
-    outcome.failure(1, &["Slow down.", "Try in a minute"]);
+    outcome.failure(1, &["Slow down.", "again in a minute"]);
     assert_eq!(requests.len(), 5);
 }
 
@@ -181,10 +181,10 @@ fn a_services_failure_gives_its_cause_and_the_next_step_at_once() {
         (error(200, "upstream broke"), ["upstream broke", "--trace"]),
         (Reply::status(404, "<html>\n<h1>Lost</h1>"), ["a web page", "base URL"]),
         (Reply::status(200, "<html>Sign in</html>"), ["JSON", "base URL"]),
-        (Reply::json(&json!({"hello": 1})), ["chat completion", "base URL"]),
+        (Reply::json(&json!({"hello": 1})), ["a model's reply", "base URL"]),
         (
             error(400, "Function tools with reasoning_effort are not supported for this model"),
-            ["--reasoning-effort none", "--model"],
+            ["--reasoning-effort none", "--api responses"],
         ),
         (error(403, "Access denied. Please check your network settings."), ["VPN", "not at fault"]),
         (error(404, "No endpoints found that support tool use."), ["has tools", "--model"]),

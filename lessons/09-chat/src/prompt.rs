@@ -9,7 +9,7 @@ use rustyline::{Config, DefaultEditor, error::ReadlineError};
 use crate::chat::Chat;
 
 pub async fn converse(chat: &mut Chat) -> Result<()> {
-    match (&chat.file, chat.run.messages.len()) {
+    match (&chat.file, crate::show::count(&chat.run.messages)) {
         (None, _) => note!("This conversation is not saved. To keep one, add --conversation FILE."),
         (Some(file), 1) => note!("Saving to {}.", file.display()),
         (Some(file), count) => note!("Picked up {count} messages from {}.", file.display()),

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 
-use agent_loop::Event;
+use agent_loop::{Event, Message};
 use lesson::ModelFlags;
 
 /// The reply goes to stdout, and the rest to `aside`.
@@ -14,11 +14,11 @@ pub fn observer(flags: &ModelFlags, aside: fn(&str)) -> impl Fn(Event<'_>) + Sen
             Event::Text(_) if is_json => return,
             Event::Text(piece) => return lesson::piece_of_result(piece),
             Event::Calling(call) => aside(&format!("  ({} {})", call.name, call.arguments)),
-            Event::Asking { messages, .. } => sent.store(messages.len(), Relaxed),
+            Event::Asking { messages, .. } => sent.store(count(messages), Relaxed),
             Event::Replied { usage, .. } => tokens.store(usage.prompt_tokens, Relaxed),
             Event::Stopped(run) if run.answer().is_some() => {
                 // The answer was not yet among the messages.
-                let (sent, kept) = (sent.load(Relaxed), run.messages.len() - 1);
+                let (sent, kept) = (sent.load(Relaxed), count(&run.messages) - 1);
                 let about = if run.this_turn().usage.estimated { "about " } else { "" };
                 let tokens = tokens.load(Relaxed);
                 aside(&format!("  (sent {sent} of {kept} messages, {about}{tokens} tokens)"));
@@ -27,4 +27,9 @@ pub fn observer(flags: &ModelFlags, aside: fn(&str)) -> impl Fn(Event<'_>) + Sen
         }
         usual(event);
     }
+}
+
+/// An image or reasoning is part of the message beside it.
+pub fn count(messages: &[Message]) -> usize {
+    messages.iter().filter_map(Message::text).count()
 }

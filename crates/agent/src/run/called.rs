@@ -50,7 +50,8 @@ pub(crate) enum Stage {
 impl Called {
     pub(crate) fn new(call: ToolCall) -> Self {
         Self {
-            call,
+            // Its reasoning is kept once, in the message that made it.
+            call: ToolCall { reasoning: None, ..call },
             result: Err(ToolError::Unfinished),
             passages: Vec::new(),
             data: None,

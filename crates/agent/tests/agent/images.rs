@@ -1,7 +1,7 @@
 //! Pictures in a question and in a tool's result.
 
 use agent_loop::{Agent, Api, Error, Flow, Hook, Message, Turn, async_trait, keep_within};
-use agent_tools::{Image, ImageError, Output, Tool};
+use agent_tools::{Image, ImageError, tool};
 use serde_json::json;
 use testkit::{Server, chat, expect_contains};
 
@@ -13,12 +13,10 @@ fn image() -> Image {
     Image::from_bytes(b"GIF89a").unwrap()
 }
 
-fn camera() -> Tool {
-    Tool::from_schema_with_data("camera", "", json!({}), async |_, _| {
-        let mut output = Output::from("A photo.");
-        output.images.push(image());
-        Ok(output)
-    })
+/// Take a photo.
+#[tool]
+fn camera() -> Image {
+    image()
 }
 
 #[tokio::test]
@@ -51,7 +49,7 @@ async fn a_model_without_vision_refuses_a_question_about_one_and_the_conversatio
     for api in APIS {
         let server = Server::answering(|request| match request.body.to_string() {
             body if body.contains("R0lGODlh") => refusal(500, "image input is not supported"),
-            body if body.contains("A photo.") => chat::answer("I cannot see it."),
+            body if body.contains("The result is an image.") => chat::answer("I cannot see it."),
             _ => chat::call("camera", json!({})),
         });
         let (agent, events) = watched(Agent::new(model_at(&server, api), "", [camera()]));

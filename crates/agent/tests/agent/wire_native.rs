@@ -100,7 +100,7 @@ fn tool(definition: &Value, last_request: &Value) -> Tool {
     let result =
         items.clone().find(is_result).map(|it| text(it.get("output").unwrap_or(&it["content"])));
     let schema = definition.get("parameters").unwrap_or(&definition["input_schema"]).clone();
-    Tool::from_schema(&name, &text(&definition["description"]), schema, move |_, _| {
+    Tool::from_schema(&name, text(&definition["description"]), schema, move |_, _| {
         std::future::ready(Ok(result.clone().unwrap_or_default()))
     })
 }

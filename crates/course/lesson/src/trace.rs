@@ -21,7 +21,7 @@ pub(crate) fn agent(event: Event<'_>) {
         Event::Asking { step, messages, tools } => {
             to_stderr(&format!(
                 "\n{BOLD}Step {step}{BOLD:#}{DIM}: the model is sent {} messages{DIM:#}",
-                messages.len()
+                messages.iter().filter_map(Message::text).count()
             ));
             if step == 1 {
                 let names: Vec<&str> = tools.iter().map(|tool| tool.name()).collect();

@@ -33,7 +33,7 @@ pub struct EmbeddingModel {
 
 enum Engine {
     Local(MiniLm),
-    Voyage(Voyage),
+    Voyage(Box<Voyage>),
     #[cfg(feature = "langchain")]
     Foreign(foreign::Foreign),
 }
@@ -55,7 +55,7 @@ impl EmbeddingModel {
 
     /// A Voyage model, with this key. Without a `base_url`, the key decides the host.
     pub fn voyage_at(http: Http, model: &str, key: Option<Key>, base_url: Option<&str>) -> Self {
-        let engine = Engine::Voyage(Voyage::new(http, model, key, base_url));
+        let engine = Engine::Voyage(Voyage::new(http, model, key, base_url).into());
         Self { engine, relevance_floor: UNMEASURED_FLOOR }
     }
 

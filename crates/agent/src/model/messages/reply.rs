@@ -22,8 +22,9 @@ pub(in crate::model) fn read(body: &Value) -> Option<Reading> {
     };
     match finish {
         Finish::Done => {}
-        // A call that was cut off can look whole, with only some of its arguments.
-        Finish::CutOff => drop(blocks.pop_if(|last| is_a_call(last))),
+        // A call that was cut off can look whole, with only some of its arguments. Thinking
+        // that was cut off has no signature.
+        Finish::CutOff => drop(blocks.pop_if(|last| last["type"] != "text")),
         _ => blocks.retain(|block| !is_a_call(block)),
     }
     let reply = Reply { finish, usage: read_usage(&body["usage"]), ..read_blocks(&blocks) };

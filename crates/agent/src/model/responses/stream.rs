@@ -28,7 +28,7 @@ impl Assembler for Events {
                 self.is_between_messages = self.has_text;
                 self.items.push((event["output_index"].as_u64(), event["item"].clone()));
             }
-            status @ ("completed" | "incomplete" | "failed") => {
+            status @ ("completed" | "incomplete" | "failed" | "done") => {
                 let mut response =
                     json!(event["response"].as_object().cloned().unwrap_or_default());
                 if response["status"].is_null() {
