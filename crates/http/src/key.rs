@@ -43,7 +43,7 @@ impl Key {
     }
 
     /// The value of the `Authorization` header.
-    pub(crate) fn bearer(&self) -> Result<HeaderValue, Error> {
+    pub fn bearer(&self) -> Result<HeaderValue, Error> {
         self.header("Bearer ")
     }
 
@@ -56,7 +56,7 @@ impl Key {
     }
 
     /// Takes the key out of a reply: some services quote the key that they refuse.
-    pub(crate) fn redact(&self, reply: &mut Value) {
+    pub fn redact(&self, reply: &mut Value) {
         match reply {
             Value::String(text) => *text = self.hide(text),
             Value::Array(items) => items.iter_mut().for_each(|item| self.redact(item)),
