@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use agent_tools::{Context, Tool, ToolError};
+use agent_tools::{CallKey, Context, Tool, ToolError};
 use rmcp::{
     ErrorData, RoleServer, ServerHandler, ServiceExt,
     model::{
@@ -37,6 +37,8 @@ impl Server {
     }
 
     /// Gives every call this context, which the client cannot see or set.
+    ///
+    /// Each call also gets a new [`CallKey`]. MCP has no way to say that a call repeats another.
     pub fn with_context(mut self, context: Context) -> Self {
         self.context = context;
         self
@@ -61,8 +63,8 @@ impl Server {
     }
 
     async fn run(&self, tool: &Tool, arguments: &str) -> Result<String, ToolError> {
-        let context = self.context.clone().with_approval(self.allows_actions);
-        tool.run_with(tool.decode(arguments)?, context).await
+        let context = self.context.clone().with(CallKey::random());
+        tool.run_with(tool.decode(arguments)?, context.with_approval(self.allows_actions)).await
     }
 }
 

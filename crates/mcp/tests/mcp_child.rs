@@ -4,9 +4,13 @@
 use std::{process::Command, time::Duration};
 
 use agent_mcp::Client;
-use agent_tools::{Tool, ToolError};
+use agent_tools::{Context, Tool, ToolError};
 use serde_json::{Value, json};
 use testkit::{expect_contains, expect_lacks};
+
+fn approved() -> Context {
+    Context::default().with_approval(true)
+}
 
 /// `servers/odd.sh`, with tools of these names that all claim to be read-only.
 fn odd(names: &[&str]) -> Command {
@@ -29,7 +33,7 @@ async fn tools(command: Command) -> Vec<Tool> {
 }
 
 async fn run(tool: &Tool) -> Result<String, ToolError> {
-    tool.run_with(json!({}), agent_tools::Context::default().with_approval(true)).await
+    tool.run_with(json!({}), approved()).await
 }
 
 async fn failure(client: Client) -> String {

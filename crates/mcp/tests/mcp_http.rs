@@ -3,11 +3,15 @@
 use std::time::Duration;
 
 use agent_mcp::Client;
-use agent_tools::ToolError;
+use agent_tools::{Context, ToolError};
 use serde_json::{Value, json};
 use testkit::{Reply, Server, expect_contains, expect_lacks};
 
 const KEY: &str = "not-a-real-key";
+
+fn approved() -> Context {
+    Context::default().with_approval(true)
+}
 
 /// A server with one tool, which answers a call with `called`, given a way to make a result.
 fn server(called: fn(&dyn Fn(Value) -> Reply) -> Reply) -> Server {
@@ -31,7 +35,7 @@ fn server(called: fn(&dyn Fn(Value) -> Reply) -> Reply) -> Server {
 
 async fn pay(server: &Server) -> Result<String, ToolError> {
     let tools = Client::url(server.url()).with_key(KEY).tools().await.unwrap();
-    tools[0].run_with(json!({}), agent_tools::Context::default().with_approval(true)).await
+    tools[0].run_with(json!({}), approved()).await
 }
 
 #[tokio::test]

@@ -7,9 +7,13 @@ use std::{
 };
 
 use agent_mcp::Client;
-use agent_tools::ToolError;
+use agent_tools::{Context, ToolError};
 use serde_json::{Value, json};
 use testkit::expect_contains;
+
+fn approved() -> Context {
+    Context::default().with_approval(true)
+}
 
 fn shop() -> Command {
     let python = std::env::var_os("MCP_PYTHON").expect("MCP_PYTHON should name a Python with mcp");
@@ -35,28 +39,18 @@ async fn use_the_shop(client: Client) {
         "labels": {"fragile": true, "size": {"cm": [1, 2]}, "gift": null},
     });
     assert_eq!((ship.name(), ship.is_action()), ("parcel_ship", true));
-    let shipped = ship
-        .run_with(
-            ship.decode(&parcel.to_string()).unwrap(),
-            agent_tools::Context::default().with_approval(true),
-        )
-        .await
-        .unwrap();
+    let shipped =
+        ship.run_with(ship.decode(&parcel.to_string()).unwrap(), approved()).await.unwrap();
     assert_eq!(serde_json::from_str::<Value>(&shipped).unwrap(), parcel);
     let no_city = ship.decode(r#"{"order": 17, "to": {}, "note": null, "labels": {}}"#);
     expect_contains("a misfit", "city", &no_city.unwrap_err().to_string());
 
     // The tool's own time limit would give the same error, much later.
-    let crashed = tokio::time::timeout(
-        Duration::from_secs(30),
-        crash.run_with(json!({}), agent_tools::Context::default().with_approval(true)),
-    );
+    let crashed =
+        tokio::time::timeout(Duration::from_secs(30), crash.run_with(json!({}), approved()));
     assert_eq!(crashed.await.unwrap(), Err(ToolError::OutcomeUnknown));
     tokio::time::sleep(Duration::from_millis(500)).await;
-    assert!(matches!(
-        ship.run_with(parcel, agent_tools::Context::default().with_approval(true)).await,
-        Err(ToolError::Failed(_))
-    ));
+    assert!(matches!(ship.run_with(parcel, approved()).await, Err(ToolError::Failed(_))));
 }
 
 #[tokio::test]

@@ -1,8 +1,12 @@
 //! The server, as this crate's client meets it.
 
 use agent_mcp::{Client, Error, Server};
-use agent_tools::{Context, Tool, ToolError, tool};
+use agent_tools::{CallKey, Context, Tool, ToolError, tool};
 use serde_json::json;
+
+fn approved() -> Context {
+    Context::default().with_approval(true)
+}
 
 /// Pay a bill.
 #[tool(action)]
@@ -27,22 +31,13 @@ async fn a_tool_arrives_as_it_was_defined() {
 
 #[tokio::test]
 async fn an_action_runs_only_where_it_is_allowed() {
-    let refused = first_tool(Server::new([pay()]))
-        .await
-        .run_with(json!({"amount": 5}), agent_tools::Context::default().with_approval(true))
-        .await;
+    let refused =
+        first_tool(Server::new([pay()])).await.run_with(json!({"amount": 5}), approved()).await;
     assert!(refused.unwrap_err().to_string().contains("not approved"));
 
     let allowed = first_tool(Server::new([pay()]).allow_actions()).await;
-    assert_eq!(
-        allowed
-            .run_with(json!({"amount": 5}), agent_tools::Context::default().with_approval(true))
-            .await
-            .unwrap(),
-        "Ann paid 5."
-    );
-    let misfit =
-        allowed.run_with(json!({}), agent_tools::Context::default().with_approval(true)).await;
+    assert_eq!(allowed.run_with(json!({"amount": 5}), approved()).await.unwrap(), "Ann paid 5.");
+    let misfit = allowed.run_with(json!({}), approved()).await;
     assert!(matches!(misfit, Err(ToolError::Failed(why)) if why.contains("amount")));
 }
 
@@ -51,4 +46,17 @@ async fn twins_and_a_missing_client_are_errors() {
     let serve = |tools| Server::new(tools).serve_on(tokio::io::empty());
     assert!(matches!(serve(vec![pay(), pay()]).await, Err(Error::SameName(name)) if name == "pay"));
     assert!(matches!(serve(vec![pay()]).await, Err(Error::NoClient)));
+}
+
+/// Refund an order.
+#[tool(action)]
+fn refund(#[context] key: &CallKey) -> String {
+    key.to_string()
+}
+
+#[tokio::test]
+async fn each_call_has_a_key_of_its_own() {
+    let refund = first_tool(Server::new([refund()]).allow_actions()).await;
+    let call = || refund.run_with(json!({}), approved());
+    assert_ne!(call().await.unwrap(), call().await.unwrap());
 }

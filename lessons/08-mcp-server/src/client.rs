@@ -3,7 +3,8 @@
 use std::{process::Command, time::Duration};
 
 use agent_mcp::Client;
-use anyhow::Context;
+use agent_tools::Context;
+use anyhow::Context as _;
 use lesson::{heading, say};
 
 const CALLS: [(&str, &str); 3] = [
@@ -30,13 +31,8 @@ pub async fn demonstrate(mut server: Command) -> anyhow::Result<()> {
         heading(&format!("tools/call {name} {arguments}"));
         let tool = tools.iter().find(|tool| tool.name() == name).context("a tool is missing")?;
         // We wrote these calls, so we approve them. A model's would go through lesson 7's gate.
-        match tool
-            .run_with(
-                serde_json::from_str(arguments)?,
-                agent_tools::Context::default().with_approval(true),
-            )
-            .await
-        {
+        let approved = Context::default().with_approval(true);
+        match tool.run_with(serde_json::from_str(arguments)?, approved).await {
             Ok(text) => say!("{text}"),
             Err(error) => say!("isError: {error}"),
         }

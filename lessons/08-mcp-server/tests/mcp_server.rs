@@ -1,9 +1,13 @@
 //! The binary, as an MCP client meets it.
 
 use agent_mcp::Client;
-use agent_tools::Tool;
+use agent_tools::{Context, Tool};
 use serde_json::{Value, json};
 use testkit::{Lesson, Reply, Server};
+
+fn approved() -> Context {
+    Context::default().with_approval(true)
+}
 
 fn lesson() -> Lesson {
     testkit::lesson(env!("CARGO_BIN_EXE_mcp-server"))
@@ -28,21 +32,12 @@ async fn it_serves_the_learners_files_and_searches_the_web_only_when_live() {
     let tools = served(&lesson, &["--notes", "notes.csv"]).await;
     assert_eq!((tools.len(), names(&tools).contains(&"web_search")), (4, false));
     assert_eq!(
-        tools[1]
-            .run_with(
-                json!({"topic": "bells"}),
-                agent_tools::Context::default().with_approval(true)
-            )
-            .await
-            .unwrap(),
+        tools[1].run_with(json!({"topic": "bells"}), approved()).await.unwrap(),
         "Bells sell."
     );
 
     let tools = served(&lesson, &["--live"]).await;
-    tools[4]
-        .run_with(json!({"query": "q"}), agent_tools::Context::default().with_approval(true))
-        .await
-        .unwrap();
+    tools[4].run_with(json!({"query": "q"}), approved()).await.unwrap();
     assert_eq!(tavily.requests().len(), 1);
 }
 
