@@ -2,12 +2,12 @@
 
 use std::{collections::HashSet, process::Command, sync::Arc, time::Duration};
 
-use agent_tools::{Tool, cut};
+use agent_tools::{Tool, cut, http::Key};
 use rmcp::model;
 use serde_json::{Value, json};
 use tokio::io::{AsyncRead, AsyncWrite};
 
-use crate::{Error, connection::Connection, http, names, process, secrets::Secrets};
+use crate::{Error, connection::Connection, http, lines::Lines, names, process, secrets::Secrets};
 
 /// Long enough for `npx` or `uvx` to fetch a server first.
 const DEFAULT_START_LIMIT: Duration = Duration::from_secs(60);
@@ -25,7 +25,7 @@ const MAX_DESCRIPTION_BYTES: usize = 8_000;
 #[must_use = "nothing happens until `tools` is awaited"]
 pub struct Client {
     place: Place,
-    key: Option<String>,
+    key: Option<Key>,
     shows_stderr: bool,
     read_only: Vec<String>,
     prefix: String,
@@ -35,7 +35,7 @@ pub struct Client {
 enum Place {
     Command(Box<Command>),
     Url(String),
-    Stream(Box<dyn AsyncRead + Send + Unpin>, Box<dyn AsyncWrite + Send + Unpin>),
+    Stream(Lines),
 }
 
 impl Client {
@@ -59,7 +59,7 @@ impl Client {
     /// A server at the other end of `stream`, such as one in a test.
     pub fn stream(stream: impl AsyncRead + AsyncWrite + Send + 'static) -> Self {
         let (reader, writer) = tokio::io::split(stream);
-        Self::at(Place::Stream(Box::new(reader), Box::new(writer)))
+        Self::at(Place::Stream(Lines::new(reader, writer)))
     }
 
     fn at(place: Place) -> Self {
@@ -74,8 +74,8 @@ impl Client {
     }
 
     /// Sends `key` to a [URL](Client::url) as a bearer token, and hides it in what comes back.
-    pub fn with_key(mut self, key: impl Into<String>) -> Self {
-        self.key = Some(key.into());
+    pub fn with_key(mut self, key: Key) -> Self {
+        self.key = Some(key);
         self
     }
 
@@ -111,8 +111,8 @@ impl Client {
         let (connection, mut listed) = match self.place {
             Place::Command(command) => process::connect(*command, self.shows_stderr, limit).await?,
             Place::Url(url) => http::connect(&url, self.key, limit).await?,
-            Place::Stream(reader, writer) => {
-                let opened = Connection::open((reader, writer), Secrets::default(), limit).await;
+            Place::Stream(lines) => {
+                let opened = Connection::open(|| lines.clone(), Secrets::default(), limit).await;
                 let server = "on the stream".into();
                 opened.map_err(|reason| Error::Unavailable { server, reason })?
             }
@@ -143,9 +143,10 @@ fn adopt(name: String, theirs: model::Tool, is_action: bool, connection: Arc<Con
     schema.entry("type").or_insert(json!("object"));
     schema.entry("properties").or_insert(json!({}));
 
-    let tool = Tool::from_schema(name, description, Value::Object(schema), move |arguments, _| {
+    let call = move |arguments, _| {
         let (connection, name) = (Arc::clone(&connection), theirs.name.to_string());
         async move { connection.call(name, arguments, is_action).await }
-    });
+    };
+    let tool = Tool::from_schema_with_data(name, description, Value::Object(schema), call);
     if is_action { tool.into_action() } else { tool }
 }

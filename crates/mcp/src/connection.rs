@@ -2,30 +2,32 @@
 
 use std::{error::Error, time::Duration};
 
-use agent_tools::ToolError;
+use agent_tools::{Output, ToolError};
 use rmcp::{
     RoleClient, ServiceError, ServiceExt,
-    model::{
-        self, CallToolRequest, CallToolRequestParams, CancelledNotificationParam, ErrorCode,
-        RequestId, ServerResult,
-    },
-    service::{ClientInitializeError, Peer, PeerRequestOptions, RunningService},
-    transport::{IntoTransport, streamable_http_client::StreamableHttpError},
+    model::{self, CallToolRequestParams, CallToolResponse, ErrorCode, ProtocolVersion},
+    service::{ClientInitializeError, ClientLifecycleMode, ClientServiceExt, RunningService},
+    transport::{Transport, streamable_http_client::StreamableHttpError},
 };
 use serde_json::Value;
-use tokio::sync::oneshot;
+use tokio::{sync::oneshot, time::timeout};
 
-use crate::{result, secrets::Secrets};
+use crate::{result, secrets::Secrets, waiting::Waiting};
 
 const MAX_TOOLS: usize = 1_000;
+/// A server that has just refused one greeting is running, and can answer another at once.
+const TIME_TO_DISCOVER: Duration = Duration::from_secs(10);
+const INPUT_REQUIRED: &str = "the tool stopped to ask for more input, which this program cannot \
+                              give. Go on without it.";
 
 type HttpError = StreamableHttpError<reqwest::Error>;
+type Session = RunningService<RoleClient, ()>;
 
 /// A connection, and the tools that its server listed.
 pub(crate) type Opened = (Connection, Vec<model::Tool>);
 
 pub(crate) struct Connection {
-    session: RunningService<RoleClient, ()>,
+    session: Session,
     secrets: Secrets,
     /// The server's process, if we started it, is stopped when this is dropped.
     pub process: Option<oneshot::Sender<()>>,
@@ -33,19 +35,20 @@ pub(crate) struct Connection {
 
 impl Connection {
     /// Greets the server and lists its tools, or says why not.
-    pub async fn open<E: Error + Send + Sync + 'static, A>(
-        transport: impl IntoTransport<RoleClient, E, A>,
+    pub async fn open<T: Transport<RoleClient> + 'static>(
+        transport: impl Fn() -> T,
         secrets: Secrets,
         limit: Duration,
     ) -> Result<Opened, String> {
         let opening = async {
-            let session = ().serve(transport).await.map_err(|error| match error {
-                ClientInitializeError::ConnectionClosed(_) => {
-                    "it stopped before it answered".into()
-                }
-                ClientInitializeError::TransportError { error, .. } => cause(&*error.error),
-                other => cause(&other),
-            })?;
+            let session =
+                greet(|| Waiting::on(transport())).await.map_err(|error| match error {
+                    ClientInitializeError::ConnectionClosed(_) => {
+                        "it stopped before it answered".into()
+                    }
+                    ClientInitializeError::TransportError { error, .. } => cause(&*error.error),
+                    other => cause(&other),
+                })?;
             let tools = session.list_all_tools().await.map_err(|error| cause(&error))?;
             if tools.len() > MAX_TOOLS {
                 return Err(format!(
@@ -55,70 +58,67 @@ impl Connection {
             }
             Ok((session, tools))
         };
-        match tokio::time::timeout(limit, opening).await {
+        match timeout(limit, opening).await {
             Ok(Ok((session, tools))) => Ok((Self { session, secrets, process: None }, tools)),
             Ok(Err(reason)) => Err(secrets.fit_to_show(&reason)),
             Err(_) => Err(format!("it listed no tools within {limit:?}. Check that it speaks MCP")),
         }
     }
 
+    /// If this future is dropped, as at a tool's time limit, rmcp tells the server to stop work.
     pub async fn call(
         &self,
         name: String,
         arguments: Value,
         is_action: bool,
-    ) -> Result<String, ToolError> {
+    ) -> Result<Output, ToolError> {
         if self.session.is_transport_closed() {
             return Err(ToolError::Failed(
                 "the tool's server has stopped. Go on without it.".into(),
             ));
         }
-        match self.send(name, arguments).await {
-            Ok(result) => {
-                let text = self.secrets.without_key(&result::text(&result));
-                if result.is_error == Some(true) { Err(ToolError::Failed(text)) } else { Ok(text) }
-            }
-            Err(error) if is_action && !was_turned_away(&error) => Err(ToolError::OutcomeUnknown),
-            Err(error) => {
-                let reason = self.secrets.fit_to_show(&cause(&error));
-                Err(ToolError::Failed(format!("the tool's server failed: {reason}")))
-            }
-        }
-    }
-
-    async fn send(
-        &self,
-        name: String,
-        arguments: Value,
-    ) -> Result<model::CallToolResult, ServiceError> {
         let arguments = arguments.as_object().cloned().unwrap_or_default();
-        let call = CallToolRequest::new(CallToolRequestParams::new(name).with_arguments(arguments));
-        let options = PeerRequestOptions::no_options();
-        let sent = self.session.send_cancellable_request(call.into(), options).await?;
-
-        let mut waiting = Waiting { server: sent.peer.clone(), id: Some(sent.id.clone()) };
-        let reply = sent.await_response().await;
-        waiting.id = None;
-        match reply? {
-            ServerResult::CallToolResult(result) => Ok(result),
-            _ => Err(ServiceError::UnexpectedResponse),
+        let call = CallToolRequestParams::new(name).with_arguments(arguments);
+        let error = match self.session.call_tool_once(call).await {
+            Ok(CallToolResponse::Complete(result)) => return result::read(result, &self.secrets),
+            Ok(CallToolResponse::InputRequired(_)) => {
+                return Err(ToolError::Failed(INPUT_REQUIRED.into()));
+            }
+            Ok(_) => ServiceError::UnexpectedResponse,
+            Err(error) => error,
+        };
+        let why = format!("the tool's server failed: {}", self.secrets.fit_to_show(&cause(&error)));
+        if is_action && !was_turned_away(&error) {
+            return Err(ToolError::Unconfirmed(why));
         }
+        Err(ToolError::Failed(why))
     }
 }
 
-/// Tells the server to stop work on a call that was given up, as at its time limit.
-struct Waiting {
-    server: Peer<RoleClient>,
-    id: Option<RequestId>,
+/// Version 2026-07-28 of the protocol replaced `initialize` with `server/discover`. The old greeting
+/// is tried first, because an old server may exit or stay silent when it meets the new one.
+async fn greet<T: Transport<RoleClient> + 'static>(
+    transport: impl Fn() -> T,
+) -> Result<Session, ClientInitializeError> {
+    let refusal = match ().serve(transport()).await {
+        Err(error) if was_refused(&error) => error,
+        outcome => return outcome,
+    };
+    let preferred_versions = vec![ProtocolVersion::V_2026_07_28];
+    let discover = ClientLifecycleMode::Discover { preferred_versions };
+    match timeout(TIME_TO_DISCOVER, ().serve_with_lifecycle(transport(), discover)).await {
+        Ok(Ok(session)) => Ok(session),
+        _ => Err(refusal),
+    }
 }
 
-impl Drop for Waiting {
-    fn drop(&mut self) {
-        if let (Some(id), Ok(runtime)) = (self.id.take(), tokio::runtime::Handle::try_current()) {
-            let (server, notice) =
-                (self.server.clone(), CancelledNotificationParam::new(Some(id), None));
-            runtime.spawn(async move { server.notify_cancelled(notice).await });
+fn was_refused(error: &ClientInitializeError) -> bool {
+    match error {
+        ClientInitializeError::JsonRpcError(_) => true,
+        ClientInitializeError::TransportError { error, .. } => {
+            error.error.downcast_ref().and_then(status) == Some(400)
         }
+        _ => false,
     }
 }
 
@@ -130,11 +130,21 @@ fn was_turned_away(error: &ServiceError) -> bool {
         }
         ServiceError::TransportSend(error) => match error.error.downcast_ref() {
             Some(HttpError::Client(error)) => error.is_connect(),
-            Some(HttpError::HttpStatus(error)) => error.status == 429,
             Some(HttpError::AuthRequired(_) | HttpError::InsufficientScope(_)) => true,
-            _ => false,
+            other => matches!(other.and_then(status), Some(401 | 403 | 404 | 413 | 429)),
         },
         _ => false,
+    }
+}
+
+/// For most statuses rmcp gives only a text, such as "HTTP 403 Forbidden: …".
+fn status(error: &HttpError) -> Option<u16> {
+    match error {
+        HttpError::HttpStatus(error) => Some(error.status),
+        HttpError::UnexpectedServerResponse(text) => {
+            text.strip_prefix("HTTP ")?.get(..3)?.parse().ok()
+        }
+        _ => None,
     }
 }
 

@@ -1,5 +1,7 @@
 //! [`Error`]: a failure to connect or to serve.
 
+use std::net::SocketAddr;
+
 /// Why tools could not be served or fetched. A call that fails is a `ToolError` instead.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -25,6 +27,20 @@ pub enum Error {
     /// Two of the tools to serve have this name.
     #[error("two tools are named {0:?}. Rename one, or leave it out")]
     SameName(String),
+    /// Other machines could reach this address, and no key was given.
+    #[error(
+        "anyone who can reach {0} could call the tools. Give the server a key, or listen on 127.0.0.1"
+    )]
+    NeedsKey(SocketAddr),
+    /// The port is taken, the address is not this machine's, or the key cannot be used.
+    #[error("cannot listen on {address}: {reason}")]
+    #[non_exhaustive]
+    CannotListen {
+        /// The address that was given.
+        address: SocketAddr,
+        /// The cause.
+        reason: String,
+    },
     /// The other end hung up, or did not open as an MCP client does.
     #[error("no MCP client spoke. Put this command in a client's configuration")]
     NoClient,

@@ -14,8 +14,8 @@
 //! }
 //!
 //! # #[tokio::main] async fn main() -> Result<(), Box<dyn std::error::Error>> {
-//! // Here both ends are in one process. Between two, use `serve()`, and
-//! // `Client::command(…)` or `Client::url(…)`.
+//! // Here both ends are in one process. Between two, use `serve()` with
+//! // `Client::command(…)`, or `serve_http(…)` with `Client::url(…)`.
 //! let (ours, theirs) = tokio::io::duplex(4096);
 //! tokio::spawn(Server::new([count_words()]).serve_on(theirs));
 //!
@@ -28,24 +28,31 @@
 //! |---|---|
 //! | A tool | An action, which needs approval, unless you name it in [`Client::read_only`] |
 //! | A name that providers refuse | `files.read` becomes `files_read`, in at most 64 characters. A clash gains `_2` |
-//! | A result | Its text, or else its JSON. An image, a sound or a file is named and left out |
-//! | A death or a hang in a call | A tool error: `OutcomeUnknown`, if an action was sent. The server is not restarted |
+//! | A result | An `Output` with its text, images and structured content. A sound or a file is named and left out |
+//! | A death, a hang or a broken reply | A tool error. If an action was sent, it says that the outcome is unknown. The server is not restarted |
 //! | Its process | None of your keys, and no life beyond the tools. See [`Client::command`] |
 //!
 //! A server has 60 s to start and list its tools, and each call has a tool's usual time and size
 //! limits. It may list 1,000 tools, on 64 pages. A message may be 16 MiB, and a description is cut
-//! at 8,000 bytes. Only tools are spoken: no resources, prompts, sampling or OAuth.
+//! at 8,000 bytes. Only tools are spoken: no resources, prompts, sampling or OAuth. Both ends speak
+//! the protocol's versions from 2024-11-05 to 2026-07-28.
 
 mod client;
 mod connection;
 mod error;
 mod http;
+mod lines;
+mod listener;
 mod names;
 mod process;
 mod result;
 mod secrets;
 mod server;
+mod waiting;
+#[cfg(windows)]
+mod windows;
 
 pub use client::Client;
 pub use error::Error;
+pub use listener::Listener;
 pub use server::Server;

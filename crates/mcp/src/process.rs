@@ -12,6 +12,7 @@ use tokio::{io::AsyncReadExt, process::ChildStderr, sync::oneshot, time::timeout
 use crate::{
     Error,
     connection::{Connection, Opened},
+    lines::Lines,
     secrets::Secrets,
 };
 
@@ -35,9 +36,10 @@ pub(crate) async fn connect(
         unavailable(format!("{error}. Check that the program is installed, and on the PATH"))
     })?;
     let pipes = family.0.stdout().take().zip(family.0.stdin().take()).expect("both are piped");
+    let lines = Lines::new(pipes.0, pipes.1);
     let stderr = tokio::spawn(last_words(family.0.stderr().take()));
 
-    match Connection::open(pipes, secrets.clone(), limit).await {
+    match Connection::open(move || lines.clone(), secrets.clone(), limit).await {
         Ok((mut connection, tools)) => {
             connection.process = Some(family.live_until_dropped());
             Ok((connection, tools))
@@ -55,10 +57,13 @@ pub(crate) async fn connect(
     }
 }
 
-fn spawn(mut command: Command, shows_stderr: bool) -> io::Result<Family> {
+fn spawn(command: Command, shows_stderr: bool) -> io::Result<Family> {
     let given: Vec<_> =
         command.get_envs().map(|(name, value)| (name.to_owned(), value.map(Into::into))).collect();
     let inherited = INHERITED.split(' ').map(|name| (name.into(), std::env::var_os(name)));
+    #[cfg(windows)]
+    let command = crate::windows::find_script(command);
+    let mut command = tokio::process::Command::from(command);
     command.env_clear();
     for (name, value) in inherited.chain(given) {
         match value {
@@ -69,7 +74,7 @@ fn spawn(mut command: Command, shows_stderr: bool) -> io::Result<Family> {
     let stderr = if shows_stderr { Stdio::inherit() } else { Stdio::piped() };
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(stderr);
 
-    let mut command = wrap::CommandWrap::from(tokio::process::Command::from(command));
+    let mut command = wrap::CommandWrap::from(command);
     #[cfg(unix)]
     command.wrap(wrap::ProcessGroup::leader());
     #[cfg(windows)]

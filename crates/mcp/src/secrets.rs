@@ -2,41 +2,44 @@
 
 use std::process::Command;
 
-use agent_tools::cut;
+use agent_tools::{cut, http::Key};
 use reqwest::Url;
+use serde_json::Value;
 
-/// Anything shorter is no secret, and replacing it would damage the text around it.
-const SHORTEST: usize = 8;
 const MAX_SHOWN_BYTES: usize = 2_000;
 const SECRET_VARIABLES: [&str; 4] = ["KEY", "TOKEN", "SECRET", "PASSWORD"];
 
 #[derive(Clone, Default)]
 pub(crate) struct Secrets {
-    keys: Vec<String>,
+    keys: Vec<Key>,
     /// Parts of an address. They may be plain words too, so they are hidden only in errors.
-    suspects: Vec<String>,
+    suspects: Vec<Key>,
 }
 
 impl Secrets {
-    pub fn of_address(url: &Url, key: Option<String>) -> Self {
+    pub fn of_address(url: &Url, key: Option<Key>) -> Self {
         let parts = [url.as_str(), url.username(), url.password().unwrap_or_default()];
         let parts = parts.into_iter().chain(url.query()).chain(url.path().split('/'));
-        let values = url.query_pairs().map(|(_, value)| value.into_owned());
-        let suspects = parts.map(str::to_owned).chain(values).collect();
-        Self { keys: Vec::from_iter(key), suspects }
+        let values = url.query_pairs().map(|(_, value)| unnamed(&value));
+        Self { keys: Vec::from_iter(key), suspects: parts.map(unnamed).chain(values).collect() }
     }
 
     pub fn of_command(command: &Command) -> Self {
         let keys = command.get_envs().filter_map(|(name, value)| {
             let name = name.to_str()?.to_uppercase();
             let is_secret = SECRET_VARIABLES.iter().any(|word| name.contains(word));
-            value?.to_str().filter(|_| is_secret).map(str::to_owned)
+            value?.to_str().filter(|_| is_secret).map(unnamed)
         });
         Self { keys: keys.collect(), suspects: Vec::new() }
     }
 
     pub fn without_key(&self, text: &str) -> String {
         hide(text, &self.keys)
+    }
+
+    pub fn data_without_key(&self, mut data: Value) -> Value {
+        self.keys.iter().for_each(|key| key.redact(&mut data));
+        data
     }
 
     /// A server's words for an error: short, with no secret, and no control of the terminal.
@@ -46,7 +49,11 @@ impl Secrets {
     }
 }
 
-fn hide(text: &str, secrets: &[String]) -> String {
-    let secrets = secrets.iter().filter(|secret| secret.len() >= SHORTEST);
-    secrets.fold(text.to_owned(), |text, secret| text.replace(secret, "[hidden]"))
+/// A secret that is shown as `[hidden]`.
+fn unnamed(secret: &str) -> Key {
+    Key::new("hidden", secret)
+}
+
+fn hide(text: &str, keys: &[Key]) -> String {
+    keys.iter().fold(text.to_owned(), |text, key| key.hide(&text))
 }

@@ -1,8 +1,8 @@
 //! [`Server`]: offers any tools to an MCP client. It translates, and defines no tool of its own.
 
-use std::collections::HashSet;
+use std::{collections::HashSet, sync::Arc};
 
-use agent_tools::{CallKey, Context, Tool, ToolError};
+use agent_tools::{CallKey, Context, Output, Tool, ToolError};
 use rmcp::{
     ErrorData, RoleServer, ServerHandler, ServiceExt,
     model::{
@@ -15,7 +15,7 @@ use rmcp::{
 use serde_json::json;
 use tokio::io::{AsyncRead, AsyncWrite};
 
-use crate::Error;
+use crate::{Error, Listener, result};
 
 /// Your tools, for an MCP client such as an editor.
 pub struct Server {
@@ -54,17 +54,26 @@ impl Server {
         self,
         stream: impl AsyncRead + AsyncWrite + Send + 'static,
     ) -> Result<(), Error> {
+        let session = self.into_handler()?.serve(stream).await.map_err(|_| Error::NoClient)?;
+        session.waiting().await.map(drop).map_err(|_| Error::NoClient)
+    }
+
+    /// Speaks streamable HTTP to any number of clients, until this future is dropped.
+    pub async fn serve_http(self, listener: Listener) -> Result<(), Error> {
+        match listener.serve(self.into_handler()?).await {}
+    }
+
+    fn into_handler(self) -> Result<Handler, Error> {
         let mut names = HashSet::new();
         if let Some(twin) = self.tools.iter().find(|tool| !names.insert(tool.name())) {
             return Err(Error::SameName(twin.name().into()));
         }
-        let session = Handler(self).serve(stream).await.map_err(|_| Error::NoClient)?;
-        session.waiting().await.map(drop).map_err(|_| Error::NoClient)
+        Ok(Handler(Arc::new(self)))
     }
 
-    async fn run(&self, tool: &Tool, arguments: &str) -> Result<String, ToolError> {
+    async fn run(&self, tool: &Tool, arguments: &str) -> Result<Output, ToolError> {
         let context = self.context.clone().with(CallKey::random());
-        tool.run_with(tool.decode(arguments)?, context.with_approval(self.allows_actions)).await
+        tool.execute(tool.decode(arguments)?, context.with_approval(self.allows_actions)).await
     }
 }
 
@@ -76,7 +85,8 @@ fn describe(tool: &Tool) -> model::Tool {
 }
 
 /// Private, so that rmcp's version is no part of this crate's API.
-struct Handler(Server);
+#[derive(Clone)]
+pub(crate) struct Handler(Arc<Server>);
 
 impl ServerHandler for Handler {
     fn get_info(&self) -> ServerConfig {
@@ -95,7 +105,7 @@ impl ServerHandler for Handler {
     async fn call_tool(
         &self,
         request: CallToolRequestParams,
-        _: RequestContext<RoleServer>,
+        context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
         let Self(server) = self;
         // An unknown tool is the client's fault. Any other error is for its model to read.
@@ -104,9 +114,12 @@ impl ServerHandler for Handler {
             let error = ToolError::Unknown { name: request.name.into(), known };
             return Err(ErrorData::invalid_params(error.to_string(), None));
         };
-        let result = match server.run(tool, &json!(request.arguments).to_string()).await {
-            Ok(text) => CallToolResult::success(vec![ContentBlock::text(text)]),
-            Err(error) => CallToolResult::error(vec![ContentBlock::text(error.to_string())]),
+        let arguments = json!(request.arguments).to_string();
+        // If the client cancels the call, the tool's future is dropped, which stops it.
+        let result = match context.ct.run_until_cancelled(server.run(tool, &arguments)).await {
+            Some(Ok(output)) => result::write(output),
+            Some(Err(error)) => CallToolResult::error(vec![ContentBlock::text(error.to_string())]),
+            None => return Err(ErrorData::internal_error("the call was cancelled", None)),
         };
         Ok(result.into())
     }

@@ -4,7 +4,7 @@
 use std::{process::Command, time::Duration};
 
 use agent_mcp::Client;
-use agent_tools::{Context, Tool, ToolError};
+use agent_tools::{Context, ImageError, Tool, ToolError};
 use serde_json::{Value, json};
 use testkit::{expect_contains, expect_lacks};
 
@@ -94,7 +94,7 @@ async fn the_process_gets_what_it_is_given_and_little_else() {
 #[tokio::test]
 async fn a_death_leaves_the_outcome_unknown_only_of_an_action_that_was_sent() {
     let tools = tools(odd(&["die"])).await;
-    assert_eq!(run(&tools[0]).await, Err(ToolError::OutcomeUnknown));
+    assert!(matches!(run(&tools[0]).await, Err(ToolError::Unconfirmed(_))));
     expect_contains("the next call", "has stopped", &run(&tools[0]).await.unwrap_err().to_string());
 
     let tools = Client::command(odd(&["die"])).read_only(["die"]).tools().await.unwrap();
@@ -140,36 +140,96 @@ async fn a_flood_on_stderr_blocks_nothing() {
     assert_eq!(run(&tools(odd(&["chatter"])).await[0]).await.unwrap(), "done");
 }
 
+/// What a call comes to when the server answers with `line`, in which `ID` is the call's id.
+async fn answered_with(line: &str) -> Result<String, ToolError> {
+    let mut command = odd(&["canned", "next"]);
+    command.env("CANNED", line);
+    let tools = tools(command).await;
+    let outcome = run(&tools[0].clone().with_time_limit(Duration::from_secs(20))).await;
+    assert_eq!(run(&tools[1]).await.unwrap(), "next", "after {line}");
+    outcome
+}
+
+fn reply(field: &str, value: &Value) -> String {
+    format!(r#"{{"jsonrpc":"2.0","id":ID,"{field}":{value}}}"#)
+}
+
 #[tokio::test]
-async fn every_kind_of_reply_has_a_meaning() {
-    let failed = |why: &str| Err(ToolError::Failed(why.into()));
-    let text = json!({"type": "text", "text": "Hi"});
+async fn every_kind_of_result_has_a_text() {
+    let text = |text: &str| json!({"type": "text", "text": text});
+    let with_data = |parts: &[Value], data| json!({"content": parts, "structuredContent": data});
+    let image =
+        |data| json!({"content": [{"type": "image", "data": data, "mimeType": "image/gif"}]});
     let parts = json!([
-        {"type": "image", "data": "AAAA", "mimeType": "image/png"},
+        {"type": "audio", "data": "AAAA", "mimeType": "audio/wav"},
         {"type": "resource", "resource": {"uri": "file:///a", "text": "A"}},
         {"type": "resource", "resource": {"uri": "file:///b", "blob": "AAAA"}},
         {"type": "resource_link", "uri": "file:///c", "name": "C"},
     ]);
-    let shown = "[image/png was left out: only text can be shown]\nfile:///a\nA\n\
-                 [file:///b was left out: only text can be shown]\n[a link to C: file:///c]";
-    for (field, reply, expected) in [
-        ("result", json!({"content": []}), Ok("[the tool returned nothing]")),
-        ("result", json!({"content": [], "structuredContent": {"a": 1}}), Ok(r#"{"a":1}"#)),
-        ("result", json!({"content": [text], "structuredContent": {"a": 1}}), Ok("Hi")),
-        ("result", json!({"content": parts}), Ok(shown)),
-        ("result", json!({"content": [text], "isError": true}), failed("Hi")),
-        ("result", json!({"content": 5}), Err(ToolError::OutcomeUnknown)),
-        ("error", json!({"code": -32603, "message": "Oops"}), Err(ToolError::OutcomeUnknown)),
+    let shown = "[audio/wav was left out: it cannot be shown]\nfile:///a\nA\n\
+                 [file:///b was left out: it cannot be shown]\n[a link to C: file:///c]";
+    for (result, expected) in [
+        (json!({"content": []}), "[the tool returned nothing]"),
+        (json!({"content": parts}), shown),
+        (image("R0lGODlh"), "[the tool returned an image]"),
+        (image("AAAA"), &format!("[an image was left out: {}]", ImageError::Kind)),
+        (with_data(&[], json!({"a": 1})), r#"{"a":1}"#),
+        (with_data(&[], json!({"result": []})), r#"{"result":[]}"#),
+        (with_data(&[text("Found 1")], json!({"a": 1})), "Found 1\n{\"a\":1}"),
         (
-            "error",
-            json!({"code": -32602, "message": "No"}),
-            failed("the tool's server failed: Mcp error: -32602: No"),
+            with_data(&[text("Hi")], json!({"result": "Hi", "a": 1})),
+            "Hi\n{\"result\":\"Hi\",\"a\":1}",
         ),
+        // Data that only repeats the text.
+        (with_data(&[text(r#"{ "a": 1 }"#)], json!({"a": 1})), r#"{ "a": 1 }"#),
+        (with_data(&[text("Hi")], json!({"result": "Hi"})), "Hi"),
+        (with_data(&[text("a"), text("2")], json!({"result": ["a", 2]})), "a\n2"),
     ] {
-        let mut command = odd(&["canned"]);
-        command.env("CANNED", format!(r#""{field}":{reply}"#));
-        assert_eq!(run(&tools(command).await[0]).await, expected.map(str::to_owned), "{reply}");
+        assert_eq!(answered_with(&reply("result", &result)).await.unwrap(), expected);
     }
+    let hello = reply("result", &json!({"content": [text("Hi")]}));
+    for noise in ["Working...", "\u{feff}", "{'a': 1}\n", "{\"level\": 1}\n", "Got {\"jsonrpc\"\n"]
+    {
+        assert_eq!(answered_with(&format!("{noise}{hello}")).await.unwrap(), "Hi", "{noise}");
+    }
+}
+
+#[tokio::test]
+async fn every_kind_of_failure_reaches_the_model_with_its_cause() {
+    let error = |code: i32| reply("error", &json!({"code": code, "message": "Oops"}));
+    let failed = json!({"content": [], "structuredContent": {"why": "Oops"}, "isError": true});
+    let asks = json!({"resultType": "input_required", "requestState": "1"});
+    for (line, cause, may_have_acted) in [
+        (reply("result", &failed), "Oops", false),
+        (reply("result", &asks), "ask for more input", false),
+        (error(-32602), "-32602: Oops", false),
+        (error(-32603), "-32603: Oops", true),
+        (error(-32700).replace("ID", "null"), "Oops", true),
+        (reply("result", &json!({"content": 5})), "Unexpected response", true),
+        (reply("error", &json!("Oops")), "Oops", true),
+        (r#"{"jsonrpc":"2.0","id":ID}"#.into(), "cannot be read", true),
+        (r#"{"id":ID,"result":{"content":[]}}"#.into(), "cannot be read", true),
+        (r#"{"jsonrpc":"2.0","id":ID,"result":{"a":NaN}}"#.into(), "NaN", true),
+        (r#"{"jsonrpc":"2.0","id":ID,"resu"#.into(), "cannot be read", true),
+    ] {
+        let error = answered_with(&line).await.unwrap_err();
+        expect_contains(&line, cause, &error.to_string());
+        assert_eq!(error.may_have_acted(), may_have_acted, "{line}");
+    }
+}
+
+#[tokio::test]
+async fn a_reply_that_is_too_large_fails_only_its_own_call() {
+    let tools = tools(odd(&["flood", "next"])).await;
+    expect_contains("the error", "16 MiB", &run(&tools[0]).await.unwrap_err().to_string());
+    assert_eq!(run(&tools[1]).await.unwrap(), "next");
+}
+
+#[tokio::test]
+async fn a_server_with_no_initialize_is_greeted_in_the_new_way() {
+    let mut command = odd(&["version"]);
+    command.env("NEW", "1");
+    assert_eq!(run(&tools(command).await[0]).await.unwrap(), "2026-07-28");
 }
 
 #[test]

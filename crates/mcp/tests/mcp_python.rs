@@ -29,7 +29,8 @@ async fn use_the_shop(client: Client) {
     assert_eq!(find.call(r#"{"order": "17"}"#).await.unwrap(), "Order 17: one bell, paid.");
     let miss = find.call(r#"{"order": 1}"#).await.unwrap_err().to_string();
     expect_contains("a miss", "there is no order 1", &miss);
-    expect_contains("a photo", "image/png was left out", &photo.call("{}").await.unwrap());
+    let photo = photo.execute(json!({}), Context::default()).await.unwrap();
+    assert_eq!(photo.images[0].encoded().unwrap().0, "image/gif");
 
     // A null that is required, an object behind a `$ref`, and an object with any keys.
     let parcel = json!({
@@ -48,7 +49,7 @@ async fn use_the_shop(client: Client) {
     // The tool's own time limit would give the same error, much later.
     let crashed =
         tokio::time::timeout(Duration::from_secs(30), crash.run_with(json!({}), approved()));
-    assert_eq!(crashed.await.unwrap(), Err(ToolError::OutcomeUnknown));
+    assert!(matches!(crashed.await.unwrap(), Err(ToolError::Unconfirmed(_))));
     tokio::time::sleep(Duration::from_millis(500)).await;
     assert!(matches!(ship.run_with(parcel, approved()).await, Err(ToolError::Failed(_))));
 }

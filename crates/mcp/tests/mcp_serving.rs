@@ -1,8 +1,10 @@
 //! The server, as this crate's client meets it.
 
 use agent_mcp::{Client, Error, Server};
-use agent_tools::{CallKey, Context, Tool, ToolError, tool};
+use agent_tools::{CallKey, Context, Image, Output, Tool, ToolError, tool};
 use serde_json::json;
+
+const GIF: &str = "R0lGODlhAQABAAAAACwAAAAAAQABAAACAkQBADs=";
 
 fn approved() -> Context {
     Context::default().with_approval(true)
@@ -59,4 +61,26 @@ async fn each_call_has_a_key_of_its_own() {
     let refund = first_tool(Server::new([refund()]).allow_actions()).await;
     let call = || refund.run_with(json!({}), approved());
     assert_ne!(call().await.unwrap(), call().await.unwrap());
+}
+
+#[tokio::test]
+async fn images_and_data_arrive_with_the_text() {
+    let mut output = Output::from("The bell.");
+    output.images.push(Image::from_base64(GIF).unwrap());
+    for (sent, received) in
+        [(json!({"cm": 5}), json!({"cm": 5})), (json!([5]), json!({"result": [5]}))]
+    {
+        output.data = Some(sent);
+        let sent = output.clone();
+        let photo = Tool::from_schema_with_data(
+            "photo",
+            "Show.",
+            json!({"type": "object"}),
+            move |_, _| std::future::ready(Ok(sent.clone())),
+        );
+        let photo = first_tool(Server::new([photo])).await;
+        let arrived = photo.execute(json!({}), approved()).await.unwrap();
+        assert_eq!(arrived.text, format!("The bell.\n{received}"));
+        assert_eq!((&arrived.images, arrived.data), (&output.images, Some(received)));
+    }
 }

@@ -1,91 +1,34 @@
-//! Lesson 8: the same tools, served to any MCP client.
+//! Lesson 8: an MCP server. It speaks on stdin and stdout, or over HTTP if you give it a port.
 
-mod client;
-mod wire;
+use agent_mcp::{Listener, Server};
+use agent_tools::{Catalog, Notes, Tool, http::Key, search_notes, search_travel};
 
-use std::{
-    io::IsTerminal,
-    path::PathBuf,
-    process::{Command, ExitCode},
-    sync::Arc,
-};
+const CATALOG: &str = "city,kind,name,price,unit\nParis,food,Bistro dinner,3000,day";
+const NOTES: &str = "topic,note\nchain wax,Wax the chain every 300 km.";
 
-use agent_mcp::Server;
-use agent_tools::{
-    Catalog, Notes, Tavily, Tool, get_information_for_question_answering,
-    get_page_content_for_summarization, search_notes, search_travel, web_search,
-};
-use lesson::{ServiceFlags, ToolFlags, note};
-use lesson_store::SearchFlags;
-
-const TOOLS: [&str; 5] = ["search_travel", "search_notes", PASSAGES, PAGES, "web_search"];
-const PASSAGES: &str = "get_information_for_question_answering";
-const PAGES: &str = "get_page_content_for_summarization";
-
-/// Serve the course's tools over MCP. Without `serve`, runs the demonstration.
-#[derive(clap::Parser)]
-struct Args {
-    /// Speak MCP on stdin and stdout, until the client hangs up
-    #[arg(value_name = "serve", value_parser = ["serve"], hide_possible_values = true)]
-    serve: Option<String>,
-    /// Offer only these tools
-    #[arg(long, value_name = "NAME,NAME", value_delimiter = ',', value_parser = TOOLS)]
-    #[arg(requires = "serve")]
-    only: Vec<String>,
-    /// Your own catalog: a CSV with the columns city,kind,name,price,unit
-    #[arg(long, value_name = "FILE")]
-    catalog: Option<PathBuf>,
-    /// Your own notes: a CSV with the columns topic,note
-    #[arg(long, value_name = "FILE")]
-    notes: Option<PathBuf>,
-    #[command(flatten)]
-    store: SearchFlags,
-    #[command(flatten)]
-    tools: ToolFlags,
-    #[command(flatten)]
-    service: ServiceFlags,
+/// The tools of lessons 2 and 4, unchanged.
+pub fn tools(catalog: Catalog, notes: Notes) -> Vec<Tool> {
+    vec![search_travel(catalog), search_notes(notes)]
 }
 
-async fn tools(args: &Args) -> anyhow::Result<Vec<Tool>> {
-    let catalog = args.catalog.as_ref().map_or(Catalog::parse(fixtures::CATALOG), Catalog::load)?;
-    let notes = args.notes.as_ref().map_or(Notes::parse(fixtures::NOTES), Notes::load)?;
-    let http = args.service.http_without_script()?;
-    let is_wanted = |name: &str| args.only.is_empty() || args.only.iter().any(|only| only == name);
-
-    let mut tools = vec![search_travel(catalog), search_notes(notes)];
-    if is_wanted(PASSAGES) || is_wanted(PAGES) {
-        let library = Arc::new(args.store.open_for(&args.tools, &http).await?);
-        tools.push(get_information_for_question_answering(library.clone()));
-        tools.push(get_page_content_for_summarization(library));
-    }
-    // A web search spends credits, and a script could answer no query of the client's.
-    if !args.service.is_built_in() {
-        tools.push(web_search(Tavily::from_env(&http)));
-    } else if args.only.iter().any(|only| only == "web_search") {
-        return Err(lesson::usage("web_search spends credits. To offer it, add --live."));
-    }
-    tools.retain(|tool| is_wanted(tool.name()));
-    Ok(tools)
-}
-
-async fn run(args: Args) -> anyhow::Result<()> {
-    if args.tools.given() {
-        return args.tools.run(tools(&args).await?).await;
-    }
-    if args.serve.is_some() {
-        let tools = tools(&args).await?;
-        if std::io::stdin().is_terminal() {
-            note!("This waits for an MCP client to speak on stdin. Ctrl-C stops it.");
-        }
+pub async fn serve(tools: Vec<Tool>, listener: Option<Listener>) -> anyhow::Result<()> {
+    let server = Server::new(tools);
+    match listener {
         // Stdout belongs to the protocol: one stray line there would break it.
-        return Ok(Server::new(tools).serve().await?);
+        None => server.serve().await?,
+        Some(listener) => server.serve_http(listener).await?,
     }
-    // The demonstration's server is this program again. Any flags, such as --catalog, are for it.
-    let mut server = Command::new(std::env::current_exe()?);
-    server.arg("serve").args(std::env::args_os().skip(1));
-    if args.service.trace { wire::show(server) } else { client::demonstrate(server).await }
+    Ok(())
 }
 
-fn main() -> ExitCode {
-    lesson::main(run)
+#[tokio::main]
+async fn main() -> anyhow::Result<()> {
+    let tools = tools(Catalog::parse(CATALOG)?, Notes::parse(NOTES)?);
+    let Some(port) = std::env::args().nth(1) else {
+        return serve(tools, None).await;
+    };
+    let key = Key::from_env("MCP_API_KEY");
+    let listener = Listener::bind(([127, 0, 0, 1], port.parse()?), key).await?;
+    println!("{}", listener.url());
+    serve(tools, Some(listener)).await
 }

@@ -1,9 +1,11 @@
 //! The binary, as an MCP client meets it.
 
+use std::io::{BufRead, BufReader};
+
 use agent_mcp::Client;
-use agent_tools::{Context, Tool};
+use agent_tools::{Context, Tool, http::Key};
 use serde_json::{Value, json};
-use testkit::{Lesson, Reply, Server};
+use testkit::{Lesson, Reply, Server, expect_contains, expect_lacks};
 
 fn approved() -> Context {
     Context::default().with_approval(true)
@@ -79,4 +81,33 @@ fn a_bad_file_is_reported_on_stderr_and_stdout_stays_clean() {
         outcome.failure(1, &["none.csv"]);
         assert_eq!(outcome.stdout, "");
     }
+}
+
+#[tokio::test]
+async fn it_listens_on_loopback_and_asks_for_the_key_that_is_set() {
+    let lesson = lesson().file(".env", "MCP_API_KEY=not-a-real-key");
+    let mut server =
+        lesson.command(&["serve", "--only", "search_notes", "--listen", "0"]).spawn().unwrap();
+    let url = BufReader::new(server.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+
+    let without_key = Client::url(&url).tools().await;
+    let with_key = Client::url(&url).with_key(Key::new("KEY", "not-a-real-key")).tools().await;
+    server.kill().unwrap();
+    let stderr = String::from_utf8(server.wait_with_output().unwrap().stderr).unwrap();
+
+    assert!(url.starts_with("http://127.0.0.1:"), "{url}");
+    expect_contains("the error", "wants a key", &without_key.unwrap_err().to_string());
+    assert_eq!(names(&with_key.unwrap()), ["search_notes"]);
+    expect_lacks("the notices", "not-a-real-key", &stderr);
+}
+
+#[test]
+fn listen_refuses_an_unsafe_or_mistyped_address() {
+    let listen = |flags: &[&str]| {
+        lesson().run(&[&["serve", "--only", "search_notes", "--listen"], flags].concat())
+    };
+    listen(&["0.0.0.0:0"]).failure(2, &["MCP_API_KEY", "127.0.0.1"]);
+    listen(&["http://localhost"]).failure(2, &["8808"]);
+    listen(&["0", "--allow-host", "https://tools.example"]).failure(2, &["one name"]);
+    lesson().run(&["--listen", "0"]).failure(2, &["serve"]);
 }

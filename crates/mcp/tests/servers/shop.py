@@ -1,5 +1,6 @@
 """A small shop, served with Python's `mcp`: on stdio, or over HTTP on the loopback port given."""
 
+import base64
 import os
 import sys
 from typing import Any
@@ -40,7 +41,7 @@ def ship(order: int, to: Address, note: str | None, labels: dict[str, Any]) -> P
 @server.tool()
 def photo() -> Image:
     """Show the shop."""
-    return Image(data=b"\x89PNG", format="png")
+    return Image(data=base64.b64decode("R0lGODlhAQABAAAAACwAAAAAAQABAAACAkQBADs="), format="gif")
 
 
 @server.tool()
