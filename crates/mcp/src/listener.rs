@@ -6,7 +6,7 @@ use agent_tools::http::Key;
 use constant_time_eq::constant_time_eq;
 use http_body_util::{BodyExt, Full, combinators::BoxBody};
 use hyper::{
-    Request, Response, StatusCode,
+    Method, Request, Response, StatusCode,
     body::{Bytes, Incoming},
     header::{AUTHORIZATION, HeaderValue, WWW_AUTHENTICATE},
     server::conn::http1,
@@ -140,8 +140,14 @@ async fn answer(
         refusal.headers_mut().insert(WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));
         return refusal;
     }
+    let ends_a_session = request.method() == Method::DELETE;
     // rmcp checks `Host`, `Origin` and the size.
-    service.handle(request).await
+    let mut reply = service.handle(request).await;
+    // Python's client reports rmcp's 202 as a failure.
+    if ends_a_session && reply.status() == StatusCode::ACCEPTED {
+        *reply.status_mut() = StatusCode::NO_CONTENT;
+    }
+    reply
 }
 
 fn carries(request: &Request<Incoming>, bearer: &HeaderValue) -> bool {

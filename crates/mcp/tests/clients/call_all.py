@@ -1,6 +1,7 @@
 """Python's `mcp` as a client of our server. The arguments are its URL and the greeting to use."""
 
 import asyncio
+import logging
 import os
 import sys
 
@@ -21,4 +22,6 @@ async def main(url: str, mode: str) -> None:
                 print(result.model_dump_json(include=SHOWN, exclude_none=True, by_alias=True))
 
 
+# A warning about the server then spoils the output, and fails the test.
+logging.basicConfig(stream=sys.stdout)
 asyncio.run(main(sys.argv[1], sys.argv[2]))
