@@ -48,10 +48,10 @@ impl Library {
 
     fn new(store: Box<dyn Store>, model: EmbeddingModel, location: &Location) -> Self {
         let (observer, location) = (Box::new(|_: Event<'_>| {}), location.clone());
-        Self { store, model, observer, mode: Mode::Vector, location }
+        Self { store, model, observer, mode: Mode::Hybrid, location }
     }
 
-    /// Sets how the [search tool](agent_tools::Documents) searches. The default is by vector.
+    /// Sets how the [search tool](agent_tools::Documents) searches. The default is hybrid.
     pub fn with_mode(self, mode: Mode) -> Self {
         Self { mode, ..self }
     }

@@ -4,7 +4,7 @@ mod commands;
 
 use std::{process::ExitCode, sync::Arc};
 
-use agent_library::{Library, Location, vector_search_pipeline};
+use agent_library::{Library, Location, Mode, vector_search_pipeline};
 use agent_tools::{
     Documents, Tool, get_information_for_question_answering, get_page_content_for_summarization,
 };
@@ -30,7 +30,7 @@ struct Args {
 }
 
 fn tools(library: Library) -> [Tool; 2] {
-    let documents: Arc<dyn Documents> = Arc::new(library);
+    let documents: Arc<dyn Documents> = Arc::new(library.with_mode(Mode::Vector));
     [
         get_information_for_question_answering(documents.clone()),
         get_page_content_for_summarization(documents),

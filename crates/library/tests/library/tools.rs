@@ -30,7 +30,7 @@ async fn the_floor_stops_no_answerable_case_and_stops_sourdough() {
 }
 
 #[tokio::test]
-async fn hybrid_finds_a_name_that_vectors_miss() {
+async fn the_default_finds_a_name_that_vectors_miss() {
     let near = |n| json!({"title": n, "body": format!("What does wrapping do? Add {n} gifts.")});
     let far = "Bleed the brakes once a year, and check the pads, cables and levers. ".repeat(9);
     let mut pages: Vec<_> = (0..8).map(near).collect();
@@ -39,10 +39,10 @@ async fn hybrid_finds_a_name_that_vectors_miss() {
     library.index_json("pages", &Value::from(pages).to_string()).await.unwrap();
 
     let question = "What does wrapping_mul do?";
-    assert!(!titles_for(&library, question).await.contains(&"Brakes".into()));
-    let library = library.with_mode(Mode::Hybrid);
     assert!(titles_for(&library, question).await.contains(&"Brakes".into()));
     assert_eq!(titles_for(&library, "QZ7").await[0], "Brakes");
+    let library = library.with_mode(Mode::Vector);
+    assert!(!titles_for(&library, question).await.contains(&"Brakes".into()));
 }
 
 async fn read(pages: Value) -> impl AsyncFn(&str, usize) -> Result<String, String> {
