@@ -52,7 +52,9 @@ fn dot_env_is_read_however_it_was_saved() {
         "# Mine\n\nexport tavily_api_key = \"tvly-k\" # the free one",
         "TAVILY_API_KEY=\nTAVILY_API_KEY=old\rTAVILY_API_KEY='tvly-k'\nTAVILY_API_KEY=",
     ];
-    for saved in texts.map(Vec::from).into_iter().chain([utf16]) {
+    let another_programs =
+        b"GREETING=hello world\n# caf\xe9\nPEM=\"a\nb\"\nTAVILY_API_KEY=tvly-k".into();
+    for saved in texts.map(Vec::from).into_iter().chain([utf16, another_programs]) {
         let tavily = finding(json!([]));
         lesson(&tavily).file(".env", saved).run(&["--live", "q"]).success();
         assert_eq!(tavily.requests()[0].headers["authorization"], "Bearer tvly-k");

@@ -1,10 +1,16 @@
 //! Loads the nearest `.env`. A variable that is already set keeps its value.
+//!
+//! The file may be another program's too, so only a line that a lesson needs can stop a run.
 
-use std::collections::HashMap;
+use std::{collections::HashMap, fs::File, io::Read};
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 
 const MAX_BYTES: u64 = 1 << 20;
+/// Each has an `_API_KEY`, and may have a `_BASE_URL`.
+const SERVICES: [&str; 6] = ["ANTHROPIC", "GEMINI", "GROQ", "OPENAI", "TAVILY", "VOYAGE"];
+const OTHERS: &str = "MONGODB_URI OLLAMA_HOST OLLAMA_CONTEXT_LENGTH HF_ENDPOINT HF_HOME HF_HUB_CACHE \
+    HF_HUB_OFFLINE HF_HUB_DOWNLOAD_TIMEOUT HF_TOKEN HTTP_PROXY HTTPS_PROXY ALL_PROXY NO_PROXY";
 
 pub(crate) fn load() -> Result<()> {
     let here = std::env::current_dir()?;
@@ -13,7 +19,11 @@ pub(crate) fn load() -> Result<()> {
     else {
         return Ok(());
     };
-    let text = agent_tools::read_text(&path, MAX_BYTES)?;
+    let mut bytes = Vec::new();
+    let read = File::open(&path).and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes));
+    let (size, path) = (read.with_context(|| path.display().to_string())?, path.display());
+    ensure!(size as u64 <= MAX_BYTES, "{path}: it is over the limit of {MAX_BYTES} bytes.");
+    let text = encoding_rs::UTF_8.decode(&bytes).0;
     let lines: Vec<String> = text.replace("\r\n", "\n").split(['\n', '\r']).map(tidy).collect();
 
     // dotenvy keeps a name's first value, but a line added at the end is meant to win.
@@ -24,15 +34,25 @@ pub(crate) fn load() -> Result<()> {
             continue;
         }
         // dotenvy's own error is not shown, because it quotes the line, key and all.
-        if dotenvy::from_read(line.as_bytes()).is_err() {
-            let (path, line) = (path.display(), index + 1);
+        let is_text = !line.contains(['\0', char::REPLACEMENT_CHARACTER]);
+        if !(is_text && dotenvy::from_read(line.as_bytes()).is_ok()) && is_needed(line) {
+            let line = index + 1;
             bail!(
                 "{path}, line {line}: \
-                 write NAME=value on one line, with quotes around a value that has spaces."
+                 write NAME=value on one line, in UTF-8, with quotes around a value that has spaces."
             );
         }
     }
     Ok(())
+}
+
+fn is_needed(line: &str) -> bool {
+    let name =
+        line.split(['=', ':', ' ']).next().unwrap_or_default().replace('\0', "").to_uppercase();
+    let service = name.strip_suffix("_API_KEY").or(name.strip_suffix("_BASE_URL"));
+    let is_ours = service.is_some_and(|service| SERVICES.contains(&service))
+        || OTHERS.split(' ').any(|other| other == name);
+    is_ours && std::env::var_os(name).is_none()
 }
 
 /// Puts the name in capitals, and drops a line that is still blank as in `.env.example`.
