@@ -75,6 +75,14 @@ fn langchain_rust_is_compiled_only_when_asked_for_and_rebuilds_no_base_crate() {
 }
 
 #[test]
+fn the_library_can_do_without_mongodb_and_the_readers() {
+    let all = crates(&["--package=agent-library", "--no-default-features", "--edges=no-dev"]);
+    for heavy in ["mongodb ", "anydoc ", "pdf-inspector ", "html5ever "] {
+        assert!(!all.iter().any(|line| line.starts_with(heavy)), "{heavy}");
+    }
+}
+
+#[test]
 fn a_dependent_can_leave_langchain_rust_out() {
     let has_it = |flags: &[&str]| {
         let all = crates(&[&["--edges=no-dev", "--package"], flags].concat());

@@ -1,6 +1,8 @@
 //! What the two document tools get from a [`Library`].
 
-use agent_tools::{Documents, Passage};
+use std::sync::Arc;
+
+use agent_tools::{Documents, Filter, Passage};
 
 use crate::{
     Error, Event, Hit, Library, Mode,
@@ -24,13 +26,17 @@ impl Documents for Library {
     }
 
     async fn pages_titled(&self, title: &str) -> Result<Vec<Passage>, AnyError> {
-        let mut pages = self.store.pages_titled(title).await?;
+        let mut pages = self.store.pages_titled(title, &self.filter).await?;
         pages.sort_by(|a, b| place(&a.source).cmp(&place(&b.source)));
         Ok(pages)
     }
 
     async fn titles(&self) -> Result<Vec<String>, AnyError> {
-        Ok(self.store.titles().await?)
+        Ok(self.store.titles(&self.filter).await?)
+    }
+
+    fn within(&self, filter: &Filter) -> Result<Arc<dyn Documents>, AnyError> {
+        Ok(Arc::new(self.clone().with_filter(filter)))
     }
 }
 

@@ -20,7 +20,7 @@ pub enum Error {
 
     /// The store is from a later release.
     #[error(
-        "the store has format version {0}, and this release reads versions 1 and 2. \
+        "the store has format version {0}, and this release reads versions 1 to 3. \
          Update the course, or index into a new store."
     )]
     FormatVersion(i32),

@@ -7,7 +7,7 @@ use agent_tools::Passage;
 pub struct Hit {
     /// The page's title.
     pub title: String,
-    /// The page's `url`, else its `id`, else its path.
+    /// The page's `url`, else its `id`, else its path from the folder that was indexed.
     pub source: String,
     /// Higher is better. Each [`Mode`](crate::Mode) has its own scale.
     pub score: f32,

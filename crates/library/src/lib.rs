@@ -16,9 +16,12 @@
 //! # Ok(()) }
 //! ```
 //!
-//! A *page* is a document, or one page of a PDF. A *passage* is as much of a page as one vector
+//! A *page* is a document, one page of a PDF, a slide or a chapter. A *passage* is as much of a page as one vector
 //! stands for; SQLite's table and [`Event::Indexing`] call it a piece, and MongoDB's collection a
 //! chunk.
+//!
+//! The features `html`, `office` and `mongodb` add those readers and that store. They are on by
+//! default.
 //!
 //! | Module | Its job |
 //! |---|---|
@@ -53,4 +56,6 @@ pub use hit::Hit;
 pub use index::Report;
 pub use library::Library;
 pub use mode::Mode;
-pub use store::{Location, MongoAddress, vector_search_pipeline};
+pub use store::Location;
+#[cfg(feature = "mongodb")]
+pub use store::{MongoAddress, vector_search_pipeline};

@@ -1,6 +1,8 @@
 //! [`Library`]: a store, with the model whose vectors it holds.
 
-use std::fmt;
+use std::{collections::BTreeSet, fmt, sync::Arc};
+
+use agent_tools::{Filter, Tag};
 
 use crate::{
     EmbeddingModel, Error, Event, Location, Mode,
@@ -10,11 +12,17 @@ use crate::{
 };
 
 /// Pages that can be indexed and searched. The [crate's example](crate) does both.
+///
+/// A clone is cheap, and shares the store and the model.
+#[derive(Clone)]
 pub struct Library {
-    pub(crate) store: Box<dyn Store>,
-    pub(crate) model: EmbeddingModel,
-    pub(crate) observer: Box<Observer>,
+    pub(crate) store: Arc<dyn Store>,
+    pub(crate) model: Arc<EmbeddingModel>,
+    pub(crate) observer: Arc<Observer>,
     pub(crate) mode: Mode,
+    pub(crate) filter: Filter,
+    /// What indexing gives to pages. With `None`, a file keeps the tags that it has.
+    pub(crate) tags: Option<BTreeSet<String>>,
     location: Location,
 }
 
@@ -47,8 +55,15 @@ impl Library {
     }
 
     fn new(store: Box<dyn Store>, model: EmbeddingModel, location: &Location) -> Self {
-        let (observer, location) = (Box::new(|_: Event<'_>| {}), location.clone());
-        Self { store, model, observer, mode: Mode::Hybrid, location }
+        Self {
+            store: store.into(),
+            model: Arc::new(model),
+            observer: Arc::new(|_: Event<'_>| {}),
+            mode: Mode::Hybrid,
+            filter: Filter::default(),
+            tags: None,
+            location: location.clone(),
+        }
     }
 
     /// Sets how the [search tool](agent_tools::Documents) searches. The default is hybrid.
@@ -56,9 +71,34 @@ impl Library {
         Self { mode, ..self }
     }
 
+    /// Gives these tags to all that is indexed, in place of any that it has.
+    pub fn with_tags(self, tags: impl IntoIterator<Item = Tag>) -> Self {
+        Self { tags: Some(tags.into_iter().map(|tag| tag.as_str().into()).collect()), ..self }
+    }
+
+    /// Finds only the pages that `filter` lets through. A second filter narrows the first.
+    /// It has no effect on indexing or forgetting.
+    ///
+    /// ```
+    /// # use agent_library::{EmbeddingModel, Library, Location, Mode};
+    /// use agent_tools::{Filter, Tag};
+    ///
+    /// # #[tokio::main] async fn main() -> Result<(), agent_library::Error> {
+    /// # let library = Library::create(&Location::Memory, EmbeddingModel::local()).await?;
+    /// let sales = library.clone().with_tags([Tag::new("team", "sales")]);
+    /// sales.index_json("prices", r#"{"title": "Prices", "body": "Wax costs 9."}"#).await?;
+    ///
+    /// let support = library.with_filter(&Filter::new([Tag::new("team", "support")]));
+    /// assert_eq!(support.search("wax", Mode::Hybrid, 5).await?, []);
+    /// # Ok(()) }
+    /// ```
+    pub fn with_filter(self, filter: &Filter) -> Self {
+        Self { filter: self.filter.and(filter), ..self }
+    }
+
     /// Calls `observer` with each [`Event`]. This crate prints nothing itself.
     pub fn with_observer(mut self, observer: impl Fn(Event<'_>) + Send + Sync + 'static) -> Self {
-        self.observer = Box::new(observer);
+        self.observer = Arc::new(observer);
         self
     }
 

@@ -54,11 +54,12 @@ impl Library {
     /// The `limit` passages nearest to a `vector` that [`Library::model`] has made.
     pub async fn nearest(&self, vector: &[f32], limit: usize) -> Result<Vec<Hit>> {
         self.check_fits(vector).await?;
-        self.store.nearest(vector, limit.min(Self::MAX_LIMIT), &self.observer).await
+        let limit = limit.min(Self::MAX_LIMIT);
+        self.store.nearest(vector, limit, &self.filter, &*self.observer).await
     }
 
     async fn by_meaning(&self, query: &str, limit: usize) -> Result<Vec<Hit>> {
-        let vector = self.model.embed_one(query, &self.observer).await?;
+        let vector = self.model.embed_one(query, &*self.observer).await?;
         self.nearest(&vector, limit).await
     }
 
@@ -67,7 +68,7 @@ impl Library {
         if words.is_empty() {
             return Ok(Vec::new());
         }
-        self.store.matching(&words, limit).await
+        self.store.matching(&words, limit, &self.filter).await
     }
 }
 

@@ -29,6 +29,7 @@ pub fn tool(tool: Tool) -> TokenStream {
                 passed.push(quote!(&#name));
             }
             Role::Context => passed.push(quote!(#private::required::<#ty>(&#context)?)),
+            Role::OptionalContext => passed.push(quote!(#context.get::<#ty>())),
             Role::Argument { description, default } => {
                 let default = default.as_ref().map(|value| {
                     let provider = format_ident!("default_{}", name.unraw());

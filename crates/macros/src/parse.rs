@@ -3,8 +3,8 @@
 use proc_macro2::TokenStream;
 use quote::ToTokens;
 use syn::{
-    Attribute, Error, Expr, FnArg, Ident, ItemFn, Lit, Meta, Pat, PatType, Result, Type,
-    parse::Parser,
+    Attribute, Error, Expr, FnArg, GenericArgument, Ident, ItemFn, Lit, Meta, Pat, PatType,
+    PathArguments, Result, Type, parse::Parser,
 };
 
 pub struct Tool {
@@ -29,6 +29,8 @@ pub enum Role {
     State,
     /// Given by the program for each call, and hidden from the model.
     Context,
+    /// The same, but the program may leave it out.
+    OptionalContext,
     /// Given by the model in each call.
     Argument { description: String, default: Option<Box<Expr>> },
 }
@@ -101,7 +103,11 @@ fn parameter(input: &mut PatType) -> Result<Parameter> {
         }
     }
     let description = doc_comment(&attributes);
-    let (ty, role) = match (&*input.ty, hidden) {
+    let (ty, hidden) = match (inside_option(&input.ty), hidden) {
+        (Some(inside), Some(Role::Context)) => (inside, Some(Role::OptionalContext)),
+        (_, hidden) => (&*input.ty, hidden),
+    };
+    let (ty, role) = match (ty, hidden) {
         (Type::Reference(shared), Some(role)) if shared.mutability.is_none() => {
             (&*shared.elem, role)
         }
@@ -124,6 +130,15 @@ fn parameter(input: &mut PatType) -> Result<Parameter> {
         }
     };
     Ok(Parameter { name, ty: ty.clone(), role })
+}
+
+/// The `T` of `Option<T>`.
+fn inside_option(ty: &Type) -> Option<&Type> {
+    let Type::Path(path) = ty else { return None };
+    let option = path.path.segments.last().filter(|last| last.ident == "Option")?;
+    let PathArguments::AngleBracketed(brackets) = &option.arguments else { return None };
+    let GenericArgument::Type(inside) = brackets.args.first()? else { return None };
+    Some(inside)
 }
 
 /// The doc comment as one line: where the source wraps is no concern of the model's.

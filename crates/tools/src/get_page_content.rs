@@ -2,24 +2,32 @@
 
 use std::{error::Error, sync::Arc};
 
-use crate::{Documents, Output, Passage, documents::PART_BYTES, nearest, text::normalized, tool};
+use crate::{
+    Documents, Filter, Output, Passage,
+    documents::{one_part, visible},
+    nearest,
+    text::normalized,
+    tool,
+};
 
 /// Fetch one whole page of the documentation by its exact title. Use it to summarize a page.
 #[tool]
 pub async fn get_page_content_for_summarization(
     #[state] documents: &Arc<dyn Documents>,
+    #[context] filter: Option<&Filter>,
     /// The page's title, and nothing else.
     user_query: String,
     /// Leave it out, unless a result says that the page has another part.
     part: Option<usize>,
 ) -> Result<Output, Box<dyn Error + Send + Sync>> {
+    let documents = visible(documents, filter)?;
     let pages = pages_titled(documents.as_ref(), &user_query).await?;
     if pages.is_empty() {
         let titles = documents.titles().await?;
         let nearest = nearest(&user_query, titles.iter().map(String::as_str));
         return Ok(format!("Document not found. The nearest titles are {nearest}.").into());
     }
-    Ok(one_part(&pages, part.unwrap_or(1).max(1))?)
+    Ok(one_part(&pages, part)?)
 }
 
 /// A title that reads the same is the same, however its accents were saved.
@@ -35,27 +43,4 @@ async fn pages_titled(
         }
     }
     Ok(pages)
-}
-
-/// Pages that share a title share a part, as far as they fit.
-fn one_part(pages: &[Passage], number: usize) -> Result<Output, String> {
-    let size = |passage: &Passage| passage.to_string().len() + "\n\n".len();
-    let mut parts: Vec<Vec<Passage>> = Vec::new();
-    for passage in pages.iter().flat_map(Passage::parts) {
-        match parts.last_mut() {
-            Some(last) if last.iter().chain([&passage]).map(size).sum::<usize>() < PART_BYTES => {
-                last.push(passage)
-            }
-            _ => parts.push(vec![passage]),
-        }
-    }
-    let (count, next) = (parts.len(), number.saturating_add(1));
-    let missing = || format!("there is no part {number}. The last is part {count}.");
-    let mut output = Output::from(parts.into_iter().nth(number - 1).ok_or_else(missing)?);
-    if number < count {
-        output.text += &format!(
-            "\n\n(Part {number} of {count}. To read on, call again with \"part\": {next}.)"
-        );
-    }
-    Ok(output)
 }

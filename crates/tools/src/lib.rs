@@ -64,9 +64,11 @@ mod catalog;
 mod currency;
 mod documents;
 mod file;
+mod filter;
 mod locked_file;
 mod notes;
 mod price;
+mod rows;
 mod table;
 mod tavily;
 
@@ -100,7 +102,7 @@ pub use agent_http as http;
 /// | `name: Type` | An argument: a `String`, number, `bool`, enum or struct, or an `Option` or `Vec` of one. An enum or struct derives `Deserialize` and `JsonSchema`. Of a plain enum, the model is sent only its variants' names |
 /// | `#[default(VALUE)]` | The model may leave the argument out |
 /// | `#[state] name: &Type` | Hidden from the model. You pass a `Type` when you make the tool |
-/// | `#[context] name: &Type` | Hidden from the model. It comes from each call's [`Context`] |
+/// | `#[context] name: &Type` | Hidden from the model. It comes from each call's [`Context`]. As an `Option<&Type>`, it may be missing |
 /// | `-> T` or `-> Result<T, E>` | `T` is text, an [`Output`], or any `Serialize` value, which the model reads as JSON. The model reads `E` too |
 /// | `#[tool(append = TEXT)]` | Adds to the description at run time. `TEXT` can use the state |
 /// | `#[tool(action)]` | The tool changes something, so each call needs approval |
@@ -123,9 +125,10 @@ pub use agent_tools_macros::tool;
 pub use call_key::CallKey;
 pub use catalog::{Catalog, Entry, Kind};
 pub use context::Context;
-pub use documents::{Documents, Passage};
+pub use documents::{Documents, Passage, one_part};
 pub use error::ToolError;
 pub use file::{FileError, read_text};
+pub use filter::{Filter, Tag};
 pub use get_information::get_information_for_question_answering;
 pub use get_page_content::get_page_content_for_summarization;
 pub use image::{Image, ImageError};
@@ -133,10 +136,11 @@ pub use locked_file::LockedFile;
 pub use notes::Notes;
 pub use output::Output;
 pub use price::Price;
+pub use rows::{Row, Rows};
 pub use search_notes::search_notes;
 pub use search_travel::search_travel;
 pub use tavily::{Hit, Tavily, Topic};
-pub use text::{cut, nearest, printable};
+pub use text::{cut, markdown_table, nearest, one_line, printable};
 pub use tool::Tool;
 pub use web_search::web_search;
 

@@ -49,7 +49,7 @@ pub fn nearest<'a>(wanted: &str, choices: impl IntoIterator<Item = &'a str>) -> 
     ranked.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(b.1)));
     ranked.dedup();
     let quoted = ranked.iter().take(3).map(|(_, choice)| format!("\"{choice}\""));
-    quoted.collect::<Vec<_>>().join(", ")
+    quoted.reduce(|all, next| format!("{all}, {next}")).unwrap_or("none".into())
 }
 
 /// Names such as cities and topics are the same whatever their letter case, spacing or full stop.
@@ -60,10 +60,34 @@ pub(crate) fn same_name(a: &str, b: &str) -> bool {
 /// What the [same names](same_name) have in common.
 pub(crate) fn name_key(name: &str) -> String {
     let name = normalized(name).to_lowercase();
-    name.trim().trim_end_matches('.').split_whitespace().collect::<Vec<_>>().join(" ")
+    one_line(name.trim().trim_end_matches('.'))
 }
 
 /// One spelling of text that reads the same, such as `é` and `e` with an accent, or `Ａ` and `A`.
 pub(crate) fn normalized(text: &str) -> String {
     Normalizer::new_nfkc().normalize(text).into_owned()
+}
+
+/// A Markdown table, whose header is the first row that is not empty.
+///
+/// ```
+/// let rows = [["Bay", "For"], ["A", "x|y"]].map(|row| row.map(String::from).to_vec());
+/// assert_eq!(agent_tools::markdown_table(&rows), "| Bay | For |\n|-|-|\n| A | x\\|y |");
+/// ```
+pub fn markdown_table(rows: &[Vec<String>]) -> String {
+    let line = |row: &Vec<String>| {
+        let cells = row.iter().map(|cell| format!(" {} |", one_line(cell).replace('|', "\\|")));
+        format!("|{}", cells.collect::<String>())
+    };
+    let rows: Vec<_> = rows.iter().filter(|row| !row.concat().trim().is_empty()).collect();
+    let Some((&header, rest)) = rows.split_first() else { return String::new() };
+    let mut header = header.clone();
+    header.resize(rows.iter().map(|row| row.len()).max().unwrap_or(0), String::new());
+    let top = [line(&header), format!("|{}", "-|".repeat(header.len()))];
+    top.into_iter().chain(rest.iter().copied().map(line)).collect::<Vec<_>>().join("\n")
+}
+
+/// The text with one space for each run of white space, and none at its ends.
+pub fn one_line(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
 }

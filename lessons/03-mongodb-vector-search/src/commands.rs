@@ -1,9 +1,9 @@
-//! `index`, `search` and `page`: the lesson's library, on documents of your own.
+//! `index`, `forget`, `search` and `page`: the lesson's library, on documents of your own.
 
 use std::{path::PathBuf, sync::Arc};
 
 use agent_library::{Hit, Library, Mode};
-use agent_tools::{Documents, get_page_content_for_summarization, http::Http};
+use agent_tools::{Documents, Tag, get_page_content_for_summarization, http::Http};
 use anyhow::{Error, Result, ensure};
 use clap::builder::RangedU64ValueParser;
 use lesson::{note, say};
@@ -14,7 +14,17 @@ use serde_json::json;
 pub enum Command {
     /// Add files and folders to the --store, or bring it up to date with them
     Index {
-        /// Markdown, text, PDF, HTML, .docx, CSV, source code, or JSON with `title` and `body`
+        /// Markdown, text, PDF, HTML, Word, PowerPoint, Excel, OpenDocument, EPUB, CSV, source code,
+        /// or JSON with `title` and `body`
+        #[arg(required = true, value_name = "PATH")]
+        paths: Vec<PathBuf>,
+        /// Give their pages this tag, for --where. It takes the place of any from an earlier run
+        #[arg(long = "tag", value_name = "KEY=VALUE")]
+        tags: Vec<Tag>,
+    },
+    /// Remove the pages of files and folders from the --store. The files themselves stay
+    Forget {
+        /// A file or folder that was indexed. It need not exist any more
         #[arg(required = true, value_name = "PATH")]
         paths: Vec<PathBuf>,
     },
@@ -45,8 +55,8 @@ pub enum Command {
 impl Command {
     pub async fn run(self, store: &StoreFlags, http: &Http) -> Result<()> {
         match self {
-            Self::Index { paths } => {
-                let report = store.index(http, &paths).await?;
+            Self::Index { paths, tags } => {
+                let report = store.index(http, &paths, tags).await?;
                 say!("{report}");
                 ensure!(
                     report.failed.is_empty(),
@@ -56,6 +66,11 @@ impl Command {
                     report.embedded + report.unchanged + report.removed > 0,
                     "there was nothing to index. `index --help` lists the kinds of file it reads."
                 );
+            }
+            Self::Forget { paths } => {
+                let report = store.forget(http, &paths).await?;
+                say!("Pages: {} removed.", report.removed);
+                ensure!(report.failed.is_empty(), "not every path was found in the store.");
             }
             Self::Search { query, limit, mode, json } => {
                 let library = store.open(http).await?;

@@ -35,7 +35,7 @@ fn own_documents_stay_apart_from_the_samples(lesson: &Lesson, store: &str) {
     let hits = hits(lesson, &["air pressure", "--store", store]);
     assert_eq!((hits.len(), &hits[0]["title"]), (2, &json!("Tyres")));
     assert!(hits[0].as_object().unwrap().keys().eq(["title", "source", "score", "body"]));
-    assert!(hits[0]["source"].as_str().unwrap().ends_with("tyres.md"));
+    assert_eq!(hits[0]["source"], "tyres.md");
 
     let page = lesson.run(&["--store", store, "page", "Tyres"]);
     expect_contains("the page", "80 psi.\\u001b[2J", page.success());
@@ -77,6 +77,28 @@ fn a_bad_file_is_named_and_the_rest_go_on() {
         expect_contains("the notices", part, &outcome.stderr);
     }
     assert_eq!(hits(&lesson, &["wax", "--mode", "keyword", "--store", "s"]).len(), 1);
+}
+
+#[test]
+fn where_sees_only_tagged_pages_until_they_are_forgotten() {
+    let lesson = lesson();
+    let run = |args: &[&str]| lesson.run(&[args, &["--store", "s"]].concat());
+    run(&["index", "docs"]).success();
+    let tagged = run(&["index", "docs/more", "--tag", "team=sales"]);
+    expect_contains("the report", "Retagged: 1.", tagged.success());
+
+    let sales = ["tyres", "--where", "team=sales", "--store", "s"];
+    assert!(matches!(&hits(&lesson, &sales)[..], [hit] if hit["title"] == "chains"));
+    expect_lacks("a miss", "Tyres", run(&["page", "Tyres", "--where", "team=sales"]).success());
+    let typo = run(&["search", "wax", "--where", "team=sale"]);
+    expect_contains("the notice", "No page has team=sale.", &typo.stderr);
+
+    expect_contains("the report", "1 removed", run(&["forget", "docs/more"]).success());
+    assert_eq!(hits(&lesson, &sales).len(), 0);
+    run(&["forget", "docs/more"]).failure(1, &["not every path"]);
+    run(&["index", "docs", "--tag", "sales"]).failure(2, &["KEY=VALUE"]);
+    run(&["index", "docs", "--where", "a=b"]).failure(2, &["--tag"]);
+    lesson.run(&["search", "wax", "--where", "a=b"]).failure(2, &["sample pages have no tags"]);
 }
 
 #[test]

@@ -11,7 +11,7 @@ pub(crate) async fn on_this_machine(model: impl Fn() -> Result<EmbeddingModel>) 
     // Voyage's are not, or a recording made with a warm cache would not replay with a cold one.
     let is_local = model()?.name() == EmbeddingModel::local().name();
     if is_local && let Some(cache) = dirs::cache_dir() {
-        let file = cache.join("agent-tools-in-rust").join("samples-2.sqlite");
+        let file = cache.join("agent-tools-in-rust").join("samples-3.sqlite");
         match index(&Location::File(file.clone()), model()?).await {
             Err(Error::StoreFile { .. } | Error::NotAStore(_) | Error::Sqlite(_)) => {
                 note!(

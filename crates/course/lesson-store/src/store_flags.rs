@@ -4,10 +4,13 @@ use std::path::Path;
 
 use agent_http::{Http, setting};
 use agent_library::{EmbeddingModel, Library, Location, MongoAddress, Report};
-use anyhow::{Context, Result, ensure};
+use agent_tools::{Documents, Filter, Tag};
+use anyhow::{Context, Error, Result, ensure};
 use lesson::{ToolFlags, note, usage};
 
 use crate::{progress, samples};
+
+const NAMED_AS_VANISHED: usize = 20;
 
 /// The flags of a lesson that has documents. It has no `Debug`: `store` can hold a password.
 #[derive(clap::Args)]
@@ -16,6 +19,9 @@ pub struct StoreFlags {
     /// Your own store: a SQLite file, `mongodb` for MONGODB_URI, or a MongoDB address [default: the sample pages]
     #[arg(long, value_name = "FILE|mongodb|URI", value_parser = lesson::not_blank)]
     store: Option<String>,
+    /// See only the pages that were indexed with this --tag. With several, only those that have all
+    #[arg(long = "where", value_name = "KEY=VALUE")]
+    within: Vec<Tag>,
     /// What turns text into vectors
     #[arg(long, value_enum, default_value_t = Embedder::Local)]
     embedder: Embedder,
@@ -42,9 +48,10 @@ impl StoreFlags {
     pub async fn open(&self, http: &Http) -> Result<Library> {
         match self.location()? {
             Some(location) => {
-                Ok(progress::show(Library::open(&location, self.model(http)?).await?))
+                self.narrow(progress::show(Library::open(&location, self.model(http)?).await?))
+                    .await
             }
-            None => samples::on_this_machine(|| self.model(http)).await,
+            None => self.open_samples(http).await,
         }
     }
 
@@ -58,6 +65,9 @@ impl StoreFlags {
 
     /// The sample pages, whatever the `--store`. In MongoDB they get a database of their own.
     pub async fn open_samples(&self, http: &Http) -> Result<Library> {
+        self.refuse_where(
+            "The sample pages have no tags. Use it to search a --store of your own.",
+        )?;
         match self.location()? {
             Some(Location::Mongo(address)) => {
                 return samples::in_mongodb(address, self.model(http)?).await;
@@ -71,13 +81,34 @@ impl StoreFlags {
     }
 
     /// Indexes `paths` into the `--store`. Whatever is skipped or cannot be read is named.
-    pub async fn index(&self, http: &Http, paths: &[impl AsRef<Path> + Sync]) -> Result<Report> {
+    ///
+    /// With no `tags`, a file keeps those that it has.
+    pub async fn index(
+        &self,
+        http: &Http,
+        paths: &[impl AsRef<Path> + Sync],
+        tags: Vec<Tag>,
+    ) -> Result<Report> {
+        self.refuse_where("To give pages a tag, use --tag.")?;
         let location = self.location()?.ok_or_else(|| {
             usage(
                 "`index` needs somewhere to keep your pages. Add --store FILE, or --store mongodb.",
             )
         })?;
-        Ok(self.index_into(&location, http, paths).await?.1)
+        Ok(self.index_into(&location, http, paths, tags).await?.1)
+    }
+
+    /// Removes the pages of `paths` from the `--store`.
+    pub async fn forget(&self, http: &Http, paths: &[impl AsRef<Path> + Sync]) -> Result<Report> {
+        self.refuse_where("`forget` goes by paths alone.")?;
+        if !self.given() {
+            return Err(usage(
+                "`forget` needs a store of yours. Add --store FILE, or --store mongodb.",
+            ));
+        }
+        let report = self.open(http).await?.forget(paths).await?;
+        report.failed.iter().for_each(|cause| note!("Could not forget {cause}"));
+        Ok(report)
     }
 
     /// Indexes a benchmark's `corpus` file into the `--store`, or into memory without one.
@@ -85,7 +116,7 @@ impl StoreFlags {
     /// Pages that cannot be read are named, and the rest are used.
     pub async fn open_corpus(&self, http: &Http, corpus: &Path) -> Result<Library> {
         let location = self.location()?.unwrap_or(Location::Memory);
-        let (library, report) = self.index_into(&location, http, &[corpus]).await?;
+        let (library, report) = self.index_into(&location, http, &[corpus], Vec::new()).await?;
         note!("{report}");
         let has_pages = report.embedded + report.unchanged > 0;
         ensure!(
@@ -93,7 +124,28 @@ impl StoreFlags {
             "{} has no usable pages. Each needs a title and a body.",
             corpus.display()
         );
+        self.narrow(library).await
+    }
+
+    async fn narrow(&self, library: Library) -> Result<Library> {
+        let filter = Filter::new(self.within.iter().cloned());
+        let library = library.with_filter(&filter);
+        if !self.within.is_empty() && library.titles().await.map_err(Error::from_boxed)?.is_empty()
+        {
+            note!(
+                "No page has {}. `index --tag` gives pages their tags.",
+                filter.tags().join(" and ")
+            );
+        }
         Ok(library)
+    }
+
+    fn refuse_where(&self, advice: &str) -> Result<()> {
+        if self.within.is_empty() {
+            Ok(())
+        } else {
+            Err(usage(format!("--where has no use here. {advice}")))
+        }
     }
 
     async fn index_into(
@@ -101,12 +153,20 @@ impl StoreFlags {
         location: &Location,
         http: &Http,
         paths: &[impl AsRef<Path> + Sync],
+        tags: Vec<Tag>,
     ) -> Result<(Library, Report)> {
         let library = progress::show(Library::create(location, self.model(http)?).await?);
+        let library = if tags.is_empty() { library } else { library.with_tags(tags) };
         note!("Indexing into {location}, with {}.", library.model().name());
         let report = library.index(paths).await?;
         report.skipped.iter().for_each(|reason| note!("Skipped {reason}."));
         report.failed.iter().for_each(|cause| note!("Could not index {cause}"));
+        for path in report.vanished.iter().take(NAMED_AS_VANISHED) {
+            note!("{path} is gone, but its pages are still in the store. `forget` removes them.");
+        }
+        if report.vanished.len() > NAMED_AS_VANISHED {
+            note!("More are gone, {} in all.", report.vanished.len());
+        }
         Ok((library, report))
     }
 

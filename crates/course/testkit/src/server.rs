@@ -102,7 +102,8 @@ impl Request {
         let mut body =
             vec![0; headers.get("content-length").map_or(0, |length| length.parse().unwrap())];
         reader.read_exact(&mut body)?;
-        Ok(Self { path, headers, body: serde_json::from_slice(&body)? })
+        let body = if body.is_empty() { Value::Null } else { serde_json::from_slice(&body)? };
+        Ok(Self { path, headers, body })
     }
 
     /// The text of each chat message in this role, in order.

@@ -1,20 +1,22 @@
 //! Changes that are embedded and saved together, so that a run that is stopped keeps its work.
 
-use std::{collections::HashMap, mem};
+use std::{
+    collections::{BTreeSet, HashMap},
+    mem,
+};
 
 use crate::{
     Event, Library,
     embed::{BATCH_BYTES, Purpose, with_title},
     error::Result,
     load::Page,
-    store::NewPage,
+    store::{Changes, Label, NewPage},
 };
 
 pub(super) struct Batch<'a> {
     library: &'a Library,
-    add: Vec<NewPage>,
-    remove: Vec<String>,
-    /// The size of the passages in `add`.
+    changes: Changes,
+    /// The size of the passages to add.
     bytes: usize,
     /// The passages that all batches so far have embedded.
     pub(super) embedded: usize,
@@ -22,7 +24,7 @@ pub(super) struct Batch<'a> {
 
 impl<'a> Batch<'a> {
     pub(super) fn new(library: &'a Library) -> Self {
-        Self { library, add: Vec::new(), remove: Vec::new(), bytes: 0, embedded: 0 }
+        Self { library, changes: Changes::default(), bytes: 0, embedded: 0 }
     }
 
     /// `known` has vectors by the text that they were made of. Those are not made again.
@@ -31,9 +33,10 @@ impl<'a> Batch<'a> {
         id: String,
         file: &str,
         page: Page,
+        tags: BTreeSet<String>,
         known: &HashMap<String, Vec<f32>>,
     ) -> Result<()> {
-        let passages = self.library.model.split(&page, &self.library.observer).await?;
+        let passages = self.library.model.split(&page, &*self.library.observer).await?;
         let texts: Vec<_> =
             passages.iter().map(|passage| with_title(&page.title, passage)).collect();
         let bytes = texts.iter().map(String::len).sum::<usize>();
@@ -43,29 +46,38 @@ impl<'a> Batch<'a> {
         self.bytes += bytes;
         // An empty vector is a gap, which `save` fills.
         let vectors = texts.iter().map(|text| known.get(text).cloned().unwrap_or_default());
-        self.add.push(NewPage {
+        self.changes.add.push(NewPage {
             id,
             file: file.into(),
             page,
+            tags,
             passages,
             vectors: vectors.collect(),
         });
         Ok(())
     }
 
+    pub(super) async fn relabel(&mut self, id: String, label: Label) -> Result<()> {
+        self.changes.relabel.push((id, label));
+        if self.changes.relabel.len() >= 1_000 {
+            self.save().await?;
+        }
+        Ok(())
+    }
+
     /// The pages go only once all that was added before them is in the store.
     pub(super) fn remove(&mut self, ids: impl IntoIterator<Item = String>) {
-        self.remove.extend(ids);
+        self.changes.remove.extend(ids);
     }
 
     pub(super) async fn save(&mut self) -> Result<()> {
         let Library { store, model, observer, .. } = self.library;
-        let (mut add, remove) = (mem::take(&mut self.add), mem::take(&mut self.remove));
+        let mut changes = mem::take(&mut self.changes);
         self.bytes = 0;
 
-        let file = add.first().map(|new| new.file.clone()).unwrap_or_default();
+        let file = changes.add.first().map(|new| new.file.clone()).unwrap_or_default();
         let (mut texts, mut gaps) = (Vec::new(), Vec::new());
-        for NewPage { page, passages, vectors, .. } in &mut add {
+        for NewPage { page, passages, vectors, .. } in &mut changes.add {
             for (passage, gap) in
                 passages.iter().zip(vectors).filter(|(_, vector)| vector.is_empty())
             {
@@ -75,7 +87,7 @@ impl<'a> Batch<'a> {
         }
         // A long page is a batch by itself, and would otherwise show no progress for minutes.
         for (texts, gaps) in texts.chunks(64).zip(gaps.chunks_mut(64)) {
-            let vectors = model.embed(texts, Purpose::Document, observer).await?;
+            let vectors = model.embed(texts, Purpose::Document, &**observer).await?;
             let ours = self.library.check_fits(&vectors[0]).await?;
             // Another run, with another model, may have stamped a new store since that check.
             store.stamp_once(&ours).await?.check(&ours)?;
@@ -83,8 +95,8 @@ impl<'a> Batch<'a> {
             self.embedded += texts.len();
             observer(Event::Indexing { pieces: self.embedded, file: &file });
         }
-        if !add.is_empty() || !remove.is_empty() {
-            store.update(&add, &remove).await?;
+        if changes.add.len() + changes.relabel.len() + changes.remove.len() > 0 {
+            store.update(&changes).await?;
         }
         Ok(())
     }

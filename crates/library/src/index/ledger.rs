@@ -3,16 +3,21 @@
 //! It is a temporary database, which spills to disk, so that millions of pages take no more memory
 //! than a few.
 
-use rusqlite::{Connection, OptionalExtension, Params};
+use rusqlite::{Connection, OptionalExtension, Params, Row};
+use serde_json::json;
 
-use crate::{error::Result, load::ID_PREFIX, store::StoredPage};
+use crate::{
+    error::Result,
+    load::ID_PREFIX,
+    store::{Label, StoredPage},
+};
 
 pub(super) struct Ledger(Connection);
 
 #[derive(PartialEq)]
 pub(super) enum Status {
     Missing,
-    Stored,
+    Stored(Label),
     FoundBefore,
 }
 
@@ -22,33 +27,56 @@ impl Ledger {
         connection.execute_batch(
             "PRAGMA journal_mode = OFF;
              BEGIN;
-             CREATE TABLE pages (id TEXT PRIMARY KEY, file TEXT, whole, found) WITHOUT ROWID;
+             CREATE TABLE pages (id TEXT PRIMARY KEY, source, tags, file TEXT, whole, found)
+                 WITHOUT ROWID;
+             CREATE TABLE added (fingerprint TEXT PRIMARY KEY) WITHOUT ROWID;
              CREATE INDEX by_file ON pages (file) WHERE NOT found;",
         )?;
         Ok(Self(connection))
     }
 
     pub(super) fn note_stored(&mut self, page: StoredPage) -> Result<()> {
-        let sql = "INSERT OR REPLACE INTO pages VALUES (?, ?, ?, FALSE)";
-        self.0.prepare_cached(sql)?.execute((page.id, page.file, page.is_whole))?;
+        let sql = "INSERT OR REPLACE INTO pages VALUES (?, ?, ?, ?, ?, FALSE)";
+        let StoredPage { id, file, label: Label { source, tags }, is_whole } = page;
+        self.0.prepare_cached(sql)?.execute((
+            id,
+            source,
+            json!(tags).to_string(),
+            file,
+            is_whole,
+        ))?;
         Ok(())
     }
 
     /// Returns the status that the page had until now.
     pub(super) fn note_found(&mut self, id: &str) -> Result<Status> {
         let status = self.status(id)?;
-        let sql = "INSERT OR REPLACE INTO pages VALUES (?, NULL, TRUE, TRUE)";
+        let sql = "INSERT OR REPLACE INTO pages VALUES (?, NULL, NULL, NULL, TRUE, TRUE)";
         self.0.prepare_cached(sql)?.execute([id])?;
         Ok(status)
     }
 
     pub(super) fn status(&self, id: &str) -> Result<Status> {
-        let mut select = self.0.prepare_cached("SELECT whole, found FROM pages WHERE id = ?")?;
-        Ok(match select.query_row([id], |row| Ok((row.get(0)?, row.get(1)?))).optional()? {
-            Some((_, true)) => Status::FoundBefore,
-            Some((true, _)) => Status::Stored,
-            _ => Status::Missing,
-        })
+        let sql = "SELECT found, source, tags, whole FROM pages WHERE id = ?";
+        let read = |row: &Row| {
+            Ok(match (row.get(0)?, row.get(3)?) {
+                (true, _) => Status::FoundBefore,
+                (_, true) => Status::Stored(label(row)?),
+                _ => Status::Missing,
+            })
+        };
+        let status = self.0.prepare_cached(sql)?.query_row([id], read).optional()?;
+        Ok(status.unwrap_or(Status::Missing))
+    }
+
+    pub(super) fn note_added(&mut self, fingerprint: &str) -> Result<()> {
+        self.0.prepare_cached("INSERT OR IGNORE INTO added VALUES (?)")?.execute([fingerprint])?;
+        Ok(())
+    }
+
+    pub(super) fn was_added(&self, fingerprint: &str) -> Result<bool> {
+        let sql = "SELECT 1 FROM added WHERE fingerprint = ?";
+        Ok(self.0.prepare_cached(sql)?.exists([fingerprint])?)
     }
 
     /// The files of the stored pages that have not been found.
@@ -56,9 +84,12 @@ impl Ledger {
         self.texts("SELECT DISTINCT file FROM pages WHERE NOT found", ())
     }
 
-    pub(super) fn has(&self, file: &str) -> Result<bool> {
-        let sql = "SELECT id FROM pages WHERE file = ? AND NOT found LIMIT 1";
-        Ok(!self.texts(sql, [file])?.is_empty())
+    /// The id and label of up to `limit` of the file's stored pages that have not been found in it.
+    pub(super) fn unfound(&self, file: &str, limit: u32) -> Result<Vec<(String, Label)>> {
+        let sql = "SELECT id, source, tags FROM pages WHERE file = ? AND NOT found LIMIT ?";
+        let mut select = self.0.prepare_cached(sql)?;
+        let pages = select.query_map((file, limit), |row| Ok((row.get(0)?, label(row)?)))?;
+        Ok(pages.collect::<Result<_, _>>()?)
     }
 
     /// The ids of the file's stored pages that have not been found in it.
@@ -66,7 +97,7 @@ impl Ledger {
         self.texts("DELETE FROM pages WHERE file = ? AND NOT found RETURNING id", [file])
     }
 
-    /// The id and the file of each page that an earlier release stored.
+    /// The id and the file of each page of a version 1 store.
     pub(super) fn take_outdated(&mut self) -> Result<Vec<(String, String)>> {
         let sql = "DELETE FROM pages WHERE id NOT LIKE ? || '%' RETURNING id, file";
         let mut delete = self.0.prepare(sql)?;
@@ -78,4 +109,10 @@ impl Ledger {
         let mut statement = self.0.prepare_cached(sql)?;
         Ok(statement.query_map(values, |row| row.get(0))?.collect::<Result<_, _>>()?)
     }
+}
+
+/// From the second and third columns.
+fn label(row: &Row) -> rusqlite::Result<Label> {
+    let tags = serde_json::from_str(row.get_ref(2)?.as_str()?).unwrap_or_default();
+    Ok(Label { source: row.get(1)?, tags })
 }

@@ -1,14 +1,15 @@
 //! One run of indexing: compares each file's pages with the store's.
 
 use std::{
-    collections::{HashMap, HashSet},
+    collections::{BTreeSet, HashMap, HashSet},
     fmt::Display,
-    path::Path,
+    path::{Path, PathBuf},
 };
 
 use super::{
     batch::Batch,
     ledger::{Ledger, Status},
+    name,
     report::Report,
     upgrade::upgrade,
 };
@@ -16,25 +17,56 @@ use crate::{
     Library,
     error::Result,
     load::{Entry, Format, Pages, walk},
+    store::Label,
 };
 
 /// In a file of the wrong shape, every line has the same problem.
 const NAMED_IN_A_FILE: usize = 20;
 
 pub(super) struct Run<'a> {
-    library: &'a Library,
-    ledger: Ledger,
-    batch: Batch<'a>,
-    files_seen: HashSet<String>,
-    report: Report,
+    pub(super) library: &'a Library,
+    pub(super) ledger: Ledger,
+    pub(super) batch: Batch<'a>,
+    pub(super) files_seen: HashSet<String>,
+    /// The folders that were indexed.
+    pub(super) roots: Vec<PathBuf>,
+    /// What is in those folders and must not be in the store.
+    pub(super) withdrawn: HashSet<PathBuf>,
+    pub(super) report: Report,
+}
+
+/// Where some pages come from.
+pub(super) struct Origin<'a> {
+    /// The absolute path.
+    pub(super) file: &'a str,
+    /// What the pages' sources call it.
+    pub(super) name: String,
+    pub(super) format: Format,
+    /// With `None`, the file keeps its tags.
+    pub(super) tags: Option<&'a BTreeSet<String>>,
+    /// If so, and it has no good page, it is skipped and has not failed.
+    pub(super) may_be_data: bool,
 }
 
 impl<'a> Run<'a> {
     pub(super) async fn start(library: &'a Library) -> Result<Self> {
+        library.store.migrate().await?;
         let mut ledger = Ledger::new()?;
         library.store.inventory(&mut |page| ledger.note_stored(page)).await?;
-        let report = Report { upgraded: upgrade(library, &mut ledger).await?, ..Report::default() };
-        Ok(Self { library, ledger, batch: Batch::new(library), files_seen: HashSet::new(), report })
+        Ok(Self {
+            library,
+            ledger,
+            batch: Batch::new(library),
+            files_seen: HashSet::new(),
+            roots: Vec::new(),
+            withdrawn: HashSet::new(),
+            report: Report::default(),
+        })
+    }
+
+    pub(super) async fn upgrade(&mut self) -> Result<()> {
+        self.report.upgraded = upgrade(self.library, &mut self.ledger).await?;
+        Ok(())
     }
 
     /// A file or folder that the user has named.
@@ -44,7 +76,7 @@ impl<'a> Run<'a> {
             Err(error) => self.fail(path.display(), format!("{error}. Check the path.")),
             Ok(folder) if folder.is_dir() => self.folder(&folder).await?,
             Ok(file) => match Format::of(&file).filter(|_| file.is_file()) {
-                Some(format) => self.file(&file, format, false).await?,
+                Some(format) => self.file(&file, name::alone(&file), format, false).await?,
                 None => {
                     self.fail(
                         file.display(),
@@ -57,56 +89,65 @@ impl<'a> Run<'a> {
     }
 
     async fn folder(&mut self, root: &Path) -> Result<()> {
-        let mut unplugged = Vec::new();
+        self.roots.push(root.into());
         for (path, entry) in walk(root) {
             let name = path.display();
             match (entry, Format::of(&path)) {
                 (Entry::File, Some(format)) => {
-                    self.file(&path, format, format.is_often_data()).await?
+                    let name = name::from_folder(root, &path);
+                    self.file(&path, name, format, format.is_often_data()).await?
                 }
                 (Entry::File, None) => self.skip(name, format!("it is not {}", Format::NAMES)),
                 (Entry::Skipped(reason), _) => self.skip(name, reason),
                 (Entry::Unreadable(error), _) => {
                     self.fail(name, format!("{error}. Fix or remove it."))
                 }
-                (Entry::Unplugged, _) => {
-                    self.skip(name, "there is nothing behind this link, so any pages from it stay");
-                    unplugged.push(path);
+                (Entry::Withdrawn(reason), _) => {
+                    self.skip(name, reason);
+                    self.withdrawn.insert(path);
                 }
             }
         }
-
-        for file in self.ledger.files()? {
-            let path = Path::new(&file);
-            if path.starts_with(root)
-                && matches!(path.try_exists(), Ok(false))
-                && !unplugged.iter().any(|link| path.starts_with(link))
-            {
-                self.remove_unfound(&file)?;
-            }
-        }
         Ok(())
     }
 
-    async fn file(&mut self, path: &Path, format: Format, may_be_data: bool) -> Result<()> {
-        let file = path.to_string_lossy();
-        if self.files_seen.insert(file.to_string()) {
-            let may_be_data = may_be_data && !self.ledger.has(&file)?;
-            self.pages(&file, format.pages(path), may_be_data).await?;
-        }
-        Ok(())
-    }
-
-    /// If the file `may_be_data` and has no good page, it is skipped and has not failed.
-    pub(super) async fn pages(
+    async fn file(
         &mut self,
-        file: &str,
-        pages: Pages<'_>,
+        path: &Path,
+        name: String,
+        format: Format,
         may_be_data: bool,
     ) -> Result<()> {
+        let (file, tags) = (&path.to_string_lossy(), self.library.tags.as_ref());
+        self.read(path, Origin { file, name, format, tags, may_be_data }).await
+    }
+
+    pub(super) async fn read(&mut self, path: &Path, origin: Origin<'_>) -> Result<()> {
+        if self.files_seen.insert(origin.file.into()) {
+            let pages = origin.format.pages(path).await;
+            self.pages(origin, pages).await?;
+        }
+        Ok(())
+    }
+
+    /// Makes the store's pages of one file the same as `pages`.
+    pub(super) async fn pages(
+        &mut self,
+        Origin { file, name, format, tags, may_be_data }: Origin<'_>,
+        pages: Result<Pages<'_>, String>,
+    ) -> Result<()> {
+        let stored = self.ledger.unfound(file, 1)?.pop();
+        let may_be_data = may_be_data && stored.is_none();
+        let tags = tags.cloned().or(stored.map(|(_, label)| label.tags)).unwrap_or_default();
+        let label = |source: &str| Label {
+            source: name::in_source(source, file, &name),
+            tags: tags.clone(),
+        };
+
+        let is_all_there = pages.is_ok() && !format.has_records();
         let (mut good, mut problems, mut copies) = (0, FirstFew::default(), FirstFew::default());
-        for page in pages {
-            let page = match page {
+        for page in pages.unwrap_or_else(|problem| Box::new([Err(problem)].into_iter())) {
+            let mut page = match page {
                 Ok(page) => page,
                 Err(problem) => {
                     problems.push(problem);
@@ -114,14 +155,21 @@ impl<'a> Run<'a> {
                 }
             };
             good += 1;
-            let id = page.id(file);
+            // A page with no title has its source for one.
+            page.title = name::in_source(&page.title, file, &name);
+            let (id, label) = (page.id(file), label(&page.source));
             match self.ledger.note_found(&id)? {
                 Status::FoundBefore => {
                     copies.push(format!("a second copy of the page {:?}", page.title))
                 }
-                Status::Stored => self.report.unchanged += 1,
+                Status::Stored(old) => {
+                    self.report.unchanged += 1;
+                    self.relabel(id, &old, label).await?;
+                }
                 Status::Missing => {
-                    self.batch.add(id, file, page, &HashMap::new()).await?;
+                    self.ledger.note_added(&page.fingerprint(&tags))?;
+                    page.source = label.source;
+                    self.batch.add(id, file, page, label.tags, &HashMap::new()).await?;
                     self.report.embedded += 1;
                 }
             }
@@ -137,14 +185,22 @@ impl<'a> Run<'a> {
             }
             Some(_) => problems.lines("pages").for_each(|problem| self.fail(file, problem)),
         }
-        // A stored page may be the last good copy of one that failed, so then all of them stay.
-        if problems.count == 0 {
-            self.remove_unfound(file)?;
+        if problems.count == 0 || is_all_there {
+            return self.remove_unfound(file);
+        }
+        // A stored page may be the last good copy of what could not be read, so all of them stay.
+        for (id, old) in self.ledger.unfound(file, u32::MAX)? {
+            self.relabel(id, &old, label(&old.source)).await?;
         }
         Ok(())
     }
 
-    fn remove_unfound(&mut self, file: &str) -> Result<()> {
+    pub(super) async fn relabel(&mut self, id: String, old: &Label, new: Label) -> Result<()> {
+        self.report.retagged += usize::from(old.tags != new.tags);
+        if *old == new { Ok(()) } else { self.batch.relabel(id, new).await }
+    }
+
+    pub(super) fn remove_unfound(&mut self, file: &str) -> Result<()> {
         let ids = self.ledger.take_unfound(file)?;
         self.report.removed += ids.len();
         self.batch.remove(ids);
@@ -153,7 +209,7 @@ impl<'a> Run<'a> {
 
     pub(super) async fn finish(mut self) -> Result<Report> {
         self.batch.save().await?;
-        self.library.store.make_searchable(&self.library.observer).await?;
+        self.library.store.finish(&*self.library.observer).await?;
         Ok(self.report)
     }
 
@@ -161,7 +217,7 @@ impl<'a> Run<'a> {
         self.report.skipped.push(format!("{file}: {reason}"));
     }
 
-    fn fail(&mut self, file: impl Display, problem: impl Display) {
+    pub(super) fn fail(&mut self, file: impl Display, problem: impl Display) {
         self.report.failed.push(format!("{file}: {problem}"));
     }
 }

@@ -1,4 +1,4 @@
-//! Gives the pages that an earlier release stored today's titles and passages.
+//! Gives the pages of a version 1 store today's titles and passages.
 //!
 //! It works from the text in the store, so it needs none of the files. Each old page is removed
 //! only after its new form is saved, so a run that is killed loses nothing.
@@ -7,11 +7,16 @@ use super::{
     batch::Batch,
     ledger::{Ledger, Status},
 };
-use crate::{Event, Library, embed::with_title, error::Result, load::reread, store::StoredPage};
+use crate::{
+    Event, Library,
+    embed::with_title,
+    error::Result,
+    load::reread,
+    store::{Label, StoredPage},
+};
 
 /// Returns how many pages there were.
 pub(super) async fn upgrade(library: &Library, ledger: &mut Ledger) -> Result<usize> {
-    library.store.migrate().await?;
     let (mut batch, mut count, mut retitled) = (Batch::new(library), 0, 0);
     for (old_id, file) in ledger.take_outdated()? {
         // Another run may have got to it first.
@@ -24,8 +29,9 @@ pub(super) async fn upgrade(library: &Library, ledger: &mut Ledger) -> Result<us
         let id = page.id(&file);
         if ledger.status(&id)? == Status::Missing {
             let known = passages.into_iter().map(|(text, v)| (with_title(&old_title, &text), v));
-            batch.add(id.clone(), &file, page, &known.collect()).await?;
-            ledger.note_stored(StoredPage { id, file, is_whole: true })?;
+            let label = Label { source: page.source.clone(), tags: Default::default() };
+            batch.add(id.clone(), &file, page, label.tags.clone(), &known.collect()).await?;
+            ledger.note_stored(StoredPage { id, file, label, is_whole: true })?;
         }
         batch.remove([old_id]);
     }

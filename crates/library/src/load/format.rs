@@ -1,19 +1,20 @@
 //! The kinds of file that hold pages, and which loader reads each.
 
-use std::{fs::File, io::Read, iter, panic::catch_unwind, path::Path};
+use std::{fs::File, io::Read, path::Path, time::Duration};
 
+use agent_tools::Rows;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::{
-    csv, docx, html, json, markdown,
-    page::{Layout, MAX_PAGE_BYTES, Page, Pages, without_typesetting},
-    pdf,
+    contain::contained,
+    json, markdown,
+    page::{Layout, MAX_PAGE_BYTES, Page, Pages},
+    table,
 };
 
-const MAX_HTML_BYTES: u64 = 20_000_000;
-const MAX_PACKED_BYTES: u64 = 200_000_000;
 const MAX_STREAMED_BYTES: u64 = 1_000_000_000;
 
+const OFFICE: &str = "docx docm pptx pptm ppsx xlsx xlsm xlsb xls odt odp ods epub";
 const CODE: &str = "rs py js jsx mjs cjs ts tsx go java kt scala c h cc cpp cxx hpp cs swift rb php \
     pl lua r jl dart ex exs erl hs ml clj zig sh bash zsh ps1 sql proto vue svelte";
 
@@ -25,12 +26,13 @@ pub(crate) enum Format {
     Csv,
     Html,
     Pdf,
-    Docx,
+    Office,
     Code,
 }
 
 impl Format {
-    pub(crate) const NAMES: &str = "Markdown, text, JSON, CSV, HTML, PDF, .docx or source code";
+    pub(crate) const NAMES: &str = "Markdown, text, JSON, CSV, HTML, PDF, .docx, .pptx, Excel, \
+        OpenDocument, EPUB or source code";
 
     pub(crate) fn of(path: &Path) -> Option<Self> {
         match path.extension()?.to_str()?.to_lowercase().as_str() {
@@ -40,7 +42,7 @@ impl Format {
             "csv" | "tsv" => Some(Self::Csv),
             "html" | "htm" | "xhtml" => Some(Self::Html),
             "pdf" => Some(Self::Pdf),
-            "docx" => Some(Self::Docx),
+            other if OFFICE.split(' ').any(|office| office == other) => Some(Self::Office),
             other => CODE.split(' ').any(|code| code == other).then_some(Self::Code),
         }
     }
@@ -50,19 +52,31 @@ impl Format {
         matches!(self, Self::Json | Self::Code)
     }
 
-    /// The file's pages. One file must not end a run, even if its parser panics.
-    pub(crate) fn pages(self, path: &Path) -> Pages<'static> {
-        let crashed = |_| Err("its parser crashed, so it may be damaged. Save it again.".into());
-        let pages = catch_unwind(|| self.read(path)).unwrap_or_else(crashed);
-        pages.unwrap_or_else(|problem| Box::new(iter::once(Err(problem))))
+    /// Whether a page that cannot be read may be one that was good before, and has gone bad.
+    pub(crate) fn has_records(self) -> bool {
+        matches!(self, Self::Json | Self::Csv)
+    }
+
+    /// Whether stores before version 3 may hold wrong text from such files.
+    pub(crate) fn was_misread(self) -> bool {
+        matches!(self, Self::Csv | Self::Html | Self::Pdf | Self::Office)
+    }
+
+    /// The file's pages, or why none of it can be read.
+    pub(crate) async fn pages(self, path: &Path) -> Result<Pages<'static>, String> {
+        let megabytes = path.metadata().map_or(0, |file| file.len() >> 20);
+        let (path, limit) = (path.to_owned(), Duration::from_secs(120 * (1 + megabytes.min(14))));
+        contained(limit, move || self.read(&path)).await
     }
 
     fn read(self, path: &Path) -> Result<Pages<'static>, String> {
         let file = path.to_string_lossy().into_owned();
         let (title, body, layout) = match self {
             Self::Json => return Ok(Box::new(json::json_pages(file, stream(path)?))),
-            Self::Csv => return csv::pages(file, stem(path), stream(path)?),
-            Self::Pdf => return pdf::pages(&file, &stem(path), &bytes(path)?),
+            Self::Csv => {
+                let rows = Rows::new(stream(path)?).map_err(unreadable)?;
+                return Ok(table::pages(stem(path), rows, move |row| format!("{file}#row={row}")));
+            }
             Self::Markdown => {
                 let text = text(path, MAX_PAGE_BYTES as u64)?;
                 (markdown::title(&text), text, Layout::Markdown)
@@ -72,21 +86,29 @@ impl Format {
                 let name = path.file_name().map(|name| name.to_string_lossy().into());
                 (name, code(path)?, Layout::Lines)
             }
+            #[cfg(feature = "html")]
             Self::Html => {
-                let (title, text) = html::title_and_text(&text(path, MAX_HTML_BYTES)?)?;
-                (title, without_typesetting(&text), Layout::Prose)
+                let agent_web::Html { title, text } =
+                    agent_web::read_html(&bytes(path, 20_000_000)?)?;
+                (title, super::page::without_typesetting(&text), Layout::Prose)
             }
-            Self::Docx => {
-                let text = without_typesetting(&docx::text(&bytes(path)?)?);
-                (markdown::title(&text), text, Layout::Prose)
+            #[cfg(feature = "office")]
+            Self::Pdf => return super::pdf::pages(&file, &stem(path), bytes(path, 200_000_000)?),
+            #[cfg(feature = "office")]
+            Self::Office => {
+                return super::office::pages(&file, &stem(path), bytes(path, 200_000_000)?);
             }
+            #[cfg(not(feature = "html"))]
+            Self::Html => return Err(lacks_feature("html")),
+            #[cfg(not(feature = "office"))]
+            Self::Pdf | Self::Office => return Err(lacks_feature("office")),
         };
         let page = || Page::new(&title.unwrap_or(stem(path)), &file, &body, layout);
         Ok(Box::new((!body.trim().is_empty()).then(page).into_iter()))
     }
 }
 
-/// A page that an earlier release stored from `file`, as it would be read today.
+/// A page that a version 1 store has from `file`, as it would be read today.
 pub(crate) fn reread(file: &str, page: Page) -> Page {
     let path = Path::new(file);
     match Format::of(path).filter(|_| path.is_absolute()) {
@@ -115,9 +137,15 @@ fn text(path: &Path, limit: u64) -> Result<String, String> {
     text.map_err(|error| error.to_string().replacen(&format!("{}: ", path.display()), "", 1))
 }
 
-fn bytes(path: &Path) -> Result<Vec<u8>, String> {
+#[cfg(not(all(feature = "html", feature = "office")))]
+fn lacks_feature(feature: &str) -> String {
+    format!("this program has no reader for it. Build agent-library with its feature `{feature}`.")
+}
+
+#[cfg(any(feature = "html", feature = "office"))]
+fn bytes(path: &Path, limit: u64) -> Result<Vec<u8>, String> {
     let mut bytes = Vec::new();
-    open(path, MAX_PACKED_BYTES)?.read_to_end(&mut bytes).map_err(unreadable)?;
+    open(path, limit)?.read_to_end(&mut bytes).map_err(unreadable)?;
     Ok(bytes)
 }
 

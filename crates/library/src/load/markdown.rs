@@ -1,9 +1,10 @@
 //! Finds the title of a Markdown page.
 
+use agent_tools::one_line;
 use pulldown_cmark::{Event, MetadataBlockKind, Options, Parser, Tag, TagEnd};
 use yaml_rust2::{parser as yaml, scanner::TScalarStyle};
 
-use super::page::{MAX_NAME_BYTES, one_line, with_plain_line_ends};
+use super::page::{MAX_NAME_BYTES, with_plain_line_ends};
 
 /// The `title` of the front matter, else the first heading.
 pub(super) fn title(markdown: &str) -> Option<String> {

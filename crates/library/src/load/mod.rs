@@ -1,15 +1,16 @@
 //! Turns folders into files, and files into pages.
 
-mod csv;
-mod docx;
+mod contain;
 mod format;
-mod html;
 mod json;
 mod markdown;
+#[cfg(feature = "office")]
+mod office;
 mod page;
+#[cfg(feature = "office")]
 mod pdf;
-mod pdf_limits;
-mod pdf_text;
+#[cfg(feature = "office")]
+mod symbol;
 mod table;
 mod walk;
 

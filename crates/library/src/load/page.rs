@@ -1,18 +1,22 @@
 //! [`Page`]: what every loader makes.
 
+use std::collections::BTreeSet;
+
+use agent_tools::one_line;
 use sha2::{Digest, Sha256};
 
 pub(super) const MAX_PAGE_BYTES: usize = 2_000_000;
 /// For titles and sources, which are repeated with every passage.
 pub(super) const MAX_NAME_BYTES: usize = 2_000;
-/// For one JSON object or CSV row, with its escapes and the fields that are not stored.
+/// For one JSON object, with its escapes and the fields that are not stored.
 pub(super) const MAX_RECORD_BYTES: usize = 16_000_000;
-/// For what a PDF or Word file unpacks to, without its images.
+/// For what a PDF or an office file unpacks to, without its images.
+#[cfg(feature = "office")]
 pub(super) const MAX_UNPACKED_BYTES: u64 = 100_000_000;
 /// Change it with the way that pages are titled or split. Indexing redoes the pages that lack it.
 pub(crate) const ID_PREFIX: &str = "2-";
 
-/// A whole document, a page of a PDF, or some rows of a CSV.
+/// A whole document, a page of a PDF, a slide, a chapter, or some rows of a table.
 pub(crate) struct Page {
     pub(crate) title: String,
     pub(crate) source: String,
@@ -65,14 +69,22 @@ impl Page {
 
     /// A page is known by a hash of all that it is, so a changed page is simply a new one.
     pub(crate) fn id(&self, file: &str) -> String {
-        let mut hash = Sha256::new();
-        for part in [file, &self.title, &self.source, &self.body] {
-            hash.update((part.len() as u64).to_le_bytes());
-            hash.update(part);
-        }
-        let hash = hash.finalize();
-        format!("{ID_PREFIX}{:032x}", u128::from_be_bytes(hash.as_chunks().0[0]))
+        format!("{ID_PREFIX}{}", hash([file, &self.title, &self.source, &self.body]))
     }
+
+    /// What stays the same when the page's file is moved or renamed.
+    pub(crate) fn fingerprint(&self, tags: &BTreeSet<String>) -> String {
+        hash(tags.iter().chain([&self.body]).map(String::as_str))
+    }
+}
+
+fn hash<'a>(parts: impl IntoIterator<Item = &'a str>) -> String {
+    let mut hash = Sha256::new();
+    for part in parts {
+        hash.update((part.len() as u64).to_le_bytes());
+        hash.update(part);
+    }
+    format!("{:032x}", u128::from_be_bytes(hash.finalize().as_chunks().0[0]))
 }
 
 /// A source such as `report.pdf#page=3` as its document, and its place in that.
@@ -81,11 +93,8 @@ pub(crate) fn place(source: &str) -> (&str, u64) {
         let (document, number) = source.rsplit_once(mark)?;
         Some((document, number.parse().ok()?))
     };
-    numbered("#page=").or(numbered("#row=")).unwrap_or((source, 0))
-}
-
-pub(super) fn one_line(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
+    let marks = ["#page=", "#row=", "#slide=", "#chapter=", "#part="];
+    marks.into_iter().find_map(numbered).unwrap_or((source, 0))
 }
 
 pub(super) fn with_plain_line_ends(text: &str) -> String {
@@ -93,6 +102,7 @@ pub(super) fn with_plain_line_ends(text: &str) -> String {
 }
 
 /// Without ligatures and soft hyphens, which are for the eye and hide a word from a search.
+#[cfg(any(feature = "html", feature = "office"))]
 pub(super) fn without_typesetting(text: &str) -> String {
     let letters = ('\u{fb00}'..='\u{fb06}').zip(["ff", "fi", "fl", "ffi", "ffl", "st", "st"]);
     letters.fold(text.replace(['\u{ad}', '\0'], ""), |text, (one, many)| text.replace(one, many))

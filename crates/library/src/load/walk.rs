@@ -11,8 +11,8 @@ use ignore::WalkBuilder;
 pub(crate) enum Entry {
     File,
     Skipped(&'static str),
-    /// A link whose drive may be unplugged. What was behind it has not been deleted.
-    Unplugged,
+    /// Skipped, and any pages that it gave before must go.
+    Withdrawn(&'static str),
     Unreadable(io::Error),
 }
 
@@ -20,12 +20,17 @@ pub(crate) enum Entry {
 pub(crate) fn walk(root: &Path) -> BTreeMap<PathBuf, Entry> {
     // Outside a repository, only the folder's own .gitignore files count, and none above it.
     let is_in_repository = root.ancestors().any(|folder| folder.join(".git").exists());
+    let inside = root.to_owned();
     let walker = WalkBuilder::new(root)
         .follow_links(true)
         .require_git(is_in_repository)
         .parents(is_in_repository)
         .git_global(is_in_repository)
-        .filter_entry(|entry| entry.depth() == 0 || no_document(entry.path()).is_none())
+        .filter_entry(move |entry| {
+            let leads_out = entry.path_is_symlink()
+                && !entry.path().canonicalize().is_ok_and(|target| target.starts_with(&inside));
+            entry.depth() == 0 || (no_document(entry.path()).is_none() && !leads_out)
+        })
         .build();
 
     // The walker is silent on what it passes over, so each folder's entries are listed here too,
@@ -39,10 +44,7 @@ pub(crate) fn walk(root: &Path) -> BTreeMap<PathBuf, Entry> {
             entries.insert(path, Entry::Skipped("it is not a file"));
         } else {
             match list(&path) {
-                Ok(inside) if inside.is_empty() && path.is_symlink() => {
-                    entries.insert(path, Entry::Unplugged);
-                }
-                Ok(inside) => entries.extend(inside.into_iter().map(passed_over)),
+                Ok(paths) => entries.extend(paths.into_iter().map(|it| passed_over(root, it))),
                 Err(error) => _ = entries.insert(path, Entry::Unreadable(error)),
             }
         }
@@ -54,19 +56,24 @@ fn list(folder: &Path) -> io::Result<Vec<PathBuf>> {
     fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect()
 }
 
-fn passed_over(path: PathBuf) -> (PathBuf, Entry) {
+fn passed_over(root: &Path, path: PathBuf) -> (PathBuf, Entry) {
     let holds_itself = |target: &Path| {
         let mut above = path.ancestors().skip(1).flat_map(Path::canonicalize);
         path.is_symlink() && above.any(|folder| folder == target)
     };
     let entry = match (no_document(&path), path.canonicalize()) {
         (Some(reason), _) => Entry::Skipped(reason),
-        (_, Err(error)) if error.kind() == io::ErrorKind::NotFound => Entry::Unplugged,
+        (_, Err(error)) if error.kind() == io::ErrorKind::NotFound => {
+            Entry::Skipped("there is nothing behind this link")
+        }
         (_, Err(error)) => Entry::Unreadable(error),
         (_, Ok(target)) if holds_itself(&target) => {
             Entry::Skipped("it links back to a folder above it")
         }
-        _ => Entry::Skipped("git ignores it"),
+        (_, Ok(target)) if !target.starts_with(root) => {
+            Entry::Withdrawn("it links out of the folder. To index it, name it")
+        }
+        _ => Entry::Withdrawn("git ignores it"),
     };
     (path, entry)
 }

@@ -1,13 +1,13 @@
 //! What a store has to do.
 
-use std::fmt;
+use std::{collections::BTreeSet, fmt};
 
-use agent_tools::Passage;
+use agent_tools::{Filter, Passage};
 
 use crate::{Error, Hit, error::Result, event::Observer, load::Page, words};
 
 /// Raise it when the tables or documents change. Earlier versions are searched as they are.
-pub(super) const FORMAT_VERSION: i32 = 2;
+pub(super) const FORMAT_VERSION: i32 = 3;
 
 pub(crate) type Visit<'a> = dyn FnMut(StoredPage) -> Result<()> + Send + 'a;
 /// A page, and the text and vector of each of its passages.
@@ -30,23 +30,43 @@ pub(crate) trait Store: Send + Sync {
     /// A page that indexing wrote.
     async fn page(&self, id: &str) -> Result<Option<Embedded>>;
 
-    /// Adds pages, then removes others by id. Doing it twice is the same as doing it once.
-    async fn update(&self, add: &[NewPage], remove: &[String]) -> Result<()>;
+    /// Doing it twice is the same as doing it once.
+    async fn update(&self, changes: &Changes) -> Result<()>;
 
-    /// Builds whatever searching needs, and waits for it.
-    async fn make_searchable(&self, _: &Observer) -> Result<()> {
-        Ok(())
-    }
+    /// Ends a run of changes: builds what searching needs, and erases what was removed.
+    async fn finish(&self, observer: &Observer) -> Result<()>;
 
     /// The passages nearest to `vector`, scored by cosine.
-    async fn nearest(&self, vector: &[f32], limit: usize, observer: &Observer) -> Result<Vec<Hit>>;
+    async fn nearest(
+        &self,
+        vector: &[f32],
+        limit: usize,
+        filter: &Filter,
+        observer: &Observer,
+    ) -> Result<Vec<Hit>>;
 
     /// The passages that best match any of `words`, which hold no punctuation.
-    async fn matching(&self, words: &[String], limit: usize) -> Result<Vec<Hit>>;
+    async fn matching(&self, words: &[String], limit: usize, filter: &Filter) -> Result<Vec<Hit>>;
 
-    async fn pages_titled(&self, title: &str) -> Result<Vec<Passage>>;
+    async fn pages_titled(&self, title: &str, filter: &Filter) -> Result<Vec<Passage>>;
 
-    async fn titles(&self) -> Result<Vec<String>>;
+    async fn titles(&self, filter: &Filter) -> Result<Vec<String>>;
+}
+
+/// They are made in this order.
+#[derive(Default)]
+pub(crate) struct Changes {
+    pub(crate) add: Vec<NewPage>,
+    /// Each page's id, with its new label.
+    pub(crate) relabel: Vec<(String, Label)>,
+    pub(crate) remove: Vec<String>,
+}
+
+/// What can change about a page without making it a new one.
+#[derive(Clone, PartialEq)]
+pub(crate) struct Label {
+    pub(crate) source: String,
+    pub(crate) tags: BTreeSet<String>,
 }
 
 /// A page on its way in, with one vector for each passage.
@@ -54,6 +74,7 @@ pub(crate) struct NewPage {
     pub(crate) id: String,
     pub(crate) file: String,
     pub(crate) page: Page,
+    pub(crate) tags: BTreeSet<String>,
     pub(crate) passages: Vec<String>,
     pub(crate) vectors: Vec<Vec<f32>>,
 }
@@ -68,6 +89,7 @@ impl NewPage {
 pub(crate) struct StoredPage {
     pub(crate) id: String,
     pub(crate) file: String,
+    pub(crate) label: Label,
     /// False if a run was stopped while it added or removed the page's passages.
     pub(crate) is_whole: bool,
 }

@@ -2,10 +2,13 @@
 
 mod interface;
 mod location;
+#[cfg(feature = "mongodb")]
 mod mongo;
 mod scan;
 mod sqlite;
+mod sqlite_file;
 
-pub(crate) use interface::{NewPage, Stamp, Store, StoredPage};
+pub(crate) use interface::{Changes, Label, NewPage, Stamp, Store, StoredPage};
 pub use location::Location;
+#[cfg(feature = "mongodb")]
 pub use mongo::{MongoAddress, vector_search_pipeline};

@@ -1,5 +1,7 @@
 //! Exact vector search for SQLite.
 
+use std::collections::HashSet;
+
 use rayon::prelude::*;
 use rusqlite::Connection;
 
@@ -31,10 +33,16 @@ impl Vectors {
         Ok(())
     }
 
-    /// The best cosines, each with its passage's id.
-    pub(super) fn nearest(&self, query: &[f32], limit: usize) -> Vec<(f32, i64)> {
-        let scores = self.numbers.par_chunks(query.len()).map(|vector| dot(vector, query));
-        let mut scored: Vec<_> = scores.zip(self.passage_ids.par_iter().copied()).collect();
+    /// The best cosines, each with its passage's id. With `among`, only those passages count.
+    pub(super) fn nearest(
+        &self,
+        query: &[f32],
+        limit: usize,
+        among: Option<HashSet<i64>>,
+    ) -> Vec<(f32, i64)> {
+        let all = self.numbers.par_chunks(query.len()).zip(&self.passage_ids);
+        let allowed = all.filter(|(_, id)| among.as_ref().is_none_or(|among| among.contains(id)));
+        let mut scored: Vec<_> = allowed.map(|(vector, &id)| (dot(vector, query), id)).collect();
         let best_first = |a: &(f32, i64), b: &(f32, i64)| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1));
         if limit < scored.len() {
             scored.select_nth_unstable_by(limit, best_first);

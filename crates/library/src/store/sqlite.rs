@@ -1,28 +1,22 @@
 //! The embedded store: one SQLite file, in which every change is one transaction.
 
-use std::{
-    fs,
-    io::{ErrorKind, Read},
-    path::Path,
-    time::Duration,
-};
-
-use agent_tools::Passage;
+use agent_tools::{Filter, Passage};
 use rusqlite::{Connection, OptionalExtension, Row, TransactionBehavior::Immediate, params};
+use serde_json::json;
 use tokio::sync::Mutex;
 
-use super::interface::{Embedded, FORMAT_VERSION, NewPage, Stamp, Store, StoredPage, Visit};
-use super::scan::Vectors;
+use super::{
+    interface::{Changes, Embedded, Label, NewPage, Stamp, Store, StoredPage, Visit},
+    scan::Vectors,
+    sqlite_file::{migrate, version},
+};
 use crate::{
-    Error, Hit,
+    Hit,
     error::Result,
     event::Observer,
     load::{Layout, Page},
     vector::floats,
 };
-
-/// Marks a database as ours. SQLite keeps it at byte 68 of the file.
-const APPLICATION_ID: [u8; 4] = *b"AgTl";
 
 pub(super) struct Sqlite {
     connection: Mutex<Connection>,
@@ -30,58 +24,29 @@ pub(super) struct Sqlite {
 }
 
 impl Sqlite {
-    /// Whether there is a store at `path`. Any other file is refused before SQLite can touch it.
-    pub(super) fn exists(path: &Path) -> Result<bool> {
-        let mut header = Vec::new();
-        let read = match fs::metadata(path) {
-            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(false),
-            Ok(metadata) if !metadata.is_file() => return Err(Error::NotAStore(path.into())),
-            _ => fs::File::open(path).and_then(|file| file.take(72).read_to_end(&mut header)),
-        };
-        match read.map_err(|error| unusable(path, error))? {
-            0 => Ok(false),
-            72 if header.ends_with(&APPLICATION_ID) => Ok(true),
-            _ => Err(Error::NotAStore(path.into())),
-        }
+    pub(super) fn new(connection: Connection) -> Self {
+        Self { connection: Mutex::new(connection), vectors: Mutex::default() }
     }
 
-    pub(super) fn open_or_create(path: &Path) -> Result<Self> {
-        // To SQLite, a relative name such as `file:a` or `:memory:` is not a path.
-        let absolute = std::path::absolute(path).map_err(|error| unusable(path, error))?;
-        if !Self::exists(path)?
-            && let Some(folder) = absolute.parent()
-        {
-            fs::create_dir_all(folder).map_err(|error| unusable(path, error))?;
-        }
-        Self::new(Connection::open(absolute).map_err(|error| unusable(path, error))?)
+    /// SQL that gives the ids of the pages that `filter` lets through, or `None` if all of them.
+    /// It takes [`tags`] as `?1`.
+    async fn pages_within(&self, filter: &Filter) -> Result<Option<&'static str>> {
+        Ok(if filter.tags().is_empty() {
+            None
+        } else if version(&*self.connection.lock().await)? < 3 {
+            Some("SELECT ?1 WHERE FALSE") // There are no tags yet.
+        } else {
+            Some(
+                "SELECT page FROM tags WHERE tag IN (SELECT value FROM json_each(?1)) \
+                 GROUP BY page HAVING count(*) = json_array_length(?1)",
+            )
+        })
     }
 
-    pub(super) fn in_memory() -> Result<Self> {
-        Self::new(Connection::open_in_memory()?)
-    }
-
-    fn new(mut connection: Connection) -> Result<Self> {
-        connection.busy_timeout(Duration::from_secs(60))?;
-        if version(&connection)? == 0 {
-            let transaction = connection.transaction_with_behavior(Immediate)?;
-            // Another process may have made the tables while this one waited for the lock.
-            if version(&transaction)? == 0 {
-                transaction.pragma_update(
-                    None,
-                    "application_id",
-                    i32::from_be_bytes(APPLICATION_ID),
-                )?;
-                transaction.pragma_update(None, "user_version", FORMAT_VERSION)?;
-                transaction.execute_batch(include_str!("schema.sql"))?;
-            }
-            transaction.commit()?;
-        }
-        match version(&connection)? {
-            1..=FORMAT_VERSION => {
-                Ok(Self { connection: Mutex::new(connection), vectors: Mutex::default() })
-            }
-            other => Err(Error::FormatVersion(other)),
-        }
+    /// A condition on `pages`, which takes [`tags`] as `?1`.
+    async fn is_within(&self, filter: &Filter) -> Result<String> {
+        let pages = self.pages_within(filter).await?;
+        Ok(pages.map_or("?1 NOTNULL".into(), |pages| format!("id IN ({pages})")))
     }
 
     async fn select<T>(
@@ -110,23 +75,20 @@ impl Store for Sqlite {
     }
 
     async fn migrate(&self) -> Result<()> {
-        let mut connection = self.connection.lock().await;
-        if version(&connection)? == 1 {
-            let transaction = connection.transaction_with_behavior(Immediate)?;
-            // Another process may have done it while this one waited for the lock.
-            if version(&transaction)? == 1 {
-                transaction.execute_batch(include_str!("from_version_1.sql"))?;
-            }
-            transaction.commit()?;
-        }
-        Ok(())
+        migrate(&mut *self.connection.lock().await)
     }
 
     async fn inventory(&self, visit: &mut Visit<'_>) -> Result<()> {
         let connection = self.connection.lock().await;
-        let mut statement = connection.prepare("SELECT id, file FROM pages")?;
-        let read =
-            |row: &Row| Ok(StoredPage { id: row.get(0)?, file: row.get(1)?, is_whole: true });
+        let mut statement = connection.prepare(
+            "SELECT id, file, source, (SELECT json_group_array(tag) FROM tags WHERE page = id) \
+             FROM pages",
+        )?;
+        let read = |row: &Row| {
+            let (id, file, source, tags): (_, _, _, String) = row.try_into()?;
+            let label = Label { source, tags: serde_json::from_str(&tags).unwrap_or_default() };
+            Ok(StoredPage { id, file, label, is_whole: true })
+        };
         statement.query_map((), read)?.try_for_each(|page| visit(page?))
     }
 
@@ -143,16 +105,19 @@ impl Store for Sqlite {
         Ok(self.select(sql, [id], read).await?.pop().map(|page| (page, passages)))
     }
 
-    async fn update(&self, add: &[NewPage], remove: &[String]) -> Result<()> {
+    async fn update(&self, Changes { add, relabel, remove }: &Changes) -> Result<()> {
         let mut connection = self.connection.lock().await;
         let transaction = connection.transaction_with_behavior(Immediate)?;
         let run =
             |sql, values: &[&dyn rusqlite::ToSql]| transaction.prepare_cached(sql)?.execute(values);
-        for new @ NewPage { id, file, page, passages, vectors } in add {
+        let tag =
+            "INSERT INTO tags SELECT value, pages.id FROM pages, json_each(?) WHERE pages.id = ?";
+        for new @ NewPage { id, file, page, tags, passages, vectors } in add {
             let values = params![id, file, page.title, page.source, page.body];
             if run("INSERT OR IGNORE INTO pages VALUES (?, ?, ?, ?, ?)", values)? == 0 {
                 continue; // Another run has just added it.
             }
+            run(tag, params![json!(tags).to_string(), id])?;
             for (passage, vector) in passages.iter().zip(vectors) {
                 let bytes: Vec<u8> =
                     vector.iter().flat_map(|number| number.to_le_bytes()).collect();
@@ -164,47 +129,96 @@ impl Store for Sqlite {
                 )?;
             }
         }
+        for (id, Label { source, tags }) in relabel {
+            run("UPDATE pages SET source = ?2 WHERE id = ?1", &[id, source])?;
+            run(
+                "UPDATE texts SET source = ?2 \
+                 WHERE rowid IN (SELECT id FROM pieces WHERE page = ?1) AND source != ?2",
+                &[id, source],
+            )?;
+            run("DELETE FROM tags WHERE page = ?", &[id])?;
+            run(tag, params![json!(tags).to_string(), id])?;
+        }
         for id in remove {
             run("DELETE FROM texts WHERE rowid IN (SELECT id FROM pieces WHERE page = ?)", &[id])?;
             run("DELETE FROM pieces WHERE page = ?", &[id])?;
+            run("DELETE FROM tags WHERE page = ?", &[id])?;
             run("DELETE FROM pages WHERE id = ?", &[id])?;
+        }
+        if !remove.is_empty() {
+            run("INSERT INTO unerased DEFAULT VALUES", &[])?;
         }
         Ok(transaction.commit()?)
     }
 
-    async fn nearest(&self, vector: &[f32], limit: usize, _: &Observer) -> Result<Vec<Hit>> {
+    /// A deleted row stays in the file's free space, and its words in the full-text index, until
+    /// both are written anew. If this is killed, the next run does it.
+    async fn finish(&self, _: &Observer) -> Result<()> {
+        let connection = self.connection.lock().await;
+        let last: Option<i64> =
+            connection.query_row("SELECT max(id) FROM unerased", (), |row| row.get(0))?;
+        if last.is_some() {
+            connection.execute_batch("INSERT INTO texts (texts) VALUES ('optimize'); VACUUM;")?;
+            connection.execute("DELETE FROM unerased WHERE id <= ?", [last])?;
+        }
+        Ok(())
+    }
+
+    async fn nearest(
+        &self,
+        vector: &[f32],
+        limit: usize,
+        filter: &Filter,
+        _: &Observer,
+    ) -> Result<Vec<Hit>> {
+        let pages = self.pages_within(filter).await?;
         let mut vectors = self.vectors.lock().await;
         let mut connection = self.connection.lock().await;
         // Within a transaction, no other run can remove a passage between its score and its text.
         let transaction = connection.transaction()?;
+        let among = pages.map(|pages| {
+            let sql = format!("SELECT id FROM pieces WHERE page IN ({pages})");
+            transaction.prepare_cached(&sql)?.query_map([tags(filter)], |row| row.get(0))?.collect()
+        });
         vectors.refresh(&transaction)?;
         let mut text = transaction
             .prepare_cached("SELECT title, source, ?, body FROM texts WHERE rowid = ?")?;
-        let best = vectors.nearest(vector, limit).into_iter();
+        let best = vectors.nearest(vector, limit, among.transpose()?).into_iter();
         best.map(|(score, id)| Ok(text.query_row((score, id), read_hit)?)).collect()
     }
 
-    async fn matching(&self, words: &[String], limit: usize) -> Result<Vec<Hit>> {
+    async fn matching(&self, words: &[String], limit: usize, filter: &Filter) -> Result<Vec<Hit>> {
         // In quotes, a word such as OR or NEAR is only a word.
         let quoted: Vec<_> = words.iter().map(|word| format!("\"{word}\"")).collect();
-        let sql = "SELECT title, source, -rank, body FROM texts WHERE texts MATCH ? ORDER BY \
-            rank LIMIT ?";
-        self.select(sql, (quoted.join(" OR "), limit as i64), read_hit).await
+        // The `+` keeps SQLite from running the search once for each of those passages.
+        let within = self.pages_within(filter).await?.map_or(String::new(), |pages| {
+            format!("AND +rowid IN (SELECT id FROM pieces WHERE page IN ({pages}))")
+        });
+        let sql = format!(
+            "SELECT title, source, -rank, body FROM texts WHERE texts MATCH ?2 {within} \
+             ORDER BY rank LIMIT ?3"
+        );
+        self.select(&sql, (tags(filter), quoted.join(" OR "), limit as i64), read_hit).await
     }
 
-    async fn pages_titled(&self, title: &str) -> Result<Vec<Passage>> {
+    async fn pages_titled(&self, title: &str, filter: &Filter) -> Result<Vec<Passage>> {
         let read =
             |row: &Row| Ok(Passage { title: row.get(0)?, source: row.get(1)?, body: row.get(2)? });
-        self.select("SELECT title, source, body FROM pages WHERE title = ?", [title], read).await
+        let within = self.is_within(filter).await?;
+        let sql = format!("SELECT title, source, body FROM pages WHERE title = ?2 AND {within}");
+        self.select(&sql, (tags(filter), title), read).await
     }
 
-    async fn titles(&self) -> Result<Vec<String>> {
-        self.select("SELECT DISTINCT title FROM pages", (), |row| row.get(0)).await
+    async fn titles(&self, filter: &Filter) -> Result<Vec<String>> {
+        let sql =
+            format!("SELECT DISTINCT title FROM pages WHERE {}", self.is_within(filter).await?);
+        self.select(&sql, [tags(filter)], |row| row.get(0)).await
     }
 }
 
-fn version(connection: &Connection) -> rusqlite::Result<i32> {
-    connection.pragma_query_value(None, "user_version", |row| row.get(0))
+/// The filter's tags as a JSON array.
+fn tags(filter: &Filter) -> String {
+    json!(filter.tags()).to_string()
 }
 
 fn read_stamp(connection: &Connection) -> rusqlite::Result<Stamp> {
@@ -215,8 +229,4 @@ fn read_stamp(connection: &Connection) -> rusqlite::Result<Stamp> {
 
 fn read_hit(row: &Row) -> rusqlite::Result<Hit> {
     Ok(Hit { title: row.get(0)?, source: row.get(1)?, score: row.get(2)?, body: row.get(3)? })
-}
-
-fn unusable(path: &Path, cause: impl ToString) -> Error {
-    Error::StoreFile { path: path.into(), cause: cause.to_string() }
 }

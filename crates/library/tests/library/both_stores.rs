@@ -40,6 +40,7 @@ async fn suite(new_store: impl Fn(&str) -> Location) {
 
     words_are_found_in_any_script(&new_store("scripts")).await;
     a_store_follows_its_folder(&new_store("folder")).await;
+    crate::filters::suite(&new_store("filters")).await;
     another_dimension_is_refused(&new_store("dimensions")).await;
     an_interrupted_run_resumes(&new_store("resumes")).await;
     two_runs_at_once_store_each_page_once(&new_store("twice")).await;
@@ -148,6 +149,11 @@ async fn a_store_follows_its_folder(location: &Location) {
     assert_eq!(titles(&library).await, ["edit", "keep", "other"]);
     assert_eq!(sources(&library, "seat", Mode::Vector).await.len(), 3);
     assert_eq!(sources(&library, "saddles", Mode::Keyword).await.len(), 2);
+    assert!(matches!(&report.vanished[..], [file] if file.ends_with("other.md")));
+
+    let report = library.forget(&[path("docs2"), path("docs/keep.md"), path("doc")]).await.unwrap();
+    assert_eq!((report.removed, report.failed.len()), (2, 1));
+    assert_eq!(sources(&library, "seat", Mode::Vector).await, ["edit.md"]);
 }
 
 async fn an_interrupted_run_resumes(location: &Location) {

@@ -21,6 +21,15 @@ pub async fn index(name: &str, content: impl AsRef<[u8]>) -> (Report, Vec<String
     (report, hits.iter().map(|hit| format!("{}: {}", hit.title, hit.body)).collect())
 }
 
+/// What could not be read of this one file, and each passage as `source: body`.
+pub async fn sources_and_text(name: &str, content: Vec<u8>) -> (String, Vec<String>) {
+    let (library, folder) = (library().await, tempdir().unwrap());
+    fs::write(folder.path().join(name), content).unwrap();
+    let failed = library.index(&[&folder]).await.unwrap().failed;
+    let hits = library.search("all", Mode::Vector, 500).await.unwrap();
+    (failed.join("\n"), hits.iter().map(|hit| format!("{}: {}", hit.source, hit.body)).collect())
+}
+
 #[tokio::test]
 async fn json_gives_the_same_pages_in_every_form() {
     let (a, b) = (r#"{"title": "A", "body": "é", "more": [1]}"#, r#"{"text": "two", "title": 2}"#);

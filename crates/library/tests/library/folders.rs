@@ -2,7 +2,7 @@
 
 use std::{fs, path::Path};
 
-use agent_tools::Documents;
+use agent_library::{Library, Mode};
 use testkit::{expect_contains, tempfile::tempdir};
 
 use crate::files::library;
@@ -49,28 +49,66 @@ async fn in_a_project_only_its_own_text_is_indexed_and_the_rest_is_named() {
     }
 }
 
+async fn sources(library: &Library) -> Vec<String> {
+    let mut sources = crate::sources(library, "all", Mode::Vector).await;
+    sources.sort();
+    sources
+}
+
+#[tokio::test]
+async fn a_file_that_git_comes_to_ignore_goes_unless_it_is_named() {
+    let (library, folder) = (library().await, tempdir().unwrap());
+    ["a/keep.md", "a/secret.md", "private/b.md"]
+        .iter()
+        .for_each(|name| write(folder.path(), name, name));
+    library.index(&[&folder]).await.unwrap();
+    assert_eq!(sources(&library).await, ["a/keep.md", "a/secret.md", "private/b.md"]);
+
+    write(folder.path(), ".gitignore", "secret.md\nprivate/");
+    library.index(&[folder.path(), &folder.path().join("a/secret.md")]).await.unwrap();
+    assert_eq!(sources(&library).await, ["a/keep.md", "secret.md"]);
+    library.index(&[&folder]).await.unwrap();
+    assert_eq!(sources(&library).await, ["a/keep.md"]);
+}
+
+#[tokio::test]
+async fn a_renamed_folder_leaves_no_old_text_and_a_missing_one_is_named() {
+    let (library, root) = (library().await, tempdir().unwrap());
+    let path = |name| root.path().join(name);
+    ["old/a.md", "old/b/c.md", "drive/far.md"]
+        .iter()
+        .for_each(|name| write(root.path(), name, name));
+    library.index(&[path("old"), path("drive")]).await.unwrap();
+
+    fs::rename(path("old"), path("new")).unwrap();
+    write(root.path(), "new/a.md", "Edited");
+    fs::remove_dir_all(path("drive")).unwrap();
+    let report = library.index(&[path("new")]).await.unwrap();
+    assert_eq!(sources(&library).await, ["a.md", "b/c.md", "far.md"]);
+    assert!(matches!(&report.vanished[..], [folder] if folder.ends_with("drive")));
+}
+
 #[cfg(unix)]
 #[tokio::test]
-async fn an_unplugged_drive_keeps_its_pages_and_odd_links_fail_nothing() {
+async fn a_link_out_of_the_folder_is_followed_only_if_it_is_named() {
     use std::os::unix::fs::symlink;
 
     let (library, root) = (library().await, tempdir().unwrap());
     let (docs, drive) = (root.path().join("docs"), root.path().join("drive"));
     write(&drive, "far.md", "Far");
-    fs::create_dir(&docs).unwrap();
+    write(&docs, ".data/near.md", "Near");
     symlink(&drive, docs.join("linked")).unwrap();
-    symlink("ada@host.1234", docs.join(".#notes.md")).unwrap();
+    symlink(drive.join("far.md"), docs.join("file.md")).unwrap();
+    symlink(".data/near.md", docs.join("near.md")).unwrap();
+    symlink("nowhere", docs.join("broken.md")).unwrap();
     symlink(&docs, docs.join("loop")).unwrap();
-    let titles_after_index = async || {
-        assert_eq!(library.index(&[&docs]).await.unwrap().failed, [""; 0]);
-        library.titles().await.unwrap()
-    };
-    assert_eq!(titles_after_index().await, ["far"]);
 
-    fs::remove_file(drive.join("far.md")).unwrap(); // A mount point stays, and is empty.
-    assert_eq!(titles_after_index().await, ["far"]);
-    fs::remove_dir(&drive).unwrap();
-    assert_eq!(titles_after_index().await, ["far"]);
-    fs::remove_file(docs.join("linked")).unwrap();
-    assert_eq!(titles_after_index().await, [""; 0]);
+    let report = library.index(&[&docs]).await.unwrap();
+    assert_eq!((report.failed.len(), report.skipped.concat().matches("links out").count()), (0, 2));
+    assert_eq!(sources(&library).await, ["near.md"]);
+    library.index(&[docs.join("linked")]).await.unwrap();
+    library.index(&[&docs]).await.unwrap();
+    assert_eq!(sources(&library).await, ["far.md", "near.md"]);
+    library.forget(&[docs.join("linked"), docs.join("near.md")]).await.unwrap();
+    assert_eq!(sources(&library).await, [""; 0]);
 }

@@ -1,64 +1,15 @@
-//! PDF, Word, HTML, CSV and source code.
+//! HTML, CSV, source code, and files of any kind that cannot be read.
 
-use std::{fs, path::Path};
+use std::path::Path;
 
-use agent_library::{Location, Mode};
-use agent_tools::Documents;
-use testkit::{expect_contains, expect_lacks, tempfile::tempdir};
+use agent_library::Mode;
+use testkit::{expect_contains, expect_lacks};
 
 use crate::{
-    create,
     files::{index, library},
+    pdf::HELLO,
     samples::{docx, pdf},
 };
-
-const HELLO: &str = "BT /F 10 Tf 50 700 Td (Hello) Tj ET";
-
-#[tokio::test]
-async fn a_pdf_has_headings_and_whole_words_and_each_passage_names_its_page() {
-    // \256 is the ligature fi.
-    let first = r"BT /F 20 Tf 50 700 Td (Guide) Tj /F 10 Tf 0 -30 Td (The \256rst para-) Tj
-        0 -12 Td (graph.) Tj 0 -30 Td (Bay) Tj 90 0 Td (For) Tj ET";
-    let (library, folder) = (library().await, tempdir().unwrap());
-    let pages = [&[first, ""][..], &["/X Do"; 9]].concat();
-    fs::write(folder.path().join("a.pdf"), pdf(&pages, HELLO)).unwrap();
-    assert_eq!(library.index(&[&folder]).await.unwrap().embedded, 10);
-
-    let pages = library.pages_titled("Guide").await.unwrap();
-    assert_eq!(pages[0].body, "# Guide\n\nThe first paragraph.\n\nBay | For");
-    assert_eq!(pages[1].body, "Hello");
-    let numbers = pages.iter().map(|page| page.source.split_once("a.pdf#page=").unwrap().1);
-    assert!(numbers.eq("1 3 4 5 6 7 8 9 10 11".split(' ')));
-}
-
-#[tokio::test]
-async fn a_raised_digit_in_a_pdf_is_not_part_of_the_number() {
-    let page = "BT /F 10 Tf 50 700 Td (10) Tj /F 7 Tf 4 Ts (12) Tj ET";
-    assert_eq!(index("a.pdf", pdf(&[page], "")).await.1, ["a: 10^12"]);
-}
-
-#[tokio::test]
-async fn a_pdf_page_that_panics_the_parser_costs_only_itself() {
-    let (report, passages) = index("a.pdf", pdf(&["BT (No font) Tj ET", HELLO], "")).await;
-    expect_contains("the failure", "page 1 cannot be read", &report.failed[0]);
-    assert_eq!(passages, ["a: Hello"]);
-}
-
-#[tokio::test]
-async fn word_keeps_headings_lists_and_tables() {
-    let p = |properties: &str, text: &str| {
-        format!("<w:p><w:pPr>{properties}</w:pPr><w:r><w:t>{text}</w:t></w:r></w:p>")
-    };
-    let row = |a, b| format!("<w:tr><w:tc>{}</w:tc><w:tc>{}</w:tc></w:tr>", p("", a), p("", b));
-    let body = [
-        p(r#"<w:pStyle w:val="k1"/>"#, "R&amp;D"),
-        p("<w:numPr/>", "Of\u{fb01}ce"),
-        format!("<w:moveFrom>{}</w:moveFrom>", p("", "Moved away")),
-        format!("<w:tbl>{}{}</w:tbl>", row("Bay", "For"), row("A", "x|y")),
-    ];
-    let (_, passages) = index("a.docx", docx(&body.concat())).await;
-    assert_eq!(passages, ["R&D: ## R&D\n\n- Office\n\n| Bay | For |\n|-|-|\n| A | x\\|y |"]);
-}
 
 #[tokio::test]
 async fn html_keeps_the_text_and_loses_the_menus() {
@@ -95,6 +46,17 @@ async fn a_csv_gives_the_same_rows_however_it_was_saved() {
     let (_, passages) = index("a.csv", "Title,Body,Team\nKeys,At the desk.,Ops").await;
     assert_eq!(passages, ["Keys: At the desk.\n\nTeam: Ops"]);
 
+    for (content, expected) in [
+        ("Tea,2\nJam,3", "Tea; 2\nJam; 3"),
+        ("Ada,London\nBob,Paris", "Ada; London\nBob; Paris"),
+        ("Tea,n/a,2\nJam,4,3\nOil,5,6", "Tea; n/a; 2\nJam; 4; 3\nOil; 5; 6"),
+        ("Only,row", "Only; row"),
+        ("Name,Town\nBob,Paris", "Name: Bob; Town: Paris"),
+        (",2023,2024\nSales,12,15", "Sales; 2023: 12; 2024: 15"),
+    ] {
+        assert_eq!(index("a.csv", content).await.1, [format!("a: {expected}")]);
+    }
+
     let rows: String = (0..2_000).map(|n| format!("P{n},{n}\n")).collect();
     let (report, passages) = index("a.csv", format!("part,grams\n{rows}")).await;
     assert!(report.embedded > 1 && passages.concat().matches("; grams: ").count() == 2_000);
@@ -109,11 +71,15 @@ async fn a_file_that_cannot_be_read_is_named_with_the_cause() {
     for (name, content, cause) in [
         ("scan.pdf", pdf(&["0 0 9 9 re f"], ""), "has no text"),
         ("cut.pdf", good[..good.len() / 2].to_vec(), "damaged"),
-        ("circle.pdf", pdf(&["/X Do"], "/X Do"), "holds itself"),
-        ("huge.pdf", pdf(&[&"/X Do ".repeat(2_000)], &" ".repeat(60_000)), "unpacks to over"),
+        ("circle.pdf", pdf(&["/X Do"], "/X Do"), "has no text"),
+        ("huge.pdf", pdf(&[&" ".repeat(30_000_001)], ""), "unpacks to over"),
+        ("dense.pdf", pdf(&[&"(x) Tj ".repeat(600_000)], ""), "bytes of commands"),
+        ("long.pdf", pdf(&[""; 5_001], ""), "over 5000 pages"),
         ("locked.docx", b"\xd0\xcf\x11\xe0".into(), "locked"),
-        ("text.docx", "Text".into(), "not a Word file"),
+        ("text.docx", "Text".into(), "not what its name says"),
         ("open.docx", docx("<w:p>"), "damaged"),
+        ("deep.docx", docx(&"<w:p>".repeat(100_000)), "nests over 256"),
+        ("mixed.docx", docx("<w:altChunk/>"), "another format"),
         ("huge.docx", huge_docx, "unpacks to over"),
         ("deep.html", "<div>".repeat(100_000).into(), "nest over 256"),
         ("latin.csv", b"a,b\ncaf\xe9,1".into(), "row 2: it is not UTF-8"),
@@ -135,18 +101,25 @@ async fn source_code_is_kept_as_it_is() {
 #[ignore = "needs DOCUMENTS_DIR"]
 async fn files_that_others_made() {
     let folder = std::env::var("DOCUMENTS_DIR").expect("DOCUMENTS_DIR should name a folder");
-    let library = create(&Location::Memory).await;
+    let library = library().await;
     let failed = library.index(&[Path::new(&folder)]).await.unwrap().failed;
     assert_eq!(failed.len(), 2, "{failed:?}");
     expect_contains("a failure", "images-only.pdf: it has no text", &failed[0]);
     expect_contains("a failure", "password.pdf: it is locked", &failed[1]);
 
+    let more = ["kinds", "office"].map(|name| Path::new(&folder).join("../more").join(name));
+    assert_eq!(library.index(&more).await.unwrap().failed, [""; 0]);
+
     let hits = library.search("all", Mode::Vector, 500).await.unwrap();
     for (file, title, text) in [
         ("libreoffice.pdf#page=1", "", "sed diam nonumy eirmod tempor"),
         ("two-columns.pdf#page=1", "Two-Column Document", "two columns filled with"),
+        ("google.pdf#page=1", "", "Beautiful is better than ugly."),
+        ("arabic.pdf#page=1", "", "Python من الأدوات القوية"),
+        ("form.pdf#page=1", "Example for a Form", "First Name: Alice"),
+        ("slides.pptx#slide=2", "AutoGen", "2cdda5c8"),
         ("word.docx", "AutoGen: Enabling", "| 49e168b7"),
-        ("word.docx", "AutoGen: Enabling", "## Abstract"),
+        ("word.docx", "AutoGen: Enabling", "# Abstract"),
         ("blog.html", "Does Model and Inference Parameter Matter", "## Experiment Setup"),
     ] {
         let mut of_file = hits.iter().filter(|hit| hit.source.ends_with(file));

@@ -2,6 +2,7 @@
 
 mod both_stores;
 mod files;
+mod filters;
 mod folders;
 mod formats;
 #[cfg(feature = "langchain")]
@@ -9,7 +10,9 @@ mod langchain;
 mod minilm;
 mod mongo;
 mod mongot;
+mod office;
 mod passages;
+mod pdf;
 mod released;
 mod samples;
 mod sqlite;

@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex};
 
 use agent_library::{EmbeddingModel, Event, Library, Location, Mode, MongoAddress};
-use agent_tools::Documents;
+use agent_tools::{Documents, Filter, Tag};
 use futures::TryStreamExt;
 use mongodb::{
     Client, Collection,
@@ -36,7 +36,8 @@ async fn it_builds_the_vector_index_and_says_what_is_wrong_with_it() {
     };
     let field =
         doc! {"type": "vector", "path": "embedding", "numDimensions": 384, "similarity": "cosine"};
-    assert_eq!(index.get_document("latestDefinition").unwrap(), &doc! {"fields": [field]});
+    let fields = doc! {"fields": [field, {"type": "filter", "path": "indexed.tags"}]};
+    assert_eq!(index.get_document("latestDefinition").unwrap(), &fields);
     assert_eq!(index.get_str("type").unwrap(), "vectorSearch");
     assert_eq!(["numCandidates", "limit"].map(|name| command.get_i32(name).unwrap()), [150, 5]);
 
@@ -162,4 +163,17 @@ async fn a_cluster_with_no_room_for_the_index_keeps_the_pages_and_says_what_to_d
     mongot.state.lock().unwrap().is_full = false;
     assert_eq!(library.index_json("bikes", PAGES).await.unwrap().unchanged, 3);
     assert_eq!(sources(&library, "wax", Mode::Vector).await[0], "chains");
+}
+
+#[tokio::test]
+#[ignore = "needs mongod"]
+async fn a_filter_holds_on_a_vector_index_that_was_made_without_tags() {
+    let (mongod, mongot) = Mongot::start().await;
+    let (library, tag) = (with_pages(&at(&mongod, "test")).await, [Tag::new("team", "sales")]);
+    let page = r#"{"id": "bell", "title": "Bells", "body": "Ring."}"#;
+    library.clone().with_tags(tag.clone()).index_json("more", page).await.unwrap();
+    let old = doc! {"fields": [{"path": "embedding", "numDimensions": 384}]};
+    mongot.state.lock().unwrap().indexes[0].insert("latestDefinition", old);
+    let sales = library.with_filter(&Filter::new(tag));
+    assert_eq!(sources(&sales, "wax", Mode::Vector).await, ["bell"]);
 }

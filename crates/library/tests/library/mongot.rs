@@ -125,7 +125,11 @@ impl Mongot {
             let mut indexes = state.indexes.iter().filter(|index| is(index, "database", database));
             indexes.find(|index| index.get("name") == command.get("index")).cloned()
         };
+        let filter = command.get_document("filter").cloned().unwrap_or_default();
         match index {
+            Some(index) if !filter.is_empty() && !index.to_string().contains("indexed.tags") => {
+                return Err("Path 'indexed.tags' needs to be indexed as filter");
+            }
             Some(index) if is(&index, "status", "READY") => {}
             Some(index) if is(&index, "status", "BUILDING") => {
                 return Err("cannot query vector index while in state INITIAL_SYNC");
@@ -144,7 +148,7 @@ impl Mongot {
         };
         let pieces = self.client.database(database).collection("chunked_docs");
         let mut rows: Vec<_> =
-            pieces.find(doc! {}).await.unwrap().map_ok(row).try_collect().await.unwrap();
+            pieces.find(filter).await.unwrap().map_ok(row).try_collect().await.unwrap();
         let score = |row: &Document| row.get_f64("$vectorSearchScore").unwrap();
         rows.sort_by(|a, b| score(b).total_cmp(&score(a)));
         rows.truncate(command.get_i32("limit").unwrap() as usize);

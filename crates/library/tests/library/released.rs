@@ -3,7 +3,7 @@
 use std::{fs, path::Path};
 
 use agent_library::{EmbeddingModel, Library, Location, Mode};
-use agent_tools::Documents;
+use agent_tools::{Documents, Filter, Tag};
 use mongodb::{
     Client,
     bson::{self, Bson, Document, doc},
@@ -11,32 +11,35 @@ use mongodb::{
 use serde_json::Value;
 use testkit::{Mongod, tempfile::tempdir};
 
-use crate::mongo::at;
+use crate::{create, mongo::at};
 
-const RELEASED: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../fixtures/released/bccb15e");
+/// They wrote versions 1 and 2.
+pub const FIRST: &str = "bccb15e";
+const SECOND: &str = "e31072d";
+const RELEASED: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../fixtures/released");
 
-fn released(name: &str) -> Vec<u8> {
-    fs::read(Path::new(RELEASED).join(name)).unwrap()
+fn released(release: &str, name: &str) -> Vec<u8> {
+    fs::read(Path::new(RELEASED).join(release).join(name)).unwrap()
 }
 
-pub fn copy_of_sqlite(folder: &Path) -> Location {
+pub fn copy_of_sqlite(release: &str, folder: &Path) -> Location {
     let file = folder.join("store.sqlite");
-    fs::write(&file, released("store.sqlite")).unwrap();
+    fs::write(&file, released(release, "store.sqlite")).unwrap();
     Location::File(file)
 }
 
 /// Does what `mongorestore` would.
-pub async fn restore(mongod: &Mongod, name: &str) -> Location {
+pub async fn restore(release: &str, mongod: &Mongod, name: &str) -> Location {
     let database = Client::with_uri_str(mongod.uri("")).await.unwrap().database(name);
     for collection in ["agent_library", "full_docs", "chunked_docs"] {
-        let dump = released(&format!("mongodb/{collection}.bson"));
+        let dump = released(release, &format!("mongodb/{collection}.bson"));
         let (mut rest, mut documents) = (&dump[..], Vec::new());
         while !rest.is_empty() {
             documents.push(Document::from_reader(&mut rest).unwrap());
         }
         database.collection(collection).insert_many(documents).await.unwrap();
 
-        let metadata = released(&format!("mongodb/{collection}.metadata.json"));
+        let metadata = released(release, &format!("mongodb/{collection}.metadata.json"));
         let indexes = bson_of(&serde_json::from_slice::<Value>(&metadata).unwrap()["indexes"]);
         database.run_command(doc! {"createIndexes": collection, "indexes": indexes}).await.unwrap();
     }
@@ -57,23 +60,61 @@ fn bson_of(json: &Value) -> Bson {
 
 #[tokio::test]
 async fn sqlite_opens_whole_and_is_not_altered() {
-    let folder = tempdir().unwrap();
-    is_whole(&copy_of_sqlite(folder.path()), "ch02-parking").await;
-    assert!(fs::read(folder.path().join("store.sqlite")).unwrap() == released("store.sqlite"));
+    for (release, parking) in [(FIRST, "ch02-parking"), (SECOND, "Parking")] {
+        let folder = tempdir().unwrap();
+        let location = copy_of_sqlite(release, folder.path());
+        is_whole(release, &location, parking, true).await;
+        assert!(fs::read(location.to_string()).unwrap() == released(release, "store.sqlite"));
+    }
 }
 
 #[tokio::test]
 #[ignore = "needs mongod"]
-async fn mongodb_opens_whole() {
+async fn mongodb_opens_whole_before_and_after_an_index() {
     let mongod = Mongod::start(&[]);
-    is_whole(&restore(&mongod, "released").await, "ch02-parking").await;
+    for (release, parking) in [(FIRST, "ch02-parking"), (SECOND, "Parking")] {
+        let location = restore(release, &mongod, release).await;
+        is_whole(release, &location, parking, true).await;
+        create(&location).await.index(&[""; 0]).await.unwrap();
+        is_whole(release, &location, "Parking", false).await;
+    }
 }
 
-/// `parking` is the one title that an upgrade changes.
-pub async fn is_whole(location: &Location, parking: &str) {
+#[tokio::test]
+async fn an_index_without_the_files_embeds_nothing_and_shortens_the_paths() {
+    let folder = tempdir().unwrap();
+    let location = copy_of_sqlite(SECOND, folder.path());
+    let report = create(&location).await.index(&[""; 0]).await.unwrap();
+    assert_eq!((report.embedded, report.removed, &*report.vanished[0]), (0, 0, "/srv/handbook"));
+    is_whole(SECOND, &location, "Parking", false).await;
+}
+
+#[tokio::test]
+async fn the_next_index_reads_a_misread_file_again_though_it_is_not_named() {
+    let folder = tempdir().unwrap();
+    let location = copy_of_sqlite(SECOND, folder.path());
+    let (tea, other) = (folder.path().join("tea.html"), folder.path().join("other.md"));
+    fs::write(&tea, released(SECOND, "handbook/canteen/tea.html")).unwrap();
+    fs::write(&other, "Other").unwrap();
+    let moved = "UPDATE pages SET file = ?1, source = ?1 WHERE title = 'Tea'";
+    rusqlite::Connection::open(location.to_string())
+        .unwrap()
+        .execute(moved, [tea.to_str()])
+        .unwrap();
+
+    let library = create(&location).await;
+    library.clone().with_tags([Tag::new("a", 1)]).index(&[other]).await.unwrap();
+    let [page] = &library.pages_titled("Tea").await.unwrap()[..] else { panic!("not one page") };
+    assert_eq!((&*page.source, &*page.body), ("tea.html", "A box of tea costs 70 rupees."));
+    let tagged = library.with_filter(&Filter::new([Tag::new("a", 1)]));
+    assert_eq!(tagged.titles().await.unwrap(), ["other"]);
+}
+
+/// `parking` is the one title that an upgrade changes. An upgrade also shortens the paths.
+pub async fn is_whole(release: &str, location: &Location, parking: &str, has_paths: bool) {
     let library = Library::open(location, EmbeddingModel::local()).await.unwrap();
-    let text = |name| String::from_utf8(released(&format!("handbook/{name}"))).unwrap();
-    let pages = [
+    let text = |name| String::from_utf8(released(release, &format!("handbook/{name}"))).unwrap();
+    let mut pages = vec![
         ("Backup schedule", "/srv/handbook/backups.md", text("backups.md"), "nightly backup"),
         (parking, "/srv/handbook/ch02-parking.md", text("ch02-parking.md"), "visitors' cars"),
         ("keys", "/srv/handbook/keys.txt", text("keys.txt"), "Where are the café keys?"),
@@ -85,13 +126,23 @@ pub async fn is_whole(location: &Location, parking: &str) {
         ),
         ("Expenses", "expenses", "Hand in receipts within two weeks.".into(), "receipts"),
     ];
+    if release == SECOND {
+        let misread = "A box of tea costs 9070 rupees.".into();
+        pages.push(("Tea", "/srv/handbook/canteen/tea.html", misread, "box of tea"));
+    }
     assert_eq!(library.titles().await.unwrap().len(), pages.len());
     for (title, source, body, query) in pages {
         let [page] = &library.pages_titled(title).await.unwrap()[..] else { panic!("{title}") };
+        let is_shortened = !has_paths && source.starts_with('/');
+        let source = if is_shortened { source.rsplit('/').next().unwrap() } else { source };
         assert_eq!((&*page.source, &*page.body), (source, body.trim()));
         for mode in Mode::ALL {
             let best = &library.search(query, mode, 1).await.unwrap()[0];
             assert_eq!((&*best.title, &*best.body), (title, body.trim()), "{mode:?}");
         }
     }
+
+    let tagged = library.with_filter(&Filter::new([Tag::new("team", "sales")]));
+    assert_eq!(tagged.search("holiday", Mode::Hybrid, 5).await.unwrap(), []);
+    assert_eq!(tagged.titles().await.unwrap(), [""; 0]);
 }

@@ -1,4 +1,4 @@
-//! The first `index` into a store that a release wrote.
+//! The first `index` into a version 1 store.
 
 use std::{
     io::{BufRead, BufReader},
@@ -15,7 +15,7 @@ use testkit::{Mongod, expect_contains, tempfile::tempdir};
 
 use crate::{
     create,
-    released::{copy_of_sqlite, is_whole, restore},
+    released::{FIRST, copy_of_sqlite, is_whole, restore},
     sources,
 };
 
@@ -31,14 +31,14 @@ async fn upgrade(library: &Library) -> Report {
 #[tokio::test]
 async fn sqlite_is_brought_up_to_date() {
     let folder = tempdir().unwrap();
-    is_brought_up_to_date(&copy_of_sqlite(folder.path())).await;
+    is_brought_up_to_date(&copy_of_sqlite(FIRST, folder.path())).await;
 }
 
 #[tokio::test]
 #[ignore = "needs mongod"]
 async fn mongodb_is_brought_up_to_date() {
     let mongod = Mongod::start(&[]);
-    is_brought_up_to_date(&restore(&mongod, "test").await).await;
+    is_brought_up_to_date(&restore(FIRST, &mongod, "test").await).await;
 }
 
 async fn is_brought_up_to_date(location: &Location) {
@@ -54,9 +54,9 @@ async fn is_brought_up_to_date(location: &Location) {
     assert_eq!(upgrade(&library).await.upgraded, 5);
     let expected = "date: 5. New titles: 1. Passages embedded again: 1.";
     expect_contains("the notices", expected, &said.lock().unwrap());
-    is_whole(location, "Parking").await;
-    assert_eq!(sources(&library, "nginx", Mode::Keyword).await, ["/srv/handbook/keys.txt"]);
-    assert_eq!(upgrade(&library).await, Report::default());
+    is_whole(FIRST, location, "Parking", false).await;
+    assert_eq!(sources(&library, "nginx", Mode::Keyword).await, ["keys.txt"]);
+    assert_eq!(upgrade(&library).await.upgraded, 0);
 }
 
 /// MongoDB's writes are not one transaction, so the run is stopped between each two of them.
@@ -64,7 +64,7 @@ async fn is_brought_up_to_date(location: &Location) {
 #[ignore = "needs mongod"]
 async fn mongodb_loses_nothing_wherever_the_upgrade_stops() {
     let mongod = Mongod::start(&[]);
-    let location = restore(&mongod, "test").await;
+    let location = restore(FIRST, &mongod, "test").await;
     let library = create(&location).await;
     for mut polls in 1.. {
         let mut run = Box::pin(upgrade(&library));
@@ -80,7 +80,7 @@ async fn mongodb_loses_nothing_wherever_the_upgrade_stops() {
         found.dedup();
         assert_eq!(found.len(), 5);
     }
-    is_whole(&location, "Parking").await;
+    is_whole(FIRST, &location, "Parking", false).await;
 }
 
 /// A page that the release titled by its file, as its id, file and body.
@@ -96,7 +96,7 @@ async fn sqlite_survives_a_kill_half_way() {
         return wait_to_be_killed(store).await;
     }
     let folder = tempdir().unwrap();
-    let location = copy_of_sqlite(folder.path());
+    let location = copy_of_sqlite(FIRST, folder.path());
     let tables = rusqlite::Connection::open(location.to_string()).unwrap();
     for (id, file, body) in (0..CHAPTERS).map(chapter) {
         tables
@@ -110,7 +110,7 @@ async fn sqlite_survives_a_kill_half_way() {
 #[ignore = "needs mongod"]
 async fn mongodb_survives_a_kill_half_way() {
     let mongod = Mongod::start(&[]);
-    let location = restore(&mongod, "test").await;
+    let location = restore(FIRST, &mongod, "test").await;
     let database = Client::with_uri_str(mongod.uri("")).await.unwrap().database("test");
     let pages = (0..CHAPTERS).map(chapter).map(|(id, file, body)| {
         let indexed = doc! {"page": &id, "file": &file, "whole": true};

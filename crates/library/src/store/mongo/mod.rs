@@ -12,14 +12,14 @@ mod vector_index;
 mod vector_search;
 mod write;
 
-use agent_tools::Passage;
+use agent_tools::{Filter, Passage};
 use futures::TryStreamExt;
 use mongodb::{
     bson::{Document, doc},
     options::ReturnDocument,
 };
 
-use super::interface::{Embedded, FORMAT_VERSION, NewPage, Stamp, Store, Visit};
+use super::interface::{Changes, Embedded, FORMAT_VERSION, Stamp, Store, Visit};
 use crate::{
     Error, Hit,
     error::Result,
@@ -28,6 +28,7 @@ use crate::{
 };
 pub(super) use collections::Mongo;
 use errors::{INDEX_NOT_FOUND, has_code};
+use read::within;
 pub use {address::MongoAddress, vector_search::vector_search_pipeline};
 
 #[async_trait::async_trait]
@@ -52,14 +53,14 @@ impl Store for Mongo {
     }
 
     async fn migrate(&self) -> Result<()> {
-        let (old, new) = (doc! {"_id": "stamp", "format": 1}, doc! {"format": FORMAT_VERSION});
-        self.stamps.update_one(old, doc! {"$set": new}).await?;
+        let old = doc! {"_id": "stamp", "format": {"$lt": FORMAT_VERSION}};
+        self.stamps.update_one(old, doc! {"$set": {"format": FORMAT_VERSION}}).await?;
         Ok(())
     }
 
     async fn inventory(&self, visit: &mut Visit<'_>) -> Result<()> {
         let ours = self.pages.find(doc! {"indexed.page": {"$exists": true}});
-        let mut pages = ours.projection(doc! {"indexed": 1}).await?;
+        let mut pages = ours.projection(doc! {"indexed": 1, "url": 1}).await?;
         while let Some(page) = pages.try_next().await? {
             read::stored_page(&page).map(&mut *visit).transpose()?;
         }
@@ -75,24 +76,32 @@ impl Store for Mongo {
         Ok(Some((page, passages.try_collect().await?)))
     }
 
-    async fn update(&self, add: &[NewPage], remove: &[String]) -> Result<()> {
+    async fn update(&self, Changes { add, relabel, remove }: &Changes) -> Result<()> {
         self.add_pages(add).await?;
+        self.relabel_pages(relabel).await?;
         self.remove_pages(remove).await
     }
 
-    async fn make_searchable(&self, observer: &Observer) -> Result<()> {
+    async fn finish(&self, observer: &Observer) -> Result<()> {
         let Some(stamp) = self.stamp().await? else { return Ok(()) };
         self.build_plain_indexes().await?;
         self.build_vector_index(stamp.dimensions, observer).await
     }
 
-    async fn nearest(&self, vector: &[f32], limit: usize, observer: &Observer) -> Result<Vec<Hit>> {
-        self.vector_search(vector, limit, observer).await
+    async fn nearest(
+        &self,
+        vector: &[f32],
+        limit: usize,
+        filter: &Filter,
+        observer: &Observer,
+    ) -> Result<Vec<Hit>> {
+        self.vector_search(vector, limit, filter, observer).await
     }
 
-    async fn matching(&self, words: &[String], limit: usize) -> Result<Vec<Hit>> {
+    async fn matching(&self, words: &[String], limit: usize, filter: &Filter) -> Result<Vec<Hit>> {
         let score = doc! {"$meta": "textScore"};
-        let found = self.passages.find(doc! {"$text": {"$search": words.join(" ")}});
+        let found =
+            self.passages.find(within(filter, doc! {"$text": {"$search": words.join(" ")}}));
         let found = found
             .projection(doc! {"title": 1, "url": 1, "id": 1, "body": 1, "score": &score})
             .sort(doc! {"score": score, "_id": 1})
@@ -107,18 +116,19 @@ impl Store for Mongo {
         }
     }
 
-    async fn pages_titled(&self, title: &str) -> Result<Vec<Passage>> {
+    async fn pages_titled(&self, title: &str, filter: &Filter) -> Result<Vec<Passage>> {
         let pages = self
             .pages
-            .find(doc! {"title": title})
+            .find(within(filter, doc! {"title": title}))
             .projection(doc! {"title": 1, "url": 1, "id": 1, "body": 1})
             .await?;
         Ok(pages.map_ok(|page| read::passage(&page)).try_collect().await?)
     }
 
-    async fn titles(&self) -> Result<Vec<String>> {
+    async fn titles(&self, filter: &Filter) -> Result<Vec<String>> {
         // Not `distinct`, whose whole answer has to fit in one document.
-        let pipeline = [doc! {"$group": {"_id": "$title"}}];
+        let pipeline =
+            [doc! {"$match": within(filter, doc! {})}, doc! {"$group": {"_id": "$title"}}];
         let groups: Vec<Document> = self.pages.aggregate(pipeline).await?.try_collect().await?;
         Ok(groups.iter().filter_map(|group| Some(group.get_str("_id").ok()?.to_owned())).collect())
     }

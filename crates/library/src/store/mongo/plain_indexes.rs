@@ -1,4 +1,4 @@
-//! Creates the indexes that every server has: on titles, on page ids and on words.
+//! Creates the indexes that every server has: on titles, on page ids, on tags and on words.
 
 use futures::TryStreamExt;
 use mongodb::{
@@ -10,6 +10,7 @@ use mongodb::{
 use super::{
     collections::Mongo,
     errors::{INDEX_NOT_FOUND, has_code},
+    read::TAGS,
 };
 use crate::error::Result;
 
@@ -22,6 +23,9 @@ impl Mongo {
     pub(super) async fn build_plain_indexes(&self) -> Result<()> {
         create_index(&self.pages, doc! {"title": 1}, None).await?;
         create_index(&self.passages, doc! {"indexed.page": 1}, None).await?;
+        for collection in [&self.pages, &self.passages] {
+            create_index(collection, doc! {TAGS: 1}, None).await?;
+        }
         self.drop_version_1_text_index().await?;
         let keys = doc! {"title": "text", "body": "text", "indexed.words": "text"};
         let options = IndexOptions::builder().language_override(LANGUAGE_FIELD.to_owned());

@@ -1,12 +1,27 @@
 //! Reads documents, which may be another program's and so may lack any field.
 
-use agent_tools::Passage;
-use mongodb::bson::{Bson, Document};
+use agent_tools::{Filter, Passage};
+use mongodb::bson::{Bson, Document, doc};
 
-use crate::{Hit, store::StoredPage, vector::floats};
+use crate::{
+    Hit,
+    store::{Label, StoredPage},
+    vector::floats,
+};
 
+pub(super) const TAGS: &str = "indexed.tags";
 /// The first two bytes of a BSON vector of 32-bit floats.
 const FLOAT32_VECTOR: [u8; 2] = [0x27, 0];
+
+/// Adds to `query` that a document has each of the filter's tags.
+pub(super) fn within(filter: &Filter, mut query: Document) -> Document {
+    // Not `$all`, which `$vectorSearch` does not take.
+    let each: Vec<_> = filter.tags().iter().map(|tag| doc! {TAGS: {"$eq": tag}}).collect();
+    if !each.is_empty() {
+        query.insert("$and", each);
+    }
+    query
+}
 
 pub(super) fn passage(document: &Document) -> Passage {
     let text = |field| match document.get(field)? {
@@ -44,7 +59,12 @@ pub(super) fn embedding(document: &Document) -> Vec<f32> {
 
 pub(super) fn stored_page(document: &Document) -> Option<StoredPage> {
     let indexed = document.get_document("indexed").ok()?;
+    let tags = indexed.get_array("tags").into_iter().flatten().filter_map(Bson::as_str);
     Some(StoredPage {
+        label: Label {
+            source: document.get_str("url").ok()?.to_owned(),
+            tags: tags.map(str::to_owned).collect(),
+        },
         id: indexed.get_str("page").ok()?.to_owned(),
         file: indexed.get_str("file").ok()?.to_owned(),
         is_whole: indexed.get_bool("whole").ok()?,

@@ -11,7 +11,7 @@ use mongodb::{
 use super::{
     collections::Mongo,
     errors::{NO_MONGOT, has_code},
-    read,
+    read::{self, TAGS},
 };
 use crate::{Error, Event, error::Result, event::Observer};
 
@@ -49,12 +49,13 @@ impl Mongo {
 
     async fn create_vector_index(&self, dimensions: usize) -> mongodb::error::Result<()> {
         if !self.search_indexes().await?.iter().any(|index| name(index) == NAME) {
-            let definition = doc! {"fields": [{
+            let vectors = doc! {
                 "type": "vector",
                 "path": "embedding",
                 "numDimensions": dimensions as i32,
                 "similarity": "cosine",
-            }]};
+            };
+            let definition = doc! {"fields": [vectors, {"type": "filter", "path": TAGS}]};
             let index = SearchIndexModel::builder()
                 .name(NAME.to_owned())
                 .index_type(SearchIndexType::VectorSearch)
@@ -87,6 +88,12 @@ impl Mongo {
         }
     }
 
+    /// Whether the index was made without the tags, as an earlier release made it.
+    pub(super) async fn vector_index_lacks_tags(&self) -> Result<bool> {
+        let indexes = self.search_indexes().await?;
+        Ok(indexes.iter().any(|index| name(index) == NAME && field(index, TAGS).is_none()))
+    }
+
     async fn search_indexes(&self) -> mongodb::error::Result<Vec<Document>> {
         self.passages.list_search_indexes().await?.try_collect().await
     }
@@ -97,8 +104,11 @@ fn name(index: &Document) -> &str {
 }
 
 fn indexed_dimensions(index: &Document) -> Option<usize> {
+    Some(read::number(field(index, "embedding")?.get("numDimensions")?)? as usize)
+}
+
+fn field<'a>(index: &'a Document, path: &str) -> Option<&'a Document> {
     let fields = index.get_document("latestDefinition").ok()?.get_array("fields").ok()?;
     let mut fields = fields.iter().filter_map(|field| field.as_document());
-    let field = fields.find(|field| field.get_str("path").is_ok_and(|path| path == "embedding"))?;
-    Some(read::number(field.get("numDimensions")?)? as usize)
+    fields.find(|field| field.get_str("path").is_ok_and(|found| found == path))
 }

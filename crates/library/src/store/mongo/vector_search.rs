@@ -1,12 +1,13 @@
 //! `$vectorSearch`, and exact search for a server that does not have it.
 
+use agent_tools::Filter;
 use futures::TryStreamExt;
 use mongodb::bson::{Bson, Document, doc};
 
 use super::{
     collections::Mongo,
     errors::{NO_MONGOT, has_code},
-    read,
+    read::{self, within},
 };
 use crate::{
     Error, Event, Hit,
@@ -40,17 +41,30 @@ pub fn vector_search_pipeline(query_vector: impl Into<Bson>, limit: usize) -> [D
     ]
 }
 
+/// The same pipeline, for the passages that `filter` lets through.
+fn filtered([mut search, project]: [Document; 2], filter: &Filter) -> Vec<Document> {
+    let has_tags = within(filter, doc! {});
+    match search.get_document_mut("$vectorSearch") {
+        Ok(options) if !has_tags.is_empty() => options.insert("filter", &has_tags),
+        _ => return vec![search, project],
+    };
+    // The index lags behind the documents, so their tags of this moment are checked too.
+    vec![search, doc! {"$match": has_tags}, project]
+}
+
 impl Mongo {
     pub(super) async fn vector_search(
         &self,
         vector: &[f32],
         limit: usize,
+        filter: &Filter,
         observer: &Observer,
     ) -> Result<Vec<Hit>> {
         if self.lacks_mongot.get().is_some() {
-            return self.exact_search(vector, limit, observer).await;
+            return self.exact_search(vector, limit, filter, observer).await;
         }
-        let pipeline = vector_search_pipeline(vector, limit);
+        let pipeline = filtered(vector_search_pipeline(vector, limit), filter);
+        let everything = within(filter, doc! {});
         let passages =
             async { self.passages.aggregate(pipeline).await?.try_collect::<Vec<_>>().await };
         match passages.await {
@@ -61,12 +75,19 @@ impl Mongo {
                     .map(|passage| read::hit(passage, 2.0 * read::score(passage) - 1.0))
                     .collect())
             }
-            Ok(_) if self.passages.find_one(doc! {}).await?.is_none() => Ok(Vec::new()),
+            Ok(_) if self.passages.find_one(everything.clone()).await?.is_none() => Ok(Vec::new()),
             // Something is always nearest, so no rows means trouble with the index.
             Ok(_) => self.check_vector_index(vector.len()).await.and(Err(Error::VectorIndexEmpty)),
             Err(error) if has_code(&error, &NO_MONGOT) => {
                 self.note_no_mongot(observer);
-                self.exact_search(vector, limit, observer).await
+                self.exact_search(vector, limit, filter, observer).await
+            }
+            Err(_) if !everything.is_empty() && self.vector_index_lacks_tags().await? => {
+                observer(Event::Notice(
+                    "vector_index has no filter field indexed.tags, so this search is exact and \
+                     slower. Add that field in Atlas, or drop the index and run `index`.",
+                ));
+                self.exact_search(vector, limit, filter, observer).await
             }
             Err(error) => self.check_vector_index(vector.len()).await.and(Err(error.into())),
         }
@@ -85,10 +106,11 @@ impl Mongo {
         &self,
         vector: &[f32],
         limit: usize,
+        filter: &Filter,
         observer: &Observer,
     ) -> Result<Vec<Hit>> {
         let fields = doc! {"title": 1, "url": 1, "id": 1, "body": 1, "embedding": 1};
-        let mut passages = self.passages.find(doc! {}).projection(fields).await?;
+        let mut passages = self.passages.find(within(filter, doc! {})).projection(fields).await?;
         let (mut hits, mut misfits) = (Vec::new(), 0);
         while let Some(passage) = passages.try_next().await? {
             let embedding = unit_length(read::embedding(&passage));

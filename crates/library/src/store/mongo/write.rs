@@ -1,6 +1,6 @@
 //! Adds and removes pages without transactions, which a standalone server lacks.
 //!
-//! A page is marked as not whole while its passages come or go. If the run is killed then, the next
+//! A page is marked as not whole while its passages come, go or change. If the run is killed then, the next
 //! one sees the mark and finishes the job.
 
 use mongodb::{
@@ -9,8 +9,11 @@ use mongodb::{
     error::ErrorKind,
 };
 
-use super::collections::Mongo;
-use crate::{error::Result, store::NewPage};
+use super::{collections::Mongo, read::TAGS};
+use crate::{
+    error::Result,
+    store::{Label, NewPage},
+};
 
 const DUPLICATE_KEY: i32 = 11000;
 
@@ -20,13 +23,14 @@ impl Mongo {
             return Ok(());
         }
         let (mut pages, mut passages) = (Vec::new(), Vec::new());
-        for new @ NewPage { id, file, page, .. } in add {
+        for new @ NewPage { id, file, page, tags, .. } in add {
+            let tags = Vec::from_iter(tags);
             pages.push(doc! {
                 "_id": id,
                 "title": &page.title,
                 "url": &page.source,
                 "body": &page.body,
-                "indexed": {"page": id, "file": file, "whole": false},
+                "indexed": {"page": id, "file": file, "tags": &tags, "whole": false},
             });
             for (number, (passage, vector)) in new.passages.iter().zip(&new.vectors).enumerate() {
                 passages.push(doc! {
@@ -35,14 +39,37 @@ impl Mongo {
                     "url": &page.source,
                     "body": passage,
                     "embedding": vector,
-                    "indexed": {"page": id, "words": new.hidden_words(passage)},
+                    "indexed": {"page": id, "tags": &tags, "words": new.hidden_words(passage)},
                 });
             }
         }
-        insert_missing(&self.pages, pages).await?;
+        let were_all_new = insert_missing(&self.pages, pages).await?;
         insert_missing(&self.passages, passages).await?;
+        // What a killed run left may have another label.
+        for NewPage { id, page, tags, .. } in add.iter().filter(|_| !were_all_new) {
+            self.set_label(id, &Label { source: page.source.clone(), tags: tags.clone() }).await?;
+        }
         let ids: Vec<_> = add.iter().map(|page| page.id.clone()).collect();
         self.mark_whole(&ids, true).await
+    }
+
+    pub(super) async fn relabel_pages(&self, labels: &[(String, Label)]) -> Result<()> {
+        for labels in labels.chunks(100) {
+            let ids: Vec<_> = labels.iter().map(|(id, _)| id.clone()).collect();
+            self.mark_whole(&ids, false).await?;
+            for (id, label) in labels {
+                self.set_label(id, label).await?;
+            }
+            self.mark_whole(&ids, true).await?;
+        }
+        Ok(())
+    }
+
+    async fn set_label(&self, id: &str, Label { source, tags }: &Label) -> Result<()> {
+        let set = doc! {"$set": {"url": source, TAGS: Vec::from_iter(tags)}};
+        self.pages.update_one(our_pages(&[id.into()]), set.clone()).await?;
+        self.passages.update_many(doc! {"indexed.page": id}, set).await?;
+        Ok(())
     }
 
     pub(super) async fn remove_pages(&self, ids: &[String]) -> Result<()> {
@@ -65,8 +92,14 @@ fn our_pages(ids: &[String]) -> Document {
 }
 
 /// An `_id` is a hash of the page, so a duplicate is the same document, from another run.
-async fn insert_missing(collection: &Collection<Document>, documents: Vec<Document>) -> Result<()> {
-    let Err(error) = collection.insert_many(documents).ordered(false).await else { return Ok(()) };
+/// Returns whether there was none.
+async fn insert_missing(
+    collection: &Collection<Document>,
+    documents: Vec<Document>,
+) -> Result<bool> {
+    let Err(error) = collection.insert_many(documents).ordered(false).await else {
+        return Ok(true);
+    };
     match &*error.kind {
         ErrorKind::InsertMany(failure) if failure.write_concern_error.is_none() => {
             let mut refusals = failure.write_errors.iter().flatten();
@@ -74,7 +107,7 @@ async fn insert_missing(collection: &Collection<Document>, documents: Vec<Docume
                 refusal.code != DUPLICATE_KEY || !refusal.message.contains("index: _id_ ")
             }) {
                 Some(refusal) => Err(crate::Error::Mongo(refusal.message.clone())),
-                None => Ok(()),
+                None => Ok(false),
             }
         }
         _ => Err(error.into()),

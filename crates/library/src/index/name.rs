@@ -1,0 +1,24 @@
+//! What a file is called in its pages' sources.
+//!
+//! The store knows a file by its absolute path. That often holds the user's name, so a source,
+//! which a model reads, has only the path from the folder that was indexed.
+
+use std::path::Path;
+
+pub(super) fn from_folder(folder: &Path, file: &Path) -> String {
+    let parts = file.strip_prefix(folder).unwrap_or(file).iter();
+    parts.map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/")
+}
+
+/// For a file that is indexed by itself.
+pub(super) fn alone(file: &Path) -> String {
+    from_folder(file.parent().filter(|_| file.is_absolute()).unwrap_or(Path::new("")), file)
+}
+
+/// Puts `name` for `file` in a source such as `/home/ada/a.pdf#page=3`. A `url` stays as it is.
+pub(super) fn in_source(source: &str, file: &str, name: &str) -> String {
+    match source.strip_prefix(file) {
+        Some(place) if place.is_empty() || place.starts_with('#') => format!("{name}{place}"),
+        _ => source.into(),
+    }
+}

@@ -1,0 +1,137 @@
+//! How a piece of text looks, as far as that changes what it says.
+
+use std::collections::HashMap;
+
+use roxmltree::{Document, Node};
+
+/// Each is `None` where it is left to a style.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Look {
+    pub(super) is_hidden: Option<bool>,
+    /// `^` for raised text, `_` for lowered, and else a space.
+    pub(super) shift: Option<char>,
+    /// The font's name if it is one of symbols, and else nothing.
+    pub(super) symbols: Option<&'static str>,
+}
+
+impl Look {
+    /// What one element says, in its name or its attributes.
+    fn of(node: Node) -> Self {
+        let mut look = Self::default();
+        let symbols =
+            |font| ["Symbol", "Wingdings"].into_iter().find(|&it| it == font).or(Some(""));
+        for (attribute, value) in node.attributes().map(|it| (it.name(), it.value())) {
+            match (name(node), attribute, value) {
+                (_, "display", "none" | "false")
+                | (_, "visibility", "hidden" | "collapse" | "filter")
+                | ("sld", "show", "0" | "false")
+                | ("cNvPr" | "docPr", "hidden", "1" | "true") => look.is_hidden = Some(true),
+                (_, "text-line-through-style", _) => {
+                    look.is_hidden = look.is_hidden.max(Some(value != "none"));
+                }
+                ("rFonts", "ascii", _) | ("latin", "typeface", _) | (_, "font-name", _) => {
+                    look.symbols = symbols(value);
+                }
+                ("vertAlign", "val", _) | (_, "baseline" | "text-position", _) => {
+                    look.shift = Some(shift(value));
+                }
+                _ => {}
+            }
+        }
+        // anydoc knows Word's struck text itself, but not Excel's.
+        let is_struck = name(node) == "strike"
+            && node.tag_name().namespace().is_some_and(|it| it.contains("spreadsheet"));
+        if name(node) == "vanish" || is_struck {
+            look.is_hidden = Some(!matches!(attribute(node, "val"), Some("0" | "false" | "off")));
+        }
+        look
+    }
+
+    /// What an element of properties, such as Word's `rPr`, says with its children.
+    fn within(properties: Node) -> Self {
+        properties.children().map(Self::of).fold(Self::of(properties), Self::or)
+    }
+
+    pub(super) fn or(self, other: Self) -> Self {
+        Self {
+            is_hidden: self.is_hidden.or(other.is_hidden),
+            shift: self.shift.or(other.shift),
+            symbols: self.symbols.or(other.symbols),
+        }
+    }
+}
+
+/// From `superscript`, `sub 58%`, `30000` and the like.
+fn shift(position: &str) -> char {
+    match position.as_bytes() {
+        [b's', b'u', b'p', ..] | [b'1'..=b'9', ..] => '^',
+        [b's', b'u', b'b', ..] | [b'-', ..] => '_',
+        _ => ' ',
+    }
+}
+
+/// Each style's look and the style that it is based on, by its name, or in Excel by its number.
+#[derive(Default)]
+pub(super) struct Styles(HashMap<String, (Look, Option<String>)>);
+
+impl Styles {
+    pub(super) fn learn(&mut self, xml: &Document) {
+        let mut fonts = Vec::new();
+        for node in xml.descendants() {
+            match (node.parent().map_or("", name), name(node)) {
+                (_, "style") => {
+                    let Some(name) = attribute(node, "styleId").or(attribute(node, "name")) else {
+                        continue;
+                    };
+                    let base = child(node, "basedOn").and_then(|base| attribute(base, "val"));
+                    let base = base.or(attribute(node, "parent-style-name")).map(str::to_owned);
+                    let look = Look::within(child(node, "rPr").unwrap_or(node));
+                    self.0.insert(name.into(), (look, base));
+                }
+                ("fonts", "font") => fonts.push(Look::within(node)),
+                (_, "cellXfs") => {
+                    for (number, format) in node.children().filter(Node::is_element).enumerate() {
+                        let font = attribute(format, "fontId")
+                            .and_then(|it| fonts.get(it.parse::<usize>().ok()?));
+                        self.0
+                            .insert(number.to_string(), (font.copied().unwrap_or_default(), None));
+                    }
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// What an element sets for the text inside it: itself, or else through its style.
+    pub(super) fn look_of(&self, node: Node) -> Look {
+        let style_in = |properties, kind| attribute(child(child(node, properties)?, kind)?, "val");
+        let (own, style) = match name(node) {
+            "r" | "fld" => (child(node, "rPr"), style_in("rPr", "rStyle")),
+            "p" => (None, style_in("pPr", "pStyle")),
+            "c" => (None, attribute(node, "s")),
+            "sp" | "grpSp" | "graphicFrame" | "drawing" => (node.first_element_child(), None),
+            _ => (None, None),
+        };
+        let own = own.map_or(Look::of(node), Look::within);
+        own.or(self.named(style.or(attribute(node, "style-name"))))
+    }
+
+    fn named(&self, name: Option<&str>) -> Look {
+        let first = name.and_then(|name| self.0.get(name));
+        let chain = std::iter::successors(first, |(_, base)| self.0.get(base.as_ref()?));
+        chain.take(20).fold(Look::default(), |look, (base, _)| look.or(*base))
+    }
+}
+
+/// In any namespace, since each format has several versions of its own.
+pub(super) fn attribute<'a>(node: Node<'a, '_>, name: &str) -> Option<&'a str> {
+    node.attributes().find(|attribute| attribute.name() == name).map(|it| it.value())
+}
+
+pub(super) fn child<'a, 'x>(node: Node<'a, 'x>, name: &str) -> Option<Node<'a, 'x>> {
+    node.children().find(|child| self::name(*child) == name)
+}
+
+pub(super) fn name<'x>(node: Node<'_, 'x>) -> &'x str {
+    node.tag_name().name()
+}

@@ -1,0 +1,114 @@
+//! PDF.
+
+use std::fs;
+
+use agent_tools::Documents;
+use lopdf::{Object, Stream, dictionary};
+use testkit::{expect_contains, tempfile::tempdir};
+
+use crate::{
+    files::{library, sources_and_text},
+    samples::{pdf, pdf_with},
+};
+
+pub const HELLO: &str = "BT /F 10 Tf 50 700 Td (Hello) Tj ET";
+const SCAN: &str = "q 600 0 0 800 0 0 cm /I Do Q ";
+
+#[tokio::test]
+async fn it_has_headings_and_whole_words_and_each_passage_names_its_page() {
+    // \256 is the ligature fi.
+    let first = r"BT /F 20 Tf 50 700 Td (Guide) Tj /F 10 Tf 0 -30 Td (The \256rst para-) Tj
+        0 -12 Td (graph.) Tj 0 -30 Td (Bay) Tj 90 0 Td (For) Tj ET";
+    let (library, folder) = (library().await, tempdir().unwrap());
+    let pages = [&[first, ""][..], &["/X Do"; 9]].concat();
+    fs::write(folder.path().join("a.pdf"), pdf(&pages, HELLO)).unwrap();
+    assert_eq!(library.index(&[&folder]).await.unwrap().failed, [""; 0]);
+
+    let pages = library.pages_titled("Guide").await.unwrap();
+    assert_eq!(pages[0].body, "# Guide\n\nThe first paragraph.\n\nBay | For");
+    assert_eq!(pages[1].body, "Hello");
+    let numbers = pages.iter().map(|page| page.source.strip_prefix("a.pdf#page=").unwrap());
+    assert!(numbers.eq("1 3 4 5 6 7 8 9 10 11".split(' ')));
+}
+
+#[tokio::test]
+async fn it_is_read_as_it_is_seen() {
+    for (commands, expected) in [
+        ("(10) Tj /F 7 Tf 4 Ts (12) Tj ET", "10^12"),
+        ("12 TL (One) Tj (two) ' 1 0 (three) \" ET", "One\ntwo\nthree"),
+        (
+            "(A) Tj 50 0 Td (B) Tj 50 0 Td (C) Tj -100 -12 Td (1) Tj 100 0 Td (3) Tj ET",
+            "A | B | C\n1 |  | 3",
+        ),
+        (&format!("(Map) Tj ET\n{}", "100.125 200.125 l\n".repeat(230_000)), "Map"),
+        ("(Seen) Tj 3 Tr ( unseen) Tj ET", "Seen"),
+        ("(Total) Tj 0 -680 Td (42) Tj ET", "Total\n\n42"),
+        ("(90) Tj 14 0 Td (70 now) Tj ET 50 703 m 61 703 l S", "~~90~~ 70 now"),
+    ] {
+        let file = pdf(&[&format!("BT /F 10 Tf 50 700 Td {commands}")], "");
+        assert_eq!(sources_and_text("a.pdf", file).await.1, [format!("a.pdf#page=1: {expected}")]);
+    }
+}
+
+#[tokio::test]
+async fn a_scan_is_named_unless_it_has_had_ocr_and_its_old_text_goes() {
+    let (library, folder) = (library().await, tempdir().unwrap());
+    let words = "word ".repeat(25);
+    let with_ocr = format!("{SCAN} BT 3 Tr /F 8 Tf 50 700 Td ({words}) Tj ET");
+    let slide = format!("{SCAN} BT /F 30 Tf 50 700 Td (Slide) Tj ET");
+    let stamped = format!("{SCAN} {HELLO}");
+    for pages in [&["BT /F 10 Tf 50 700 Td (Old) Tj ET"][..], &[&with_ocr, SCAN, &slide, &stamped]]
+    {
+        fs::write(folder.path().join("a.pdf"), pdf(pages, "")).unwrap();
+        library.index(&[&folder]).await.unwrap();
+    }
+    let failed = library.index(&[&folder]).await.unwrap().failed;
+    assert_eq!(failed.len(), 2);
+    expect_contains("the failure", "page 2 is a picture", &failed[0]);
+    expect_contains("the failure", "page 4 is a picture", &failed[1]);
+    let pages = library.pages_titled("a").await.unwrap();
+    assert!(pages.iter().map(|page| &page.body).eq([words.trim(), "Slide", "Hello"]));
+}
+
+#[tokio::test]
+async fn what_was_filled_in_is_there() {
+    let file = pdf_with(&[HELLO], "", |pdf| {
+        let (text, place) =
+            (Object::string_literal, [90, 698, 200, 710].map(Object::from).to_vec());
+        let field =
+            dictionary! {"FT" => "Tx", "T" => text("Name"), "V" => text("Ada"), "Rect" => place};
+        let typed = dictionary! {"Subtype" => "FreeText", "Contents" => text("Paid")};
+        let [field, typed] = [field, typed].map(|it| Object::from(pdf.add_object(it)));
+        pdf.catalog_mut().unwrap().set("AcroForm", dictionary! {"Fields" => vec![field.clone()]});
+        pdf.get_dictionary_mut(pdf.get_pages()[&1]).unwrap().set("Annots", vec![field, typed]);
+    });
+    assert_eq!(
+        sources_and_text("a.pdf", file).await.1,
+        ["a.pdf#page=1: Hello | Name: Ada\n\nPaid"]
+    );
+}
+
+/// A PDF in a font of this name, whose table gives `code` for the letter m.
+fn with_table(font: &str, code: &str, text: &str) -> Vec<u8> {
+    pdf_with(&[&format!("BT /F 10 Tf 50 700 Td ({text}) Tj ET")], "", |pdf| {
+        let table = format!(
+            "1 begincodespacerange\n<00> <FF>\nendcodespacerange\n1 beginbfchar\n<6D> <{code}>\nendbfchar"
+        );
+        let table = pdf.add_object(Stream::new(dictionary! {}, table.into()));
+        let font = dictionary! {"Type" => "Font", "Subtype" => "TrueType", "BaseFont" => font, "ToUnicode" => table};
+        let font = pdf.add_object(font);
+        let page = pdf.get_dictionary_mut(pdf.get_pages()[&1]).unwrap();
+        page.set("Resources", dictionary! {"Font" => dictionary! {"F" => font}});
+    })
+}
+
+#[tokio::test]
+async fn a_symbol_is_itself_and_a_font_with_no_letters_is_named() {
+    assert_eq!(
+        sources_and_text("a.pdf", with_table("SymbolMT", "F06D", "5m")).await.1,
+        ["a.pdf#page=1: 5µ"]
+    );
+    let (failed, passages) = sources_and_text("a.pdf", with_table("Odd", "E001", "mmm")).await;
+    expect_contains("the failure", "page 1 cannot be read", &failed);
+    assert_eq!(passages, [""; 0]);
+}

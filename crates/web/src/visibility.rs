@@ -1,0 +1,107 @@
+//! Which elements of a web page are its text: not the site's, not hidden, and not struck out.
+
+use std::collections::HashSet;
+
+use scraper::{ElementRef, Html, Selector};
+
+const NEVER_TEXT: &str = "head, script, style, noscript, template, svg, iframe, select, nav, \
+    annotation, del, s, strike, [role=navigation], [role=banner], [role=contentinfo], \
+    :is(footer, header:not(:has(h1))):not(:is(main, [role=main], article, section, blockquote) *)";
+const HIDDEN: &str = "[hidden], [aria-hidden=true], dialog:not([open])";
+/// Hidden only until the reader clicks, as the answer under a question is.
+const FOLDED: &str = "[hidden=until-found], [role=tabpanel], button + *, \
+    :is(h2, h3, h4, h5, dt):has(button) + *";
+
+pub(crate) fn selector(css: &str) -> Selector {
+    Selector::parse(css).expect("the selectors here are valid")
+}
+
+pub(crate) struct Visibility<'a> {
+    never_text: Selector,
+    hidden: Selector,
+    folded: Selector,
+    /// The ids of the elements that a button opens.
+    opened: HashSet<&'a str>,
+    /// The rules of the page's own `<style>` elements.
+    rules: Vec<Rule>,
+}
+
+struct Rule {
+    selector: Selector,
+    declarations: String,
+    /// Inside `@media` or the like, so that it may not apply.
+    is_conditional: bool,
+}
+
+impl<'a> Visibility<'a> {
+    pub(crate) fn of(page: &'a Html) -> Self {
+        let (buttons, styles) = (selector("[aria-controls]"), selector("style:not([media=print])"));
+        let opened = page.select(&buttons).filter_map(|button| button.attr("aria-controls"));
+        Self {
+            never_text: selector(NEVER_TEXT),
+            hidden: selector(HIDDEN),
+            folded: selector(FOLDED),
+            opened: opened.flat_map(str::split_whitespace).collect(),
+            rules: rules(&page.select(&styles).flat_map(|style| style.text()).collect::<String>()),
+        }
+    }
+
+    pub(crate) fn shows(&self, element: ElementRef) -> bool {
+        let is_hidden = self.hidden.matches(&element)
+            || self.has_style(element, "display:", "none")
+            || self.has_style(element, "visibility:", "hidden");
+        let opens = || {
+            self.folded.matches(&element)
+                || element.attr("id").is_some_and(|id| self.opened.contains(id))
+        };
+        (!is_hidden || opens())
+            && !self.never_text.matches(&element)
+            && !self.has_style(element, "text-decoration", "line-through")
+    }
+
+    pub(crate) fn shows_with_parents(&self, element: ElementRef) -> bool {
+        let mut parents = element.ancestors().filter_map(ElementRef::wrap);
+        self.shows(element) && parents.all(|parent| self.shows(parent))
+    }
+
+    /// Whether the element's own style gives `property` this `value`. Failing that, whether one
+    /// rule does and none says otherwise: in doubt, text is kept.
+    pub(crate) fn has_style(&self, element: ElementRef, property: &str, value: &str) -> bool {
+        let says = |declarations: &str| {
+            let last = declarations.rsplit(';').find(|it| it.starts_with(property))?;
+            Some(last.contains(value))
+        };
+        if let Some(own) = element.attr("style").and_then(|style| says(&squeezed(style))) {
+            return own;
+        }
+        let rules = self.rules.iter().filter(|rule| rule.selector.matches(&element));
+        let said: Vec<_> =
+            rules.map(|rule| (says(&rule.declarations), rule.is_conditional)).collect();
+        said.contains(&(Some(true), false)) && said.iter().all(|(says, _)| *says != Some(false))
+    }
+}
+
+fn rules(css: &str) -> Vec<Rule> {
+    let without_comments =
+        css.split("/*").map(|part| part.split_once("*/").map_or(part, |it| it.1));
+    let css = without_comments.collect::<String>().replace("<!--", "");
+    let (mut rules, mut depth) = (Vec::new(), 0_usize);
+    for block in css.split('}') {
+        depth += block.matches('{').count();
+        if let Some((before, declarations)) = block.rsplit_once('{')
+            && ["display", "visibility", "line-through", "super"]
+                .iter()
+                .any(|it| declarations.contains(it))
+            && let Some(Ok(selector)) = before.rsplit(['{', ';']).next().map(Selector::parse)
+        {
+            let declarations = squeezed(declarations);
+            rules.push(Rule { selector, declarations, is_conditional: depth > 1 });
+        }
+        depth = depth.saturating_sub(1);
+    }
+    rules
+}
+
+fn squeezed(declarations: &str) -> String {
+    declarations.to_lowercase().split_whitespace().collect()
+}
