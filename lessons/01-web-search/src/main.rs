@@ -1,62 +1,19 @@
 //! Lesson 1: a tool is a function, plus the name, description and schema that a model reads.
 
-use std::process::ExitCode;
-
-use agent_tools::{Tavily, web_search};
-use fixtures::WEB_SEARCH_SCRIPT;
-use lesson::{ServiceFlags, ToolFlags, heading, note, say};
+use agent_tools::{Tavily, http::Http, printable, web_search};
 use serde_json::json;
 
-/// Search the web through a tool. With no query, runs the demonstration.
-#[derive(clap::Parser)]
-struct Args {
-    /// What to search for
-    #[arg(value_parser = lesson::not_blank)]
-    query: Option<String>,
-    /// How many results, from 1 to 5
-    #[arg(long, value_name = "N", default_value_t = 5, allow_negative_numbers = true)]
-    max_results: i64,
-    /// The kind of source
-    #[arg(long, default_value = "general")]
-    #[arg(value_parser = ["general", "sports", "news", "finance"], ignore_case = true)]
-    topic: String,
-    #[command(flatten)]
-    tools: ToolFlags,
-    #[command(flatten)]
-    service: ServiceFlags,
+/// There is no model yet, so we write the arguments that one would write.
+pub fn arguments(query: &str, max_results: i64, topic: &str) -> String {
+    json!({"query": query, "max_results": max_results, "topic": topic}).to_string()
 }
 
-async fn run(args: Args) -> anyhow::Result<()> {
-    let http = args.service.http(WEB_SEARCH_SCRIPT)?;
-    let tavily = Tavily::from_env(&http);
-    if http.is_live() && tavily.is_keyless() {
-        note!(
-            "TAVILY_API_KEY is not set, so this uses Tavily's keyless mode, which is rate-limited."
-        );
-    }
-    let tool = web_search(tavily);
-    if args.tools.given() {
-        return args.tools.run([tool]).await;
-    }
+#[tokio::main]
+async fn main() -> anyhow::Result<()> {
+    let tool = web_search(Tavily::from_env(&Http::live()));
+    println!("{:#}", tool.definition());
 
-    let is_demonstration = args.query.is_none();
-    let query = args.service.question(args.query, WEB_SEARCH_SCRIPT)?;
-    // There is no model yet. We write the arguments that one would write.
-    let arguments = json!({"query": query, "max_results": args.max_results, "topic": args.topic});
-    let result = tool.call(&arguments.to_string()).await?;
-    http.finish()?;
-
-    if is_demonstration {
-        heading("What the model is told");
-        say!("{:#}\n", tool.definition());
-        heading("What the model writes");
-        say!("{} {arguments}\n", tool.name());
-        heading("What the model reads");
-    }
-    say!("{result}");
+    let result = tool.call(&arguments("things to do in Paris", 5, "general")).await?;
+    println!("{}", printable(&result));
     Ok(())
-}
-
-fn main() -> ExitCode {
-    lesson::main(run)
 }

@@ -1,50 +1,23 @@
 //! Lesson 2: your own data behind a tool, and a miss that a model can recover from.
 
-use std::{path::PathBuf, process::ExitCode};
-
 use agent_tools::{Catalog, search_travel};
-use lesson::{ToolFlags, heading, say};
 use serde_json::json;
 
-/// Look things up in a travel catalog. With no city, runs the demonstration.
-#[derive(clap::Parser)]
-struct Args {
-    /// The city, such as Paris
-    #[arg(requires = "kind", value_parser = lesson::not_blank)]
-    city: Option<String>,
-    /// flight, hotel, sight or food
-    kind: Option<String>,
-    /// Your own catalog: a CSV with the columns city,kind,name,price,unit
-    #[arg(long, value_name = "FILE")]
-    catalog: Option<PathBuf>,
-    #[command(flatten)]
-    tools: ToolFlags,
+const CATALOG: &str = "city,kind,name,price,unit
+Paris,hotel,Le Grand Opera Hotel,16000,night
+Paris,sight,Louvre Museum,2000,";
+
+/// The arguments that a model would write.
+pub fn arguments(city: &str, kind: &str) -> String {
+    json!({"city": city, "kind": kind}).to_string()
 }
 
-async fn run(args: Args) -> anyhow::Result<()> {
-    let catalog = match args.catalog {
-        Some(path) => Catalog::load(path)?,
-        None => Catalog::parse(fixtures::CATALOG)?,
-    };
-    let tool = search_travel(catalog);
-    if args.tools.given() {
-        return args.tools.run([tool]).await;
-    }
-
-    if let (Some(city), Some(kind)) = (args.city, args.kind) {
-        let result = tool.call(&json!({"city": city, "kind": kind}).to_string()).await;
-        say!("{}", result.map_err(|error| lesson::usage(error.to_string()))?);
-        return Ok(());
-    }
+#[tokio::main]
+async fn main() -> anyhow::Result<()> {
+    let tool = search_travel(Catalog::parse(CATALOG)?);
 
     for city in ["Paris", "Tokyo"] {
-        let arguments = json!({"city": city, "kind": "hotel"}).to_string();
-        heading(&format!("{} {arguments}", tool.name()));
-        say!("{}\n", tool.call(&arguments).await?);
+        println!("{}", tool.call(&arguments(city, "hotel")).await?);
     }
     Ok(())
-}
-
-fn main() -> ExitCode {
-    lesson::main(run)
 }

@@ -35,14 +35,14 @@ struct Args {
 #[derive(clap::Subcommand)]
 enum Command {
     /// Measure vector, keyword and hybrid search. Needs no key
-    Retrieval(retrieval::Args),
+    Retrieval(Box<retrieval::Args>),
     /// Show the cases that changed between two reports from --save, and whether to trust it
     Compare { before: PathBuf, after: PathBuf },
 }
 
 async fn run(args: Args) -> anyhow::Result<()> {
     match args.command {
-        Some(Command::Retrieval(args)) => return retrieval::run(args).await,
+        Some(Command::Retrieval(args)) => return retrieval::run(*args).await,
         Some(Command::Compare { before, after }) => return compare(&before, &after),
         None => {}
     }

@@ -1,0 +1,79 @@
+//! Lesson 3's command line: the course's flags, around the program in the folder above.
+
+mod commands;
+#[allow(dead_code, reason = "its `main` is for your own project")]
+#[path = "../main.rs"]
+mod program;
+
+use std::process::ExitCode;
+
+use agent_library::{Library, Location, vector_search_pipeline};
+use lesson::{ServiceFlags, ToolFlags, heading, say};
+use lesson_store::StoreFlags;
+use program::tools;
+use serde_json::json;
+
+const QUESTION: &str = "What are the best practices for backing up and recovering MongoDB?";
+const TITLE: &str = "Create a MongoDB Deployment";
+
+/// Index and search documents. With no command, runs the demonstration on the sample pages.
+#[derive(clap::Parser)]
+#[command(mut_args = |flag| flag.global(true))]
+struct Args {
+    #[command(subcommand)]
+    command: Option<commands::Command>,
+    #[command(flatten)]
+    store: StoreFlags,
+    #[command(flatten)]
+    service: ServiceFlags,
+    #[command(flatten)]
+    tools: ToolFlags,
+}
+
+async fn demonstrate(library: Library) -> anyhow::Result<()> {
+    let store = match library.location() {
+        Location::Mongo(address) => address.to_string(),
+        _ => "SQLite, in this process (--store mongodb uses the pipeline)".into(),
+    };
+    let model = library.model().name().to_owned();
+    let [search, look_up] = tools(library);
+
+    heading("The tools");
+    for tool in [&search, &look_up] {
+        say!("{}\n  {}", tool.name(), tool.description());
+    }
+
+    say!();
+    heading("The MongoDB pipeline behind the first");
+    for stage in vector_search_pipeline("<the query's embedding>", 5) {
+        say!("{:#}", json!(stage));
+    }
+    say!("\nStore: {store}\nEmbeddings: {model}\nPages: samples, written for this course");
+
+    for (tool, user_query) in [(search, QUESTION), (look_up, TITLE)] {
+        let arguments = json!({"user_query": user_query}).to_string();
+        say!();
+        heading(&format!("{} {arguments}", tool.name()));
+        say!("{}", tool.call(&arguments).await?);
+    }
+    Ok(())
+}
+
+async fn run(args: Args) -> anyhow::Result<()> {
+    let http = args.service.http_without_script()?;
+    match (args.command, args.tools.given()) {
+        (None, false) => demonstrate(args.store.open_samples(&http).await?).await?,
+        (None, true) => {
+            args.tools.run(tools(args.store.open_for(&args.tools, &http).await?)).await?
+        }
+        (Some(command), false) => command.run(&args.store, &http).await?,
+        (Some(_), true) => {
+            return Err(lesson::usage("--tools and --call take no command. Leave one out."));
+        }
+    }
+    Ok(http.finish()?)
+}
+
+fn main() -> ExitCode {
+    lesson::main(run)
+}
