@@ -47,11 +47,22 @@ enum Command {
     TestSet,
 }
 
+fn main() -> Result<()> {
+    // This sets variables, which is safe only before there are other threads. Its error is not
+    // shown, because it quotes the line, and that may hold a key.
+    if dotenvy::dotenv().is_err_and(|error| !error.not_found()) {
+        eprintln!("Part of .env cannot be read. Put quotes around any value that has spaces.");
+    }
+    run(Args::parse())
+}
+
 #[tokio::main]
-async fn main() -> Result<()> {
-    let args = Args::parse();
+async fn run(args: Args) -> Result<()> {
     // With more than one customer, also keep whose each conversation is, as lesson 12 does.
-    let agent = agent::new(args.model.model().await?, tools::Customer(1), "refunds".as_ref());
+    let mut agent = agent::new(args.model.model().await?, tools::Customer(1), "refunds".as_ref());
+    if args.model.trace {
+        agent = agent.with_observer(model::trace);
+    }
     let file = &args.conversation;
     let mut run = if file.exists() { Run::load(file)? } else { agent.start() };
     let said_before = run.messages.len();

@@ -24,7 +24,7 @@ async fn main() -> Result<(), Box<dyn std::error::Error>> {
             _ => {}
         });
     if args.next().is_none() {
-        agent = agent.with_hook(Summarise);
+        agent = agent.with_hook(Summarise::default());
     }
 
     let questions = PARTS.split(' ').map(|part| format!("What is a bicycle {part} for?"));

@@ -52,7 +52,9 @@ async fn run_loop(replies: &[Value], max_steps: usize) -> (Option<String>, Vec<V
 async fn sent_after(replies: &[Value]) -> Vec<Value> {
     let (answer, mut requests) = run_loop(&[replies, &[says("Done.")]].concat(), 8).await;
     expect_eq("the answer", Some("Done."), answer.as_deref());
-    let mut messages = requests.pop().unwrap_or_default().into_iter();
+    // A system prompt of your own may come first.
+    let mut messages =
+        requests.pop().unwrap_or_default().into_iter().skip_while(|it| it["role"] == "system");
     let question = json!({"role": "user", "content": QUESTION}).to_string();
     let first = messages.next().unwrap_or_default().to_string();
     expect_eq("the first message of the last request", question, first);

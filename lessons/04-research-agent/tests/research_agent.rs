@@ -226,3 +226,14 @@ fn wire_shows_each_request_as_the_server_gets_it_and_each_reply() {
         shown.split_once(&second).unwrap().1,
     );
 }
+
+#[test]
+fn the_agent_by_hand_runs_on_its_stand_in_and_on_any_server() {
+    expect_contains("the answer", "│ Chain wax lasts", lesson().run(&["--by-hand"]).success());
+    lesson().run(&["--by-hand", "Why?"]).failure(2, &["--base-url"]);
+
+    let search = chat::call("search_notes", json!({"topic": "gravel bikes"}));
+    let server = Server::start([search, chat::answer("Gravel.")]);
+    assert_eq!(lesson().run_live(&server, &["--by-hand", "What sells?"]).success(), "│ Gravel.\n");
+    expect_contains("the result", "fastest-growing", server.requests()[1].said_by("tool")[0]);
+}

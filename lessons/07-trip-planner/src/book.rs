@@ -3,7 +3,7 @@
 use agent_loop::Run;
 use agent_tools::{Catalog, ToolError, tool};
 
-use crate::{
+use super::{
     add_up::{Item, bill},
     bookings::Bookings,
 };

@@ -4,11 +4,10 @@ use std::{
     fs::{self, File},
     io::{self, Write},
     path::{Path, PathBuf},
-    sync::{Arc, Mutex},
 };
 
 use agent_tools::read_text;
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 
 const FORMAT_VERSION: u64 = 1;
@@ -17,8 +16,6 @@ const MAX_FILE_BYTES: u64 = 64 << 20;
 #[derive(Clone)]
 pub struct Bookings {
     path: PathBuf,
-    /// Why a booking could not be saved. The model is told, but it may not pass that on.
-    failure: Arc<Mutex<Option<String>>>,
 }
 
 impl Bookings {
@@ -28,7 +25,7 @@ impl Bookings {
         let (file, is_there) = (path.display(), folder.is_dir());
         ensure!(
             is_there,
-            "there is no folder {}. Make it, or change --bookings.",
+            "there is no folder {}. Make it, or name another bookings file.",
             folder.display()
         );
         if path.exists() {
@@ -37,35 +34,21 @@ impl Bookings {
             };
             let text = read_text(&path, MAX_FILE_BYTES)?;
             let is_ours = text.lines().all(|line| line.trim().is_empty() || is_booking(line));
-            ensure!(is_ours, "{file} is not a bookings file. Name another with --bookings.");
+            ensure!(is_ours, "{file} is not a bookings file. Name another.");
             // `read_text` reads UTF-16 too, but a line of UTF-8 added to that would spoil it.
             let is_utf8 = str::from_utf8(&fs::read(&path)?).is_ok();
-            ensure!(
-                is_utf8,
-                "{file} is UTF-16. Save it as UTF-8, or name another with --bookings."
-            );
+            ensure!(is_utf8, "{file} is UTF-16. Save it as UTF-8, or name another file.");
         }
-        Ok(Self { path, failure: Arc::default() })
+        Ok(Self { path })
     }
 
     pub fn add(&self, bill: &str) -> Result<(), String> {
         let bill: Vec<&str> = bill.lines().collect();
         let booking = json!({"version": FORMAT_VERSION, "pretend": true, "bill": bill});
-        let mut failure = self.failure.lock().map_err(|error| error.to_string())?;
-        if let Err(error) = append(&self.path, &booking) {
-            let cause = format!("cannot write to {}: {error}", self.path.display());
-            return Err(failure.insert(cause).clone());
-        }
+        let file = self.path.display();
+        append(&self.path, &booking).map_err(|error| format!("cannot write to {file}: {error}"))?;
         // Said at once: Ctrl-C may yet end the run, and the booking stands all the same.
-        lesson::note!("Booked, and saved in {}.", self.path.display());
-        Ok(())
-    }
-
-    /// Fails if an approved booking could not be saved.
-    pub fn check(&self) -> Result<()> {
-        if let Ok(Some(cause)) = self.failure.lock().as_deref() {
-            bail!("a booking was not made: {cause}. Mend that, or change --bookings.");
-        }
+        let _ = writeln!(io::stderr(), "Booked, and saved in {file}.");
         Ok(())
     }
 }

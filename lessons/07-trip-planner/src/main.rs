@@ -1,62 +1,59 @@
 //! Lesson 7: a tool that acts waits for a person's approval.
 
-mod add_up;
-mod book;
-mod bookings;
-mod demonstration;
-mod planner;
+pub mod add_up;
+pub mod book;
+pub mod bookings;
+pub mod guardrail;
 
-use std::{path::PathBuf, process::ExitCode};
-
-use agent_tools::Catalog;
+use agent_loop::{Agent, Model, Proposal, Provider, Toolbox, Verdict};
+use agent_tools::{Catalog, http::Http, printable, search_travel};
 use bookings::Bookings;
-use lesson::{ModelFlags, ToolFlags, ask_approval, note};
+use guardrail::SpendingLimit;
 
-/// Plan a trip, and make pretend bookings. Without --live, runs the demonstration.
-#[derive(clap::Parser)]
-// A model that makes one call at a time needs eight steps for this trip, if it makes no mistake.
-#[command(mut_arg("max_steps", |flag| flag.default_value("20")))]
-#[command(mut_arg("max_tokens", |flag| flag.default_value("80000")))]
-struct Args {
-    /// Your own request, which needs --local or --live
-    #[arg(value_parser = lesson::not_blank)]
-    question: Option<String>,
-    /// Your own catalog: a CSV with the columns city,kind,name,price,unit
-    #[arg(long, value_name = "FILE")]
-    catalog: Option<PathBuf>,
-    /// Where approved bookings are added. The demonstration uses a temporary file
-    #[arg(long, value_name = "FILE", default_value = "bookings.jsonl")]
-    bookings: PathBuf,
-    #[command(flatten)]
-    tools: ToolFlags,
-    #[command(flatten)]
-    model: ModelFlags,
+const INSTRUCTIONS: &str = "You plan trips from a travel catalog. Never do arithmetic yourself: \
+    use add_up, and stay within the budget. Book only what the traveller asked for. \
+    If a booking is not approved, read the reason and do not ask for the same again.";
+
+const CATALOG: &str = "city,kind,name,price,unit
+Paris,hotel,Seine Budget Inn,5200,night
+Paris,sight,Louvre Museum,2000,";
+
+pub fn tools(catalog: Catalog, bookings: Bookings) -> Toolbox {
+    let budget = format!("The most that the trip may cost, in {}.", catalog.currency());
+    let add_up = add_up::add_up(catalog.clone()).with_argument_description("budget", &budget);
+    Toolbox::from([search_travel(catalog.clone()), add_up, book::book(catalog, bookings)])
 }
 
-async fn run(args: Args) -> anyhow::Result<()> {
-    let flags = args.model;
-    let catalog = match args.catalog {
-        Some(path) => Catalog::load(path)?,
-        None if args.question.is_some() || args.tools.given() => Catalog::parse(fixtures::CATALOG)?,
-        None => demonstration::catalog_with_planted_entry()?,
-    };
-    if flags.service.is_built_in() && !args.tools.given() {
-        let question = flags.service.question(args.question, fixtures::TRIP_SCRIPT)?;
-        return demonstration::run(&flags, catalog, &question).await;
+pub fn agent(model: Model, tools: Toolbox) -> Agent {
+    Agent::new(model, INSTRUCTIONS, tools)
+}
+
+/// The approver. Anything but a plain yes is a refusal, and the model reads it as the reason.
+async fn ask_traveller(proposal: Proposal) -> Verdict {
+    println!("{}", printable(&proposal.preview.unwrap_or_default()));
+    println!("Type yes to book this, or else your reason.");
+    match std::io::stdin().lines().next() {
+        Some(Ok(typed)) if typed.trim() == "yes" => Verdict::Approve,
+        Some(Ok(reason)) => Verdict::Refuse(reason),
+        _ => Verdict::Refuse("there is no one to ask".into()),
     }
-
-    let bookings = Bookings::open(args.bookings.clone())?;
-    let toolbox = planner::toolbox(catalog, bookings.clone()).with_async_approver(ask_approval);
-    let outcome = if args.tools.given() {
-        args.tools.run(toolbox).await
-    } else {
-        let question = flags.service.question(args.question, fixtures::TRIP_SCRIPT)?;
-        note!("Bookings are pretend. Those that you approve go to {}.", args.bookings.display());
-        planner::plan(&flags, toolbox, &question).await
-    };
-    bookings.check().and(outcome)
 }
 
-fn main() -> ExitCode {
-    lesson::main(run)
+#[tokio::main]
+async fn main() -> anyhow::Result<()> {
+    let (catalog, bookings) = (Catalog::parse(CATALOG)?, Bookings::open("bookings.jsonl".into())?);
+    let tools = tools(catalog.clone(), bookings).with_async_approver(ask_traveller);
+    let model = Model::new(&Http::live(), Provider::from_env());
+    let agent = agent(model, tools).with_hook(SpendingLimit::new(catalog, 20_000));
+
+    let mut run = agent.start();
+    let outcome = agent.say(&mut run, "Book two nights in Paris, and the Louvre.").await;
+
+    println!("The model says: {}", printable(run.answer().unwrap_or("nothing")));
+    // The model's account may be wrong, so the program's own record has the last word.
+    for action in run.actions() {
+        println!("{}", printable(&action.to_string()));
+    }
+    anyhow::ensure!(run.open_actions().is_empty(), "a booking went wrong");
+    Ok(outcome?)
 }

@@ -195,3 +195,20 @@ fn a_booking_is_made_through_each_format() {
         server.requests()[1].expect(api, &["thought-1", "2,000 rupees"]);
     }
 }
+
+#[test]
+fn a_booking_over_the_spending_limit_is_never_put_to_the_traveller() {
+    let outcome = planner().run(&["--spending-limit", "70000"]);
+    assert_eq!(outcome.success().matches("Type yes").count(), 1);
+    expect_lacks("the output", "7 x Le Grand Opera", outcome.success());
+
+    // The tool would mend the quantity that is written as text.
+    let as_text = json!({"items": [{"name": "Louvre Museum", "quantity": "2"}]});
+    for (call, is_booked) in [(louvre(1), true), (louvre(2), false), (as_text, false)] {
+        let (planner, server) =
+            (planner(), Server::start([chat::call("book", call), chat::answer("Done.")]));
+        let flags = ["--live", "--base-url", server.url(), "--spending-limit=2000", "Book it"];
+        planner.run_typing(&flags, "yes\n").success();
+        assert_eq!(planner.path("bookings.jsonl").exists(), is_booked);
+    }
+}

@@ -41,11 +41,21 @@ impl Talk {
     }
 
     async fn instructions_after(&mut self, text: &str) -> String {
-        match self.say(text).await.first() {
-            Some(Message::System(text)) => text.clone(),
-            other => panic!("the first message sent should be the instructions, not {other:?}"),
-        }
+        let sent = self.say(text).await;
+        let (instructions, _) = split_instructions(&sent);
+        assert!(!instructions.is_empty(), "the instructions should be sent first: {sent:?}");
+        instructions
     }
+}
+
+/// The text of the system messages at the start, of which there may be several, and the rest.
+fn split_instructions(mut messages: &[Message]) -> (String, &[Message]) {
+    let mut instructions = String::new();
+    while let [Message::System(text), rest @ ..] = messages {
+        instructions += text;
+        messages = rest;
+    }
+    (instructions, messages)
 }
 
 /// A word that no answer can know in advance.
@@ -94,7 +104,7 @@ async fn rule_2_the_model_is_sent_the_view_and_the_run_keeps_everything() {
         expect_eq(
             &format!("what follows the instructions in the fifth request, when turns is {turns}"),
             &talk.run.messages[11 - 2 * turns..10],
-            sent.get(1..).unwrap_or_default(),
+            split_instructions(&sent).1,
         );
     }
 }

@@ -1,91 +1,72 @@
 //! Lesson 9: a conversation that is streamed, saved and trimmed, and a memory that outlasts it.
 
-mod chat;
-mod demonstration;
-mod memory;
+pub mod memory;
 mod memory_file;
-mod prompt;
-mod script;
-mod show;
-mod tools;
 
-use std::{path::PathBuf, process::ExitCode};
+use std::io::{Write, stdin, stdout};
 
-use agent_tools::{Image, Notes};
-use lesson::{ModelFlags, ToolFlags, usage};
+use agent_loop::{
+    Agent, Event, Folder, Message, Model, Provider, Run, Runs, Summarise, Toolbox, keep_within,
+};
+use agent_tools::{Notes, Tool, http::Http, printable, search_notes};
+use memory::Memory;
 
-use crate::{chat::Chat, memory::Memory};
+const INSTRUCTIONS: &str = "You help the owner of a bike shop. Search the notes for questions \
+    about the market. When asked to remember something, call remember. Answer briefly.";
 
-const CONTEXT_TOKENS: u64 = 4_000;
+const NOTES: &str = "topic,note\ngravel bikes,They are the fastest-growing category in Europe.";
 
-/// Chat with an agent. With --local or --live it prompts. With neither, runs the demonstration.
-#[derive(clap::Parser)]
-struct Args {
-    /// Say one thing and exit, which needs --local or --live
-    #[arg(value_parser = lesson::not_blank)]
-    message: Option<String>,
-    /// Show the model this picture with the first message. Repeat it for more
-    #[arg(long, value_name = "FILE")]
-    image: Vec<PathBuf>,
-    /// Save the conversation here after each turn, and pick it up if it is there
-    #[arg(long, value_name = "FILE")]
-    conversation: Option<PathBuf>,
-    /// Send about this many tokens of messages at most [default: 4000, or 300 in the demonstration]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
-    context_tokens: Option<u64>,
-    /// Keep what the model remembers here, for later conversations
-    #[arg(long, value_name = "FILE")]
-    memory: Option<PathBuf>,
-    /// Your own notes: a CSV with the columns topic,note
-    #[arg(long, value_name = "FILE")]
-    notes: Option<PathBuf>,
-    /// Start this MCP server and add its tools. You approve each call. Repeat it for more servers
-    #[arg(long, value_name = "COMMAND")]
-    mcp: Vec<String>,
-    #[command(flatten)]
-    tools: ToolFlags,
-    #[command(flatten)]
-    model: ModelFlags,
+pub fn tools(notes: Notes, memory: &Memory) -> Vec<Tool> {
+    [search_notes(notes)].into_iter().chain(memory.tools()).collect()
 }
 
-async fn run(args: Args) -> anyhow::Result<()> {
-    let flags = args.model;
-    let notes = args.notes.map_or(Notes::parse(fixtures::NOTES), Notes::load)?;
-    let images = args.image.iter().map(Image::load).collect::<Result<Vec<_>, _>>()?;
-    if args.message.is_none() && !args.tools.given() {
-        if flags.json {
-            return Err(usage("--json prints one turn. Give a MESSAGE with it."));
-        } else if flags.service.is_built_in() {
-            let has_files = args.conversation.is_some() || args.memory.is_some();
-            if has_files || !args.mcp.is_empty() || !images.is_empty() {
-                return Err(usage("the demonstration has its own files. Add --local or --live."));
-            }
-            return demonstration::run(&flags, notes, args.context_tokens).await;
+/// An agent that is sent its memory, and as much of the conversation as fits in `tokens`.
+pub fn agent(model: Model, tools: Toolbox, memory: Memory, tokens: u64) -> Agent {
+    let view = move |run: &Run| {
+        let known = memory.as_text();
+        // The memory takes its room first, at four bytes a token.
+        let mut messages = keep_within(tokens.saturating_sub(known.len() as u64 / 4))(run);
+        if let Some(Message::System(instructions)) = messages.first_mut() {
+            instructions.push_str(&known);
+        }
+        messages
+    };
+    Agent::new(model.with_streaming(), INSTRUCTIONS, tools).with_view(view)
+}
+
+/// The same agent, which summarises old turns where the other would drop them.
+pub fn summarising_agent(model: Model, tools: Toolbox, memory: Memory, tokens: u64) -> Agent {
+    agent(model, tools, memory, u64::MAX).with_hook(Summarise::within(tokens))
+}
+
+/// The observer: the agent calls it with each thing that happens.
+fn show(event: Event<'_>) {
+    if let Event::Text(piece) = event {
+        print!("{}", printable(piece));
+        let _ = stdout().flush();
+    }
+}
+
+#[tokio::main]
+async fn main() -> anyhow::Result<()> {
+    let memory = Memory::open(Some("memory.json".into()))?;
+    let tools = tools(Notes::parse(NOTES)?, &memory);
+    let model = Model::new(&Http::live(), Provider::from_env());
+    let agent = agent(model, tools.into(), memory, 4_000).with_observer(show);
+
+    // New, or as it was last saved. From here on it saves itself at every step.
+    let mut run = Runs::new(Folder::new(".")).open(&agent, "chat.json").await?;
+    println!("Say something. Ctrl-D leaves.");
+    for line in stdin().lines() {
+        agent.say(&mut run, &line?).await?;
+
+        println!();
+        if run.answer().is_none() {
+            println!("(No answer: {}.)", run.stop);
+        }
+        for action in run.calls_this_turn().iter().flat_map(|called| &called.action) {
+            println!("({})", printable(&action.to_string()));
         }
     }
-
-    let memory = Memory::open(args.memory)?;
-    let toolbox = tools::toolbox(notes, &memory, &args.mcp).await?;
-    if args.tools.given() {
-        return args.tools.run(toolbox).await;
-    }
-
-    let http = flags.service.http_without_script()?;
-    let tokens = args.context_tokens.unwrap_or(CONTEXT_TOKENS);
-    let agent = chat::agent(flags.model(&http)?, toolbox, memory, tokens)
-        .with_budget(flags.budget())
-        .with_observer(show::observer(&flags, lesson::print_note));
-    let mut chat = Chat::open(agent, args.conversation)?;
-    chat.images = images;
-
-    let Some(message) = args.message else { return prompt::converse(&mut chat).await };
-    let outcome = chat.say(&message).await;
-    chat.save()?;
-    outcome?;
-    // The answer has been shown already, as it was written.
-    flags.report(&http, &chat.run, None, |_| {})
-}
-
-fn main() -> ExitCode {
-    lesson::main(run)
+    Ok(())
 }

@@ -26,6 +26,7 @@ fn the_demonstration_forgets_only_because_it_is_trimmed() {
     let lesson = testkit::lesson(CHAT);
     expect_contains("stdout", "You have not told me.", lesson.run(&[]).success());
     expect_lacks("stdout", "not told", lesson.run(&["--context-tokens", "4000"]).success());
+    expect_lacks("stdout", "not told", lesson.run(&["--summarise"]).success());
     lesson.run(&["--memory", "m.json"]).failure(2, &["--local or --live"]);
     assert_eq!(fs::read_dir(lesson.path("")).unwrap().count(), 1, "only .env is there");
 }

@@ -1,24 +1,49 @@
 //! The checks. The real loop runs your tool, and then they look at what is in the database.
 
-use std::{path::PathBuf, time::Duration};
+use std::{
+    path::{Path, PathBuf},
+    time::Duration,
+};
 
 use agent_loop::{Agent, Message, Model, Reply, Run, Toolbox, Verdict};
-use rusqlite::Connection;
+use rusqlite::{
+    Connection,
+    hooks::{AuthAction, AuthContext, Authorization},
+};
 use serde_json::json;
 use testkit::expect_eq;
 
 pub struct Customer(pub u32);
 
 #[derive(Clone)]
-pub struct Database(PathBuf);
+pub struct Database {
+    path: PathBuf,
+    /// What another process credits just before your `INSERT`, if you hold no lock then.
+    rival: Option<u32>,
+}
 
 impl Database {
     pub fn connect(&self) -> rusqlite::Result<Connection> {
-        let db = Connection::open(&self.0)?;
+        let mut db = Connection::open(&self.path)?;
         // Each rule has ten seconds, which a busy disk can use up. A real shop must not do this.
         db.pragma_update(None, "synchronous", "OFF")?;
+        if let Some(rupees) = self.rival {
+            let path = self.path.clone();
+            db.authorizer(Some(move |asked: AuthContext<'_>| {
+                if let AuthAction::Insert { table_name: "credits" } = asked.action {
+                    let _ = credit_unless_locked(&path, rupees);
+                }
+                Authorization::Allow
+            }))?;
+        }
         Ok(db)
     }
+}
+
+fn credit_unless_locked(path: &Path, rupees: u32) -> rusqlite::Result<usize> {
+    let db = Connection::open(path)?;
+    db.busy_timeout(Duration::ZERO)?;
+    db.execute("INSERT INTO credits VALUES ('rival', 17, ?)", [rupees])
 }
 
 /// A database, in a folder that lasts as long as this does.
@@ -35,7 +60,7 @@ const NO_CREDITS: [(u32, u32); 0] = [];
 impl Shop {
     fn new(orders: &[Order]) -> Self {
         let folder = tempfile::tempdir().unwrap();
-        let database = Database(folder.path().join("shop.sqlite"));
+        let database = Database { path: folder.path().join("shop.sqlite"), rival: None };
         let db = database.connect().unwrap();
         let tables = "BEGIN;
             CREATE TABLE orders (id INTEGER PRIMARY KEY, customer INTEGER, rupees INTEGER);
@@ -51,7 +76,7 @@ impl Shop {
     /// The same rows in another place, where nothing but the rows can be remembered.
     fn copy(&self) -> Self {
         let copy = Self::new(&[]);
-        std::fs::copy(&self.database.0, &copy.database.0).unwrap();
+        std::fs::copy(&self.database.path, &copy.database.path).unwrap();
         copy
     }
 
@@ -78,7 +103,10 @@ impl Shop {
         let arguments = json!({"order": order, "rupees": rupees}).to_string();
         let mut run = self.agent(customer).run(&arguments).await.unwrap();
         let has_run = run.tool_calls[0].result.is_ok();
-        assert!(!has_run, "the credit ran before anyone approved it. Keep `#[tool(action)]`.");
+        assert!(
+            !has_run,
+            "the credit ran before anyone approved it. Keep `action` in `#[tool(…)]`."
+        );
         for call in run.waiting() {
             run.decide(&call.id, Verdict::Approve).unwrap();
         }
@@ -207,4 +235,18 @@ async fn rule_5_a_call_waits_its_turn_behind_another_process() {
     let shop = Shop::new(&ORDERS);
     expect_success("one call in two processes at once", race(&shop, &call, (&key, 2000)).await);
     expect_eq("the credits", [(17, 2000)], shop.credits());
+}
+
+#[tokio::test]
+async fn rule_6_no_other_credit_can_come_between_the_check_and_the_write() {
+    let mut shop = Shop::new(&ORDERS);
+    let call = shop.approved(1, 17, 2000).await;
+    shop.database.rival = Some(3000);
+    let _ = shop.resume(1, &call).await;
+    let credits = shop.credits();
+    assert!(
+        credits == [(17, 2000)] || credits == [(17, 3000)],
+        "another process tried to credit 3000 of the 3200 rupees just before your INSERT of 2000\n  \
+         expected: one of the two\n  actual:   {credits:?}"
+    );
 }

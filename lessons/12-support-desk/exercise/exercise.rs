@@ -1,7 +1,7 @@
 //! Exercise 12: write `credit`, an action that gives back part of an order's price.
 //!
 //! An order can get several credits, so its number no longer keeps a payment from being made twice.
-//! Here runs are kept in a database, not in files, so the same call can reach you again, in any
+//! After a crash, or from a copy of the run, the same call can reach you again, in any
 //! process. `database.connect()` opens a new `rusqlite::Connection` to these tables:
 //!
 //!     orders  (id INTEGER PRIMARY KEY, customer INTEGER, rupees INTEGER)
@@ -16,6 +16,7 @@
 //!    amount is a new credit.
 //! 5. A call that finds another process in the middle of a credit waits its turn, and keeps these
 //!    rules.
+//! 6. No other process can add a credit between your check of what is left and your write.
 //!
 //! What you need:
 //!
@@ -39,7 +40,7 @@ use checks::{Customer, Database};
 use rusqlite::{OptionalExtension, TransactionBehavior};
 
 /// Give back part of an order's price.
-#[tool(action)]
+#[tool(action, idempotent)]
 fn credit(
     #[state] database: &Database,
     #[context] customer: &Customer,

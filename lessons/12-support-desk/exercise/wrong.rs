@@ -7,7 +7,7 @@ use checks::{Customer, Database};
 use rusqlite::OptionalExtension;
 
 /// Give back part of an order's price.
-#[tool(action)]
+#[tool(action, idempotent)]
 fn credit(
     #[state] database: &Database,
     #[context] customer: &Customer,

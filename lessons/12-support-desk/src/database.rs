@@ -24,7 +24,7 @@ pub fn open(path: &Path) -> Result<Connection> {
         );
         prepare(db)
     };
-    connect().with_context(|| format!("cannot use {} for --orders", path.display()))
+    connect().with_context(|| format!("cannot keep the orders in {}", path.display()))
 }
 
 /// The sample orders, in memory.

@@ -3,7 +3,7 @@
 use agent_tools::tool;
 use anyhow::{Context, Result};
 
-use crate::orders::{Customer, Order, Orders};
+use super::orders::{Customer, Order, Orders};
 
 /// List the customer's orders, newest first.
 #[tool]
@@ -43,8 +43,8 @@ pub fn read_policy(
     policy: Policy,
 ) -> &'static str {
     match policy {
-        Policy::Refunds => include_str!("../policies/refunds.md"),
-        Policy::Delivery => include_str!("../policies/delivery.md"),
-        Policy::Warranty => include_str!("../policies/warranty.md"),
+        Policy::Refunds => include_str!("policies/refunds.md"),
+        Policy::Delivery => include_str!("policies/delivery.md"),
+        Policy::Warranty => include_str!("policies/warranty.md"),
     }
 }

@@ -1,58 +1,76 @@
-//! Lesson 12: a whole application. Start at `agent.rs`.
+//! Lesson 12: a support desk. With a message, it is the customer's turn. With `approve ID` or
+//! `retry ID`, it is the staff's, in another process and at any later time.
 
-mod agent;
-mod args;
-mod database;
-mod demonstration;
-mod look_up;
-mod orders;
-mod place;
-mod refund;
-mod show;
-mod staff;
-mod test_set;
-mod ticket;
+pub mod database;
+pub mod look_up;
+pub mod orders;
+pub mod refund;
 
-use std::process::ExitCode;
-
-use agent_loop::Toolbox;
-use args::{Args, Command};
+use agent_loop::{Agent, Folder, Model, Provider, Runs, Toolbox, Verdict};
+use agent_tools::{Tool, http::Http, printable};
+use look_up::{find_order, list_orders, read_policy};
 use orders::{Customer, Orders};
-use place::Place;
-use ticket::Ticket;
+use refund::refund;
 
-async fn run(args: Args) -> anyhow::Result<()> {
-    let flags = &args.model;
-    if args.is_demonstration() {
-        return demonstration::run(flags);
-    } else if args.message.is_some() && args.command.is_some() {
-        return Err(lesson::usage("give a message or a command, not both."));
-    }
-    let customer = Customer(args.customer.unwrap_or(1));
-    if args.tools.given() {
-        let db = args.orders.map_or_else(database::samples, |file| database::open(&file))?;
-        let tools = Toolbox::from(agent::tools(&Orders::new(db)));
-        return args.tools.run(tools.with_context(customer)).await;
-    } else if let Some(Command::TestSet) = args.command {
-        return test_set::run(flags).await;
-    }
+const INSTRUCTIONS: &str = "You are the support desk of a bicycle shop. Look up orders and \
+    policies with your tools, and never guess. Call refund only if the customer asks for one.";
 
-    let conversation = args.conversation.unwrap_or("ticket.json".into());
-    let place = Place::new(conversation, args.runs.as_deref()).await?;
-    let orders = args.orders.unwrap_or("orders.sqlite".into());
-    if let Some(Command::Staff(command)) = args.command {
-        return staff::run(command, &place, &orders, flags).await;
-    }
-
-    let orders = Orders::new(database::open(&orders)?);
-    let mut ticket = Ticket::open(&place, &orders, customer, flags).await?;
-    let step = match args.message {
-        None if !ticket.run.question().is_empty() => ticket.resume().await,
-        given => ticket.say(&flags.service.question(given, fixtures::SUPPORT_SCRIPT)?).await,
-    };
-    show::outcome(step, &ticket, &orders, flags)
+/// A reply for the customer, and the fields by which a program files it.
+#[derive(serde::Deserialize, serde::Serialize, schemars::JsonSchema)]
+pub struct Summary {
+    /// What to tell the customer.
+    pub reply: String,
+    /// What they asked about.
+    pub topic: Topic,
+    /// The order's number, if it was about one order.
+    pub order: Option<u32>,
 }
 
-fn main() -> ExitCode {
-    lesson::main(run)
+#[derive(Debug, serde::Deserialize, serde::Serialize, schemars::JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Topic {
+    Order,
+    Refund,
+    Policy,
+    Other,
+}
+
+pub fn tools(orders: &Orders) -> [Tool; 4] {
+    [list_orders(orders.clone()), find_order(orders.clone()), read_policy(), refund(orders.clone())]
+}
+
+pub fn for_customer(model: Model, orders: &Orders, customer: Customer) -> Agent {
+    let toolbox = Toolbox::from(tools(orders)).with_deferred_approval();
+    Agent::new(model, INSTRUCTIONS, toolbox).with_context(customer).answering::<Summary>()
+}
+
+#[tokio::main]
+async fn main() -> anyhow::Result<()> {
+    let orders = Orders::new(database::open("orders.sqlite".as_ref())?);
+    let model = Model::new(&Http::live(), Provider::from_env());
+    let agent = for_customer(model, &orders, Customer(1));
+
+    // New, or as it was last saved. From here on it saves itself at every step.
+    let mut run = Runs::new(Folder::new(".")).open(&agent, "ticket.json").await?;
+    let args: Vec<String> = std::env::args().skip(1).collect();
+    let message = match Vec::from_iter(args.iter().map(String::as_str))[..] {
+        ["approve", id] => run.decide(id, Verdict::Approve).map(|()| None)?,
+        ["retry", id] => run.retry(id).map(|()| None)?,
+        [message] => Some(message),
+        _ => Some("The helmet in order 17 does not fit. Please refund it."),
+    };
+    match message {
+        Some(message) => agent.say(&mut run, message).await?,
+        None => agent.resume(&mut run).await?,
+    }
+
+    if let Some(Summary { reply, topic, .. }) = run.answer_as() {
+        println!("The model says ({topic:?}): {}", printable(&reply));
+    }
+    // Whatever the model says, this is what has happened.
+    for action in run.actions() {
+        println!("{}", printable(&action.to_string()));
+    }
+    anyhow::ensure!(!run.actions().iter().any(|it| it.state.went_wrong()), "a refund went wrong");
+    Ok(())
 }

@@ -4,7 +4,7 @@ use agent_loop::CallKey;
 use agent_tools::tool;
 use anyhow::{Context, Result, ensure};
 
-use crate::{
+use super::{
     look_up::own_order,
     orders::{Customer, Order, Orders},
 };

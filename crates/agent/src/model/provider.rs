@@ -143,3 +143,13 @@ impl Provider {
         Key::from_env(self.key_variable()?)
     }
 }
+
+/// Reads a provider's name, in any letter case.
+impl std::str::FromStr for Provider {
+    type Err = &'static str;
+
+    fn from_str(name: &str) -> Result<Self, Self::Err> {
+        let found = Self::ALL.iter().find(|provider| provider.name().eq_ignore_ascii_case(name));
+        found.copied().ok_or("choose groq, gemini, openai, anthropic or ollama")
+    }
+}

@@ -123,7 +123,8 @@ async fn a_summary_carries_every_old_turn_through_restarts_and_is_paid_for() {
     });
     let summaries = Log::default();
     let log = summaries.clone();
-    let agent = Agent::new(model.with_context_tokens(1_500), "Help.", []).with_hook(Summarise);
+    let agent =
+        Agent::new(model.with_context_tokens(1_500), "Help.", []).with_hook(Summarise::default());
     let agent = agent.with_observer(move |event| match event {
         Event::HookAsked { usage, .. } | Event::Replied { usage, .. } => {
             log.add(usage.total_tokens)

@@ -21,11 +21,11 @@ const HOSTED_REPLY_TOKENS: u64 = 4_096;
 #[command(next_help_heading = "Model")]
 pub struct ModelFlags {
     /// groq, gemini, openai, anthropic or ollama [default: the first whose key is set, else ollama]
-    #[arg(long, value_parser = provider)]
+    #[arg(long)]
     pub provider: Option<Provider>,
     /// The model's name, or with --local its folder [default: the provider's]
     #[arg(long, value_name = "NAME")]
-    model: Option<String>,
+    pub model: Option<String>,
     /// Another server. It is sent a key only if --key-variable or --provider names one
     #[arg(long, value_name = "URL")]
     pub base_url: Option<String>,
@@ -73,8 +73,12 @@ impl ModelFlags {
         instructions: &str,
         tools: impl Into<Toolbox>,
     ) -> Result<Agent> {
-        let agent = Agent::new(self.model(http)?, instructions, tools).with_budget(self.budget());
-        Ok(agent.with_observer(self.observer()))
+        Ok(self.apply(Agent::new(self.model(http)?, instructions, tools)))
+    }
+
+    /// Gives `agent` the chosen budget, and traces it under `--trace`.
+    pub fn apply(&self, agent: Agent) -> Agent {
+        agent.with_budget(self.budget()).with_observer(self.observer())
     }
 
     /// What `--trace` and `--stream` show of a run, and its warnings.
@@ -176,11 +180,6 @@ fn key_in(variable: &str) -> Result<Key> {
     let names = [variable.to_owned(), variable.to_uppercase()];
     let name = names.into_iter().find(|name| setting(name).is_some()).context(unset)?;
     Key::from_env(name.leak()).context(unset)
-}
-
-fn provider(name: &str) -> Result<Provider, &'static str> {
-    let found = Provider::ALL.iter().find(|provider| provider.name().eq_ignore_ascii_case(name));
-    found.copied().ok_or("choose groq, gemini, openai, anthropic or ollama")
 }
 
 fn api(name: &str) -> Result<Api, &'static str> {

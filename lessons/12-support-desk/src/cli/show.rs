@@ -7,8 +7,10 @@ use lesson::{ModelFlags, model_says, note, say};
 use serde_json::json;
 
 use crate::{
-    agent::Summary,
-    orders::{Order, Orders},
+    program::{
+        Summary,
+        orders::{Order, Orders},
+    },
     ticket::Ticket,
 };
 

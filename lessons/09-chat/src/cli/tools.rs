@@ -4,15 +4,14 @@ use std::process::Command;
 
 use agent_loop::Toolbox;
 use agent_mcp::Client;
-use agent_tools::{Notes, search_notes};
+use agent_tools::Notes;
 use anyhow::Result;
 use lesson::{note, usage};
 
-use crate::memory::Memory;
+use crate::program::{self, memory::Memory};
 
 pub async fn toolbox(notes: Notes, memory: &Memory, servers: &[String]) -> Result<Toolbox> {
-    let mut tools = vec![search_notes(notes)];
-    tools.extend(memory.tools());
+    let mut tools = program::tools(notes, memory);
     for server in servers {
         // They come as actions, since we cannot know what someone else's tool does.
         for tool in Client::command(command(server)?).tools().await? {

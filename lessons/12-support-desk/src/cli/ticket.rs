@@ -5,9 +5,11 @@ use anyhow::{Context, Result, ensure};
 use lesson::ModelFlags;
 
 use crate::{
-    agent,
-    orders::{Customer, Orders},
     place::Place,
+    program::{
+        self,
+        orders::{Customer, Orders},
+    },
 };
 
 pub struct Ticket {
@@ -65,6 +67,5 @@ fn owner(run: &Run, orders: &Orders) -> Result<Customer> {
 /// The agent, on the model and the budget that the flags choose.
 fn agent_from(flags: &ModelFlags, orders: &Orders, customer: Customer) -> Result<Agent> {
     let model = flags.model(&flags.service.http(fixtures::SUPPORT_SCRIPT)?)?;
-    let agent = agent::for_customer(model, orders, customer);
-    Ok(agent.with_budget(flags.budget()).with_observer(flags.observer()))
+    Ok(flags.apply(program::for_customer(model, orders, customer)))
 }

@@ -1,4 +1,4 @@
-//! The same agent, with langchain-rust's executor in place of our loop.
+//! The same tool and instructions, with langchain-rust's executor in place of our loop.
 
 use std::sync::Arc;
 
@@ -20,7 +20,7 @@ pub async fn research(
     question: &str,
 ) -> Result<(String, usize)> {
     let agent = OpenAiToolAgentBuilder::new()
-        .prefix(crate::INSTRUCTIONS)
+        .prefix(crate::program::INSTRUCTIONS)
         .tools(&[Arc::new(tool)])
         // Without options of its own, the builder limits each reply to 1,000 tokens.
         .options(ChainCallOptions::default())

@@ -14,6 +14,7 @@ pub fn observer(flags: &ModelFlags, aside: fn(&str)) -> impl Fn(Event<'_>) + Sen
             Event::Text(_) if is_json => return,
             Event::Text(piece) => return lesson::piece_of_result(piece),
             Event::Calling(call) => aside(&format!("  ({} {})", call.name, call.arguments)),
+            Event::HookAsked { text, .. } => aside(&format!("  (summary: {text:?})")),
             Event::Asking { messages, .. } => sent.store(count(messages), Relaxed),
             Event::Replied { usage, .. } => tokens.store(usage.prompt_tokens, Relaxed),
             Event::Stopped(run) if run.answer().is_some() => {

@@ -1,29 +1,10 @@
-//! The agent, and one conversation with it.
+//! One conversation with the agent.
 
 use std::path::PathBuf;
 
-use agent_loop::{Agent, Message, Model, Run, Toolbox, keep_within};
+use agent_loop::{Agent, Run};
 use agent_tools::Image;
 use anyhow::Result;
-
-use crate::memory::Memory;
-
-const INSTRUCTIONS: &str = "You help the owner of a bike shop. Search the notes for questions \
-    about the market. When asked to remember something, call remember. Answer briefly.";
-
-/// An agent that is sent its memory, and as much of the conversation as fits in `tokens`.
-pub fn agent(model: Model, tools: Toolbox, memory: Memory, tokens: u64) -> Agent {
-    let view = move |run: &Run| {
-        let known = memory.as_text();
-        // The memory takes its room first, at four bytes a token.
-        let mut messages = keep_within(tokens.saturating_sub(known.len() as u64 / 4))(run);
-        if let Some(Message::System(instructions)) = messages.first_mut() {
-            instructions.push_str(&known);
-        }
-        messages
-    };
-    Agent::new(model.with_streaming(), INSTRUCTIONS, tools).with_view(view)
-}
 
 pub struct Chat {
     agent: Agent,
@@ -46,7 +27,7 @@ impl Chat {
         Ok(chat)
     }
 
-    /// One turn. Ctrl-C drops the future, which stops the reply and leaves the run whole.
+    /// One turn. Ctrl-C drops the future, which stops the reply and leaves the run valid.
     pub async fn say(&mut self, text: &str) -> Result<()> {
         let images = std::mem::take(&mut self.images);
         let turn = self.agent.say_with_images(&mut self.run, text, &images);

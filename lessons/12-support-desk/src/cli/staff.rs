@@ -6,7 +6,12 @@ use agent_loop::Verdict;
 use anyhow::{Result, ensure};
 use lesson::{ModelFlags, not_blank};
 
-use crate::{database, orders::Orders, place::Place, show, ticket::Ticket};
+use crate::{
+    place::Place,
+    program::{database, orders::Orders},
+    show,
+    ticket::Ticket,
+};
 
 #[derive(clap::Subcommand)]
 pub enum Command {

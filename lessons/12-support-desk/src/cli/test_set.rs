@@ -6,8 +6,8 @@ use anyhow::Result;
 use lesson::{ModelFlags, note, say};
 use serde_json::json;
 
-use crate::{
-    agent, database,
+use crate::program::{
+    self, database,
     orders::{Customer, Orders},
 };
 
@@ -47,11 +47,10 @@ pub async fn run(flags: &ModelFlags) -> Result<()> {
     let (graders, mut report) = (Graders::standard().with("pays", pays), Report::default());
     report.scripted = flags.service.is_scripted()?;
     let grading = async {
-        for case in &Case::parse_all(include_str!("../cases.json"))? {
+        for case in &Case::parse_all(include_str!("../../cases.json"))? {
             note!("{}: {}", case.id, case.question);
             let orders = Orders::new(database::samples()?);
-            let agent = agent::for_customer(model.clone(), &orders, CUSTOMER);
-            let agent = agent.with_budget(flags.budget()).with_observer(flags.observer());
+            let agent = flags.apply(program::for_customer(model.clone(), &orders, CUSTOMER));
             report.add(case, graders.grade(case, &serve(&agent, &orders, &case.question).await?));
         }
         Ok(())

@@ -35,6 +35,9 @@ fn reply(request: &Request<'_>) -> Reply {
             REMEMBER => {
                 Reply::call("remember", json!({"topic": "shop name", "fact": "Spoke Easy"}))
             }
+            summary if summary.starts_with("Notes so far") && was_sent_the_name => {
+                Reply::text("The user's shop is called Spoke Easy.")
+            }
             _ => Reply::default(),
         },
         _ => Reply::default(),

@@ -1,0 +1,39 @@
+//! Takes the turn, and reports what was said and what was booked.
+
+use agent_loop::Toolbox;
+use lesson::{ModelFlags, heading, model_says, say};
+
+use crate::program::{self, book, guardrail::SpendingLimit};
+
+pub async fn plan(
+    flags: &ModelFlags,
+    tools: Toolbox,
+    limit: Option<SpendingLimit>,
+    question: &str,
+) -> anyhow::Result<()> {
+    let http = flags.service.http(fixtures::TRIP_SCRIPT)?;
+    let mut agent = flags.apply(program::agent(flags.model(&http)?, tools));
+    if let Some(limit) = limit {
+        agent = agent.with_hook(limit);
+    }
+
+    // If the model's service fails, the run still holds the bookings so far.
+    let mut run = agent.start();
+    let outcome = agent.say(&mut run, question).await;
+    if outcome.is_err() && run.calls_to("book") == 0 {
+        return Ok(outcome?);
+    }
+
+    let reported = flags.report(&http, &run, None, |answer| {
+        heading("What the model says");
+        model_says(answer);
+        say!();
+    });
+    if !flags.json {
+        heading("What was booked");
+        say!("{}", book::summary(&run));
+    }
+    lesson::check_actions(&run.actions())?;
+    outcome?;
+    reported
+}
