@@ -1,6 +1,8 @@
 //! `book`: the lessons and the manual as a site, built by mdBook from the same Markdown files.
 
+mod additions;
 mod check;
+mod links;
 mod pages;
 
 use std::path::Path;
@@ -21,7 +23,9 @@ build-dir = "site"
 use-default-preprocessors = false
 
 [output.html]
-additional-css = ["phone.css"]
+additional-css = ["layout.css"]
+additional-js = ["layout.js"]
+fold = { enable = true }
 no-section-label = true
 smart-punctuation = false
 playground = { runnable = false }
@@ -44,8 +48,9 @@ pub fn book(serve: bool) -> Result<()> {
     pages::write(&folder.join("src"))?;
     // This puts Mermaid's script into the book, so that drawing a diagram needs no other host.
     run("mdbook-mermaid", "install", &folder)?;
-    files::write(&folder.join("mermaid-init.js"), include_str!("mermaid-init.js"))?;
-    files::write(&folder.join("phone.css"), include_str!("phone.css"))?;
+    files::write(&folder.join("mermaid-init.js"), include_str!("diagrams.js"))?;
+    files::write(&folder.join("layout.css"), include_str!("layout.css"))?;
+    files::write(&folder.join("layout.js"), include_str!("layout.js"))?;
     run("mdbook", "build", &folder)?;
     check::site(&folder.join("site"))?;
 

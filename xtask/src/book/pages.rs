@@ -1,115 +1,109 @@
-//! Lays the Markdown out for mdBook. Each file that it links to becomes a page too, so that links
-//! to source work wherever the book is put.
+//! Lays the Markdown out for mdBook. Each file that it links to becomes a page too.
 
-use std::path::{Path, PathBuf};
+use std::fs;
+use std::path::Path;
 
-use anyhow::Result;
-use pulldown_cmark::{Event, Options, Parser, Tag};
+use anyhow::{Context, Result};
 
-use crate::files;
+use super::additions::{self, EXERCISE};
+use super::links::{self, Target};
 use crate::lesson::Lesson;
+use crate::new::Source;
+use crate::{files, git};
 
 /// Writes every page into `folder`, and the table of contents.
 pub fn write(folder: &Path) -> Result<()> {
-    let mut sources = vec![files::root().join("README.md")];
-    sources.extend(Lesson::all()?.iter().map(Lesson::readme));
+    let lessons = Lesson::all()?;
+    let start = files::root().join("README.md");
     // The README ends with a table of the manual, which gives the order.
-    let readme = files::read(&sources[0])?;
+    let readme = files::read(&start)?;
     let mut manual = files::list(&files::root().join("docs"))?;
+    manual.retain(|page| page.extension().is_some_and(|it| it == "md"));
     manual.sort_by_key(|page| readme.rfind(&files::shown(page)));
-    sources.extend(manual);
+    let chapters = [start].into_iter().chain(lessons.iter().map(Lesson::readme)).chain(manual);
+    let mut targets: Vec<_> = chapters.map(Target::Page).collect();
 
     // The list grows as links are found, so only what the course links to is in the book.
-    let mut contents = ["Lessons", "Manual", "Files"].map(|part| (part, Vec::new()));
+    let (mut course, mut manual, mut others) = (String::new(), String::new(), Vec::new());
     let mut next = 0;
-    while let Some(source) = sources.get(next).cloned() {
-        let text = with_links_to_pages(&source, &markdown(&source)?, &mut sources);
-        let (name, page) = (files::shown(&source), page_of(&source));
-        let title = text.lines().find_map(|line| line.strip_prefix("# ")).unwrap_or(&name);
-        let lesson = Lesson::all()?.into_iter().find(|lesson| lesson.readme() == source);
-        let (part, title) = match lesson {
-            Some(lesson) => (0, format!("{}. {title}", lesson.number)),
-            None if next == 0 => (0, "Start here".into()),
-            None if name.starts_with("docs/") => (1, title.into()),
-            None => (2, name.replace('_', "\\_")),
-        };
-        contents[part].1.push(format!("- [{title}]({page})\n"));
-        files::write(&folder.join(page), &text)?;
+    while let Some(target) = targets.get(next).cloned() {
         next += 1;
+        let address = target.address();
+        let source = match target {
+            Target::Page(source) => source,
+            Target::Copy(file) => {
+                copy(&file, &folder.join(address))?;
+                continue;
+            }
+        };
+        let lesson = lessons.iter().find(|lesson| source.starts_with(lesson.folder()));
+        let text = if address.starts_with("source/") {
+            others
+                .push(format!("  - [{}]({address})\n", files::shown(&source).replace('_', "\\_")));
+            file_page(&source, lesson)?
+        } else {
+            let (title, text) = chapter(&source, lesson)?;
+            let part = if address.starts_with("docs/") { &mut manual } else { &mut course };
+            *part += &format!("- [{title}]({address})\n");
+            text
+        };
+        files::write(&folder.join(address), &links::rewrite(&source, &text, &mut targets))?;
     }
-    contents[2].1.sort();
-    let parts = contents.map(|(part, entries)| format!("\n# {part}\n\n{}", entries.concat()));
-    files::write(&folder.join("SUMMARY.md"), &format!("# Summary\n{}", parts.concat()))
+    others.sort();
+    let others = others.concat();
+    let contents =
+        format!("# Summary\n\n# Lessons\n\n{course}\n# Manual\n\n{manual}- [Files]()\n{others}");
+    files::write(&folder.join("SUMMARY.md"), &contents)
 }
 
-fn markdown(source: &Path) -> Result<String> {
+/// The title and the text of the README, a lesson, or a page of the manual.
+fn chapter(source: &Path, lesson: Option<&Lesson>) -> Result<(String, String)> {
     let name = files::shown(source);
-    if source.is_dir() {
-        let entries = files::list(source)?.into_iter();
-        let list: String = entries.map(|entry| format!("- `{}`\n", files::shown(&entry))).collect();
-        return Ok(format!("# `{name}`\n\n{list}"));
+    let mut text = additions::with_origins(&files::read(source)?);
+    // A reader may begin at either.
+    if name == "README.md" || lesson.is_some_and(|lesson| lesson.number == 1) {
+        text = additions::with_first_step(&text, &Source::of_checkout());
     }
-    let text = files::read(source)?;
-    Ok(match source.extension().unwrap_or_default().to_string_lossy().as_ref() {
-        "md" => text,
-        language => format!("# `{name}`\n\n``````{language}\n{}\n``````\n", text.trim_end()),
+    let title = text.lines().find_map(|line| line.strip_prefix("# ")).unwrap_or(&name);
+    Ok(match lesson {
+        Some(lesson) => {
+            (format!("{}. {title}", lesson.number), additions::with_task(&text, lesson)?)
+        }
+        None if name == "README.md" => ("Start here".to_owned(), text),
+        None => (title.to_owned(), text),
     })
 }
 
-/// Points each relative link at its file's page, and adds that file to `sources` if it is new.
-fn with_links_to_pages(source: &Path, text: &str, sources: &mut Vec<PathBuf>) -> String {
-    let up = "../".repeat(page_of(source).matches('/').count());
-    let (mut rewritten, mut copied) = (String::new(), 0);
-    for (event, range) in Parser::new_ext(text, Options::ENABLE_TABLES).into_offset_iter() {
-        let Event::Start(Tag::Link { dest_url, .. }) = event else { continue };
-        let link = dest_url.split('#').next().unwrap_or_default();
-        let Some(at) = text[range.clone()].rfind(&format!("]({link}")) else { continue };
-        if link.is_empty() || link.contains(':') {
-            continue;
+/// A page that shows a file or a folder. One that belongs to a lesson leads back to it.
+fn file_page(source: &Path, lesson: Option<&Lesson>) -> Result<String> {
+    let fenced = |language: &str, code: &str| format!("``````{language}\n{code}\n``````\n");
+    let body = if source.is_dir() {
+        listing(source)?
+    } else if source.ends_with(EXERCISE) {
+        let (task, code) = additions::task_and_code(&files::read(source)?);
+        format!("{task}\n\n{}", fenced("rust", &code))
+    } else {
+        let text = files::read(source)?;
+        match source.extension().unwrap_or_default().to_string_lossy().as_ref() {
+            "md" => text,
+            "rs" => fenced("rust", text.trim_end()),
+            language => fenced(language, text.trim_end()),
         }
-        let target = target_of(source, link);
-        let start = range.start + at + "](".len();
-        rewritten += &format!("{}{up}{}", &text[copied..start], page_of(&target));
-        copied = start + link.len();
-        if !sources.contains(&target) {
-            sources.push(target);
-        }
-    }
-    rewritten + &text[copied..]
+    };
+    let back = lesson.map_or(String::new(), |it| {
+        format!("Back to [lesson {}: {}](/lessons/{}).", it.number, it.title(), it.id)
+    });
+    Ok(format!("# `{}`\n\n{back}\n\n{body}", files::shown(source)))
 }
 
-fn target_of(source: &Path, link: &str) -> PathBuf {
-    let mut target = if link.starts_with('/') { files::root() } else { source.with_file_name("") };
-    for part in link.split('/') {
-        match part {
-            "" | "." => {}
-            ".." => _ = target.pop(),
-            name => target.push(name),
-        }
-    }
-    Some(target.join("README.md")).filter(|readme| readme.exists()).unwrap_or(target)
+/// A link to each thing in a folder. What git ignores may be private, and is left out.
+fn listing(folder: &Path) -> Result<String> {
+    let names = files::list(folder)?.into_iter().map(|entry| files::shown(&entry));
+    let public = names.filter(|name| git::output(&["check-ignore", "--", name]).is_none());
+    Ok(public.map(|name| format!("- [`{name}`](/{})\n", name.replace(' ', "%20"))).collect())
 }
 
-/// Where a file's page is in the book.
-fn page_of(source: &Path) -> String {
-    let name = files::shown(source);
-    match name.strip_suffix("README.md") {
-        Some(folder) => format!("{folder}index.md"),
-        None if name.ends_with(".md") => name,
-        // GitHub Pages leaves out what starts with a dot.
-        None => format!("source/{name}.md").replace("/.", "/dot-"),
-    }
-}
-
-#[test]
-fn links_lead_to_pages_and_each_file_is_listed_once() {
-    let (page, mut sources) = (files::root().join("docs/page.md"), Vec::new());
-    let text =
-        "[a](../README.md#top) [`b`](../.ci/run) [c](#here) [d](https://example.com) [e](..)";
-    assert_eq!(
-        with_links_to_pages(&page, text, &mut sources),
-        "[a](../index.md#top) [`b`](../source/dot-ci/run.md) [c](#here) [d](https://example.com) \
-         [e](../index.md)"
-    );
-    assert_eq!(Vec::from_iter(sources.iter().map(|it| files::shown(it))), ["README.md", ".ci/run"]);
+fn copy(file: &Path, to: &Path) -> Result<()> {
+    let copied = to.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::copy(file, to));
+    copied.map(drop).with_context(|| format!("cannot copy {} into the book", files::shown(file)))
 }

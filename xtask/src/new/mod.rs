@@ -12,7 +12,7 @@ use anstream::println;
 use anyhow::{Context, Result, ensure};
 
 use crate::files;
-use source::Source;
+pub(crate) use source::Source;
 
 /// The template's own package name.
 const NAME: &str = "my-agent";

@@ -16,7 +16,7 @@ pub struct Block<'a> {
     pub content: String,
     language: String,
     /// What stands before each of its lines inside a list or a quotation.
-    margin: &'a str,
+    pub margin: &'a str,
 }
 
 impl Block<'_> {

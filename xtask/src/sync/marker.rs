@@ -48,8 +48,12 @@ impl Marker {
         Ok(Marker { origin, span: Span { from, to } })
     }
 
-    pub fn shows_source(&self) -> bool {
-        matches!(self.origin, Origin::Source { .. })
+    /// The file that it quotes, if it quotes one.
+    pub fn source_path(&self) -> Option<&str> {
+        match &self.origin {
+            Origin::Source { path } => Some(path),
+            _ => None,
+        }
     }
 
     pub fn shows_snapshot(&self, number: u32) -> bool {

@@ -1,7 +1,7 @@
 //! `sync`: keeps the prose true. A marker above a fenced block says where the block's content
 //! comes from, and this fills it in or checks it. `docs/adding-a-lesson.md` lists the markers.
 
-mod blocks;
+pub(crate) mod blocks;
 mod excerpt;
 mod links;
 mod marker;
@@ -15,7 +15,7 @@ use crate::files;
 use crate::lesson::Lesson;
 use crate::terminal::{GREEN, RED, diff, paint};
 use blocks::Block;
-use marker::Marker;
+pub(crate) use marker::Marker;
 
 /// What to do with the prose.
 #[derive(Clone, Copy, PartialEq)]
@@ -90,7 +90,7 @@ fn new_content(block: &Block, mode: Mode) -> Result<Option<String>> {
         Mode::Write | Mode::Check => {
             let marker = marker?;
             ensure!(
-                !block.is_rust() || marker.as_ref().is_some_and(Marker::shows_source),
+                !block.is_rust() || marker.as_ref().and_then(Marker::source_path).is_some(),
                 "nothing compiles this Rust block. Move the code to a source file and put \
                  `<!-- source: PATH -->` above the block"
             );

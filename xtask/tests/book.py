@@ -1,0 +1,189 @@
+"""Reads the built book in Chromium, on a desktop and on a phone.
+
+Run `cargo xtask book` first. This needs `pip install playwright`, and `chromium` on the PATH.
+"""
+
+import functools
+import http.server
+import re
+import shutil
+import sys
+import threading
+import unittest
+from pathlib import Path
+from urllib.parse import quote
+
+from playwright.sync_api import Page, expect, sync_playwright
+
+ROOT = Path(__file__).resolve().parents[2]
+SITE = ROOT / "target/book/site"
+LESSONS = sorted(readme.parent for readme in ROOT.glob("lessons/*/README.md"))
+# Each chapter's address, and its Markdown.
+CHAPTERS = {
+    "index.html": ROOT / "README.md",
+    **{f"lessons/{lesson.name}/index.html": lesson / "README.md" for lesson in LESSONS},
+    **{f"docs/{page.stem}.html": page for page in sorted(ROOT.glob("docs/*.md"))},
+}
+DESKTOP, PHONE = 1280, 390
+SMALLEST_TEXT = 10
+"""In pixels, for a diagram's labels."""
+
+# What a reader would see is wrong with a page's layout.
+LAYOUT_FAULTS = """([isPhone, smallestText]) => {
+    const all = (selector) => [...document.querySelectorAll(selector)];
+    const faults = [];
+    const report = (fault, it) => faults.push(`${fault}: ${it.textContent.trim().slice(0, 50)}`);
+    const lines = (element) => {
+        const range = new Range();
+        range.selectNodeContents(element);
+        return new Set([...range.getClientRects()].map((box) => Math.round(box.bottom / 8))).size;
+    };
+    for (const it of all("main, main pre, main pre > code, main .table-wrapper")) {
+        const mayScroll = isPhone && it.matches(".language-rust");
+        if (!mayScroll && it.scrollWidth > it.clientWidth + 1) report("scrolls sideways", it);
+    }
+    for (const code of all("main code")) {
+        const walker = document.createTreeWalker(code, NodeFilter.SHOW_TEXT);
+        while (walker.nextNode()) {
+            for (const flag of walker.currentNode.data.matchAll(/--[a-z-]+/g)) {
+                const range = new Range();
+                range.setStart(walker.currentNode, flag.index);
+                range.setEnd(walker.currentNode, flag.index + flag[0].length);
+                if (range.getClientRects().length > 1) report(`${flag[0]} is cut in two`, code);
+            }
+        }
+    }
+    for (const cell of all("main td")) {
+        if (cell.clientWidth < 110 && lines(cell) > 4) report("a cramped cell", cell);
+    }
+    for (const picture of all("main img")) {
+        if (!picture.naturalWidth) faults.push(`a missing picture: ${picture.src}`);
+    }
+    for (const block of all(".mermaid")) {
+        const svg = block.shadowRoot.querySelector("svg");
+        const scale = svg.getBoundingClientRect().width / svg.viewBox.baseVal.width;
+        const labels = [...svg.querySelectorAll("text, p")];
+        const size = scale * Math.min(...labels.map((it) => parseFloat(getComputedStyle(it).fontSize)));
+        if (size < smallestText) report(`${size.toFixed(1)} px text, so draw it narrower`, block);
+        if (labels.some((it) => /Syntax error|<.?mark/.test(it.textContent))) report("garbled", block);
+    }
+    return faults;
+}"""
+
+
+class Files(http.server.SimpleHTTPRequestHandler):
+    def log_message(self, *_: object) -> None:
+        pass
+
+
+class Book(unittest.TestCase):
+    maxDiff = None
+
+    @classmethod
+    def setUpClass(cls) -> None:
+        handler = functools.partial(Files, directory=SITE)
+        server = http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler)
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        cls.addClassCleanup(server.server_close)
+        cls.site = f"http://127.0.0.1:{server.server_port}/"
+        playwright = cls.enterClassContext(sync_playwright())
+        cls.browser = playwright.chromium.launch(
+            executable_path=shutil.which("chromium"), args=["--disable-gpu", "--disable-quic"]
+        )
+        expect.set_options(timeout=15_000)
+
+    def tab(self, width: int = DESKTOP) -> Page:
+        page = self.browser.new_page(base_url=self.site, viewport={"width": width, "height": 800})
+        errors: list[str] = []
+        page.on("pageerror", lambda error: errors.append(f"{page.url}: {error.message[:100]}"))
+        self.addCleanup(self.assertEqual, errors, [])
+        self.addCleanup(page.close)
+        return page
+
+    def test_each_chapter_is_legible_when_opened_from_a_search(self) -> None:
+        for width in DESKTOP, PHONE:
+            page = self.tab(width)
+            for address, source in CHAPTERS.items():
+                with self.subTest(address, width=width):
+                    diagrams = re.findall(r"```mermaid\n(.*?)```", source.read_text(), re.S)
+                    # A search marks its words wherever they are, so take some from each diagram.
+                    words = [word for it in diagrams for word in re.findall(r"\w{4,}", it)[:4]]
+                    page.goto(f"{address}?highlight={quote(' '.join(['answer', 'tool', *words]))}")
+                    expect(page.locator(".mermaid svg[aria-roledescription]")).to_have_count(len(diagrams))
+                    faults = page.evaluate(LAYOUT_FAULTS, [width == PHONE, SMALLEST_TEXT])
+                    self.assertEqual(faults, [])
+                    self.check_excerpts(page, source)
+
+    def check_excerpts(self, page: Page, source: Path) -> None:
+        prose = re.sub(r"(?ms)^````.*?^````", "", source.read_text())
+        quoted = re.findall(r"(?m)^[ >]*<!-- source: (\S+)", prose)
+        self.assertEqual(page.locator("p:has(+ pre) .origin a").all_text_contents(), quoted)
+
+    def test_a_line_of_100_columns_fits_on_a_desktop(self) -> None:
+        page = self.tab()
+        page.goto(f"lessons/{LESSONS[0].name}/index.html")
+        lines = page.locator("main > pre > code.language-rust").first.evaluate("""async (code) => {
+            await document.fonts.ready;
+            code.innerHTML = `<span>${"x".repeat(100)}</span>`;
+            return code.firstChild.getClientRects().length;
+        }""")
+        self.assertEqual(lines, 1)
+
+    def test_a_diagram_follows_the_theme(self) -> None:
+        page = self.tab()
+        page.goto(next(it for it, source in CHAPTERS.items() if "```mermaid" in source.read_text()))
+        diagram = page.locator(".mermaid svg").first
+        light = diagram.evaluate("(svg) => getComputedStyle(svg).fill")
+        page.get_by_label("Change theme").click()
+        page.get_by_role("menuitem", name="Navy").click()
+        expect(diagram).not_to_have_css("fill", light)
+
+    def test_a_search_finds_lessons(self) -> None:
+        for word, numbers in {"embedding": ["03"]}.items():
+            page = self.tab()
+            page.goto(f"index.html?search={word}")
+            for number in numbers:
+                hits = page.locator(f"#mdbook-searchresults a[href*='lessons/{number}-']")
+                expect(hits.first).to_be_visible()
+
+    def test_a_lesson_holds_its_task_and_the_exercise_leads_back(self) -> None:
+        page = self.tab()
+        for lesson in LESSONS:
+            with self.subTest(lesson.name):
+                address = f"lessons/{lesson.name}/index.html"
+                page.goto(address)
+                task = page.locator("blockquote", has_text=f"Exercise {int(lesson.name[:2])}")
+                expect(task.locator("li").first).to_be_visible()
+                expect(task).not_to_contain_text("//!")
+        page.locator("main a[href$='exercise/exercise.rs.html']").last.click()
+        expect(page.locator("main")).not_to_contain_text("//!")
+        page.locator("main p", has_text="Back to").get_by_role("link").click()
+        expect(page).to_have_url(self.site + address)
+
+    def test_the_first_command_gets_the_code(self) -> None:
+        page = self.tab()
+        for address in list(CHAPTERS)[:2]:
+            page.goto(address)
+            expect(page.locator("main pre").first).to_contain_text(re.compile(r"^git clone \w+://"))
+
+    def test_a_folder_leads_to_its_documents(self) -> None:
+        page = self.tab()
+        page.goto("lessons/12-support-desk/index.html")
+        page.locator("main a[href$='policies.html']").first.click()
+        page.locator("main").get_by_role("link", name="refunds.md").click()
+        policy = (ROOT / "lessons/12-support-desk/policies/refunds.md").read_text()
+        expect(page.locator("main")).to_contain_text(policy.strip().splitlines()[-1].lstrip("- "))
+
+    def test_the_book_ends_with_the_manual(self) -> None:
+        page = self.tab()
+        page.goto("index.html")
+        page.locator(".sidebar a[href*='docs/']").last.click()
+        page.wait_for_url("**/docs/*")
+        expect(page.locator("a[rel~=prev]")).not_to_have_count(0)
+        expect(page.locator("a[rel~=next]")).to_have_count(0)
+
+
+if __name__ == "__main__":
+    if not (SITE.exists() and shutil.which("chromium")):
+        sys.exit(__doc__)
+    unittest.main()
