@@ -38,7 +38,7 @@ LAYOUT_FAULTS = """([isPhone, smallestText]) => {
         range.selectNodeContents(element);
         return new Set([...range.getClientRects()].map((box) => Math.round(box.bottom / 8))).size;
     };
-    for (const it of all("main, main pre, main pre > code, main .table-wrapper")) {
+    for (const it of all("html, .content, main pre, main pre > code, main .table-wrapper")) {
         const mayScroll = isPhone && it.matches(".language-rust");
         if (!mayScroll && it.scrollWidth > it.clientWidth + 1) report("scrolls sideways", it);
     }
@@ -64,8 +64,8 @@ LAYOUT_FAULTS = """([isPhone, smallestText]) => {
         const scale = svg.getBoundingClientRect().width / svg.viewBox.baseVal.width;
         const labels = [...svg.querySelectorAll("text, p")];
         const size = scale * Math.min(...labels.map((it) => parseFloat(getComputedStyle(it).fontSize)));
-        if (size < smallestText) report(`${size.toFixed(1)} px text, so draw it narrower`, block);
-        if (labels.some((it) => /Syntax error|<.?mark/.test(it.textContent))) report("garbled", block);
+        if (size < smallestText) faults.push(`a diagram has ${size.toFixed(1)} px text: draw it narrower`);
+        if (labels.some((it) => /Syntax error|<.?mark/.test(it.textContent))) faults.push("a diagram is garbled");
     }
     return faults;
 }"""

@@ -16,13 +16,16 @@ for (const code of document.querySelectorAll("main code")) {
     }
 }
 
-/** About as many characters as fit across a phone. */
-const PHONE_COLUMNS = 45;
+/** About as many characters as fit across a phone, and between two cells. */
+const [PHONE_COLUMNS, GAP_COLUMNS] = [45, 4];
 
-// On a phone, a table with longer rows than that becomes a list, with a heading on each cell.
+// On a phone, a wider table becomes a list, with a heading on each cell.
 for (const table of document.querySelectorAll("main table")) {
     const rows = [...table.rows];
-    table.classList.toggle("long", rows.some((row) => row.textContent.length > PHONE_COLUMNS));
+    const widths = [...rows[0].cells].map((_, column) =>
+        Math.max(...rows.map((row) => row.cells[column].textContent.length)));
+    const width = widths.reduce((sum, width) => sum + width + GAP_COLUMNS, 0);
+    table.classList.toggle("long", width > PHONE_COLUMNS);
     for (const cell of table.querySelectorAll("td")) {
         cell.dataset.heading = rows[0].cells[cell.cellIndex].textContent;
     }
