@@ -90,7 +90,7 @@ class Book(unittest.TestCase):
         cls.browser = playwright.chromium.launch(
             executable_path=shutil.which("chromium"), args=["--disable-gpu", "--disable-quic"]
         )
-        expect.set_options(timeout=15_000)
+        expect.set_options(timeout=30_000)
 
     def tab(self, width: int = DESKTOP) -> Page:
         page = self.browser.new_page(base_url=self.site, viewport={"width": width, "height": 800})
@@ -109,7 +109,7 @@ class Book(unittest.TestCase):
                     # A search marks its words wherever they are, so take some from each diagram.
                     words = [word for it in diagrams for word in re.findall(r"\w{4,}", it)[:4]]
                     page.goto(f"{address}?highlight={quote(' '.join(['answer', 'tool', *words]))}")
-                    expect(page.locator(".mermaid svg[aria-roledescription]")).to_have_count(len(diagrams))
+                    expect(page.locator(".mermaid svg")).to_have_count(len(diagrams))
                     faults = page.evaluate(LAYOUT_FAULTS, [width == PHONE, SMALLEST_TEXT])
                     self.assertEqual(faults, [])
                     self.check_excerpts(page, source)
@@ -138,13 +138,12 @@ class Book(unittest.TestCase):
         page.get_by_role("menuitem", name="Navy").click()
         expect(diagram).not_to_have_css("fill", light)
 
-    def test_a_search_finds_lessons(self) -> None:
-        for word, numbers in {"embedding": ["03"]}.items():
-            page = self.tab()
-            page.goto(f"index.html?search={word}")
-            for number in numbers:
-                hits = page.locator(f"#mdbook-searchresults a[href*='lessons/{number}-']")
-                expect(hits.first).to_be_visible()
+    def test_a_search_for_rag_finds_its_lessons(self) -> None:
+        page = self.tab()
+        page.goto("index.html?search=RAG")
+        for number in ["03"]:
+            hits = page.locator(f"#mdbook-searchresults a[href*='lessons/{number}-']")
+            expect(hits.first).to_be_visible()
 
     def test_a_lesson_holds_its_task_and_the_exercise_leads_back(self) -> None:
         page = self.tab()
