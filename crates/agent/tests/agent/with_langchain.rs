@@ -10,7 +10,7 @@ use langchain_rust::{
     chain::{Chain, builder::ConversationalChainBuilder},
     language_models::{llm::LLM, options::CallOptions},
     prompt_args,
-    schemas::Message,
+    schemas::{Message, ResponseFormat},
 };
 use serde_json::json;
 use testkit::{Reply, Server, chat, expect_contains};
@@ -166,4 +166,41 @@ async fn a_langchain_model_streams_into_our_loop() {
     assert_eq!(agent.run("Wax?").await.unwrap().answer(), Some("It lasts."));
     assert_eq!(events.text(), "It lasts.");
     assert_eq!(server.requests()[0].body["stream"], true);
+}
+
+#[tokio::test]
+async fn the_executor_returns_reasoning_in_each_format() {
+    for api in crate::APIS {
+        let search = chat::call("search_notes", json!({"topic": "wax"}));
+        let server = Server::model([search, chat::answer("It lasts.")]);
+        let agent = OpenAiToolAgentBuilder::new().tools(&[Arc::new(notes())]);
+        let executor =
+            AgentExecutor::from_agent(agent.build(model(&server).with_api(api)).unwrap());
+        assert_eq!(executor.invoke(prompt_args! {"input" => "Go."}).await.unwrap(), "It lasts.");
+        assert_eq!(server.requests()[1].body.to_string().matches("thought-1").count(), 1);
+    }
+}
+
+#[tokio::test]
+async fn images_and_a_schema_for_the_answer_are_translated_for_each_format() {
+    let schema = json!({"type": "object"});
+    let (name, description, strict) = ("answer".into(), None, None);
+    let format =
+        ResponseFormat::JsonSchema { name, description, strict, schema: Some(schema.clone()) };
+    let places = [
+        "/response_format/json_schema/schema",
+        "/text/format/schema",
+        "/output_config/format/schema",
+    ];
+    for (api, place) in crate::APIS.into_iter().zip(places) {
+        let server = Server::model([chat::answer("{}")]);
+        let mut model = model(&server).with_api(api);
+        model.add_options(CallOptions::new().with_response_format(format.clone()));
+        let question =
+            Message::new_human_message_with_images(vec!["data:image/gif;base64,R0lGODlh"]);
+        model.generate(&[question]).await.unwrap();
+        let body = &server.requests()[0].body;
+        assert_eq!(body.pointer(place), Some(&schema));
+        expect_contains("the request", "R0lGODlh", &body.to_string());
+    }
 }
