@@ -10,11 +10,11 @@ use crate::{Backend, ModelError, Reply, Request};
 /// Stands between an agent and a model, to log, cache, limit or change what passes.
 ///
 /// ```
-/// use agent_loop::{Agent, Backend, Model, ModelError, Reply, Request, Wrapper};
+/// use agent_loop::{Agent, Backend, Model, ModelError, Reply, Request, Wrapper, async_trait};
 ///
 /// struct Shouting;
 ///
-/// #[async_trait::async_trait]
+/// #[async_trait]
 /// impl Wrapper for Shouting {
 ///     async fn reply(&self, request: Request<'_>, model: &dyn Backend) -> Result<Reply, ModelError> {
 ///         let mut reply = model.reply(request).await?;
