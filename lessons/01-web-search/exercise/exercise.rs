@@ -5,7 +5,7 @@
 //!    only look for words: "news" or "headline" in the first, and at least two words in each.
 //! 3. It has one more argument, `max_results`, which is 3 when the model leaves it out.
 //! 4. It returns one line a hit, as `Title (url)`, and leaves out a hit that has no url.
-//! 5. With nothing to show, it returns `No news about QUERY.`, which is a result and no error.
+//! 5. With nothing to show, it returns `No news about QUERY.`, as `Ok` and not as an error.
 //! 6. If Tavily fails, the tool returns that error.
 //!
 //! ```text

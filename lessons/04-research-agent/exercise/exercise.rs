@@ -1,7 +1,7 @@
 //! Exercise 4: write the agent loop, and then give an agent a second tool.
 //!
 //! **Part 1: `run_loop`, over plain JSON.** `ask_model(&messages)` returns the model's next
-//! message. You add the results:
+//! message. You add the results, and may put a system message of your own first:
 //!
 //! ```text
 //! an answer  {"role": "assistant", "content": "Push gravel bikes."}
@@ -15,8 +15,8 @@
 //!
 //! 1. A reply with no calls is the answer: return its `content`. Its `tool_calls` may be missing
 //!    or empty.
-//! 2. A reply with calls is no answer, even if it has text. Add it to the messages as it is, then
-//!    its call's result, and ask again.
+//! 2. A reply with calls is not the answer, even if it has text. Add it to the messages as it is,
+//!    then the result of its call, and ask again.
 //! 3. Several calls in one reply get one result each, in order.
 //! 4. A mistake goes back to the model, as a result that starts with `Error:`. For an unknown tool
 //!    it names the tool that exists. For a failed call it holds the tool's error.
@@ -26,10 +26,10 @@
 //! say. `notes.csv` in this folder has two that disagree. The checks use other notes too.
 //!
 //! 6. `compare_notes(a, b)` returns two lines, each as `topic: note`.
-//! 7. A topic with no note gets `topic: Nothing found.`, followed on its line by what `nearest`
-//!    gives for it. The other line is still there.
+//! 7. A topic with no note gets `topic: Nothing found.`, and on the same line the most similar
+//!    topics, as `nearest` lists them. The other topic still gets its line.
 //! 8. The agent has `compare_notes` as well as `search_notes`.
-//! 9. The instructions tell the model to say so when notes disagree, and what to reply when they
+//! 9. `INSTRUCTIONS` tells the model to say so when notes disagree, and what to reply when they
 //!    hold no answer. The check can only look for words: "disagree", and "The notes do not say".
 //!
 //! ```text

@@ -1,4 +1,4 @@
-//! Exercise 7: write `allowance`, an approver that stands in for a person, up to a sum.
+//! Exercise 7: write `allowance`, an approver that approves payments by itself, up to a total.
 //!
 //! It is given an action's name and its arguments. The only action that it understands is `pay`.
 //! The agent has others, and may get more.

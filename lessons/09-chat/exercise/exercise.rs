@@ -2,11 +2,12 @@
 //!
 //! A turn is a `User` message and all that follows it, up to the next one. `turns` is at least 1.
 //!
-//! 1. `last_turns` returns the instructions, which are the first message, and then the last `turns`
+//! 1. `last_turns` returns the system prompt, which is the first message, and then the last `turns`
 //!    turns, whole and unchanged. If there are fewer, it returns everything.
-//! 2. The agent from `assistant` sends its model only that view, and keeps the whole conversation.
+//! 2. The agent from `assistant` sends its model only those turns. Its run keeps every message.
 //! 3. It has a tool `remember`, with the arguments `topic` and `fact`, that needs no approval. From
-//!    the next step on, the instructions that are sent hold `INSTRUCTIONS`, the topic and the fact.
+//!    the next step on, the model is sent the topic and the fact as well as `INSTRUCTIONS`. Add them
+//!    to the system prompt, or put them in a second `Message::System` straight after it.
 //! 4. A new fact replaces the old one on its topic, and leaves the others.
 //! 5. The memory outlasts a conversation: a new run of the same agent is sent it too. But two calls
 //!    of `assistant` share nothing, since each may serve another person.

@@ -11,21 +11,23 @@
 //!
 //! 1. An approved credit on the customer's own order adds one row to `credits`, and succeeds.
 //! 2. Someone else's order is an error, in the very same words as an order that does not exist.
-//! 3. An order's credits together may reach its price. One that would pass it is an error.
-//! 4. A call that has been paid and comes again succeeds, and pays nothing. A new call for the same
-//!    amount is a new credit.
-//! 5. A call that finds another process in the middle of a credit waits its turn, and keeps these
-//!    rules.
+//! 3. An order's credits together may reach its price. Going over it is an error.
+//! 4. If a call that has been paid comes again, with the same key, it succeeds and pays nothing. A
+//!    call with a new key is a new credit, even for the same amount.
+//! 5. If another process is in the middle of a credit, your call waits for it to finish and does not
+//!    fail. Rules 1 to 4 still hold.
 //! 6. No other process can add a credit between your check of what is left and your write.
 //!
 //! What you need:
 //!
 //! ```text
-//! db.query_row(sql, (a, b), |row| row.get(0))?   the first row. Each `?` in the SQL takes one value
+//! db.query_row(sql, (a, b), |row| row.get(0))?   the first row. Each `?` in the SQL takes one value,
+//!                                                and a single value is written `[a]`
 //! db.query_row(…).optional()?                    the same, or None if there is no row
 //! db.execute(sql, (a, b, c))?
 //! db.transaction_with_behavior(behavior)?        used like `db`, and undone unless you `commit()` it
-//! TransactionBehavior::{Deferred, Immediate}     lock at the first write, or at once
+//! TransactionBehavior::Deferred                  takes the write lock at the first write
+//! TransactionBehavior::Immediate                 takes it at once, and waits for it if need be
 //! ```
 //!
 //! Check your work with `cargo xtask check 12`. If you are stuck, `cargo xtask hint 12`.
