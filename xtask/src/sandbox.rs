@@ -60,9 +60,12 @@ pub fn isolated(program: &Path) -> Result<(Command, TempDir)> {
 fn passes_through(name: &str) -> bool {
     const UNIX: [&str; 5] = ["PATH", "HOME", "TMPDIR", "XDG_CACHE_HOME", "LD_LIBRARY_PATH"];
     const WINDOWS: [&str; 5] = ["SYSTEMROOT", "USERPROFILE", "LOCALAPPDATA", "TEMP", "TMP"];
+    // Lesson 13 runs Cargo.
+    const RUST: [&str; 2] = ["CARGO_HOME", "RUSTUP_HOME"];
     let name = name.to_uppercase();
     UNIX.contains(&name.as_str())
         || WINDOWS.contains(&name.as_str())
+        || RUST.contains(&name.as_str())
         || name.starts_with("HF_")
         || name.starts_with("SSL_CERT_")
         || name.ends_with("_PROXY")

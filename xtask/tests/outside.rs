@@ -12,8 +12,13 @@ agent-mcp = { path = "../crates/mcp" }
 agent-stores = { path = "../crates/stores", features = ["sqlite"] }
 agent-web = { path = "../crates/web" }
 futures = "0.3"
+ignore = "0.4"
+process-wrap = { version = "11", features = ["tokio1"] }
+regex = "1"
 reqwest = { version = "0.13", default-features = false, features = ["json", "native-tls"] }
 rusqlite = { version = "0.44", default-features = false }
+similar = "2.7"
+yaml-rust2 = { version = "0.13", default-features = false }
 "#;
 
 /// Copies a folder, except for the course's command line.

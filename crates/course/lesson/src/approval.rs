@@ -47,7 +47,7 @@ pub fn verdict(typed: &str) -> Verdict {
 }
 
 /// Spells out each character that would move the cursor, or that a person could not see.
-fn visible(line: &str) -> String {
+pub fn visible(line: &str) -> String {
     let unseen = CodePointSetData::new::<DefaultIgnorableCodePoint>();
     let show = |c: char| {
         let is_hidden = c.is_control() || (c.is_whitespace() && c != ' ') || unseen.contains(c);

@@ -13,7 +13,7 @@ use crate::prompt;
 const PAUSE: Duration = Duration::from_millis(400);
 
 /// Puts `question`, and reads a line. `None` if the input has ended.
-pub(crate) async fn ask(question: &str) -> Option<String> {
+pub async fn ask(question: &str) -> Option<String> {
     if stdin().is_terminal() {
         return ask_on_terminal(question).await;
     }

@@ -55,8 +55,9 @@ mod trace;
 use std::process::ExitCode;
 
 pub use advice::advise;
-pub use approval::{approval_question, ask_approval, verdict};
+pub use approval::{approval_question, ask_approval, verdict, visible};
 pub use ctrl_c::unless_ctrl_c;
+pub use keyboard::ask;
 pub use model_flags::ModelFlags;
 pub use print::{heading, model_says, output_is_closed, piece_of_result, prompt};
 #[doc(hidden)]
