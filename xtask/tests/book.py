@@ -165,12 +165,11 @@ class Book(unittest.TestCase):
             page.goto(address)
             expect(page.locator("main pre").first).to_contain_text(re.compile(r"^git clone \w+://"))
 
-    def test_a_folder_leads_to_its_documents(self) -> None:
+    def test_a_lesson_leads_to_its_documents(self) -> None:
         page = self.tab()
         page.goto("lessons/12-support-desk/index.html")
-        page.locator("main a[href$='policies.html']").first.click()
-        page.locator("main").get_by_role("link", name="refunds.md").click()
-        policy = (ROOT / "lessons/12-support-desk/policies/refunds.md").read_text()
+        page.locator("main a[href*='policies/refunds']").first.click()
+        policy = (ROOT / "lessons/12-support-desk/src/policies/refunds.md").read_text()
         expect(page.locator("main")).to_contain_text(policy.strip().splitlines()[-1].lstrip("- "))
 
     def test_the_book_ends_with_the_manual(self) -> None:

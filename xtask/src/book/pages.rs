@@ -107,3 +107,9 @@ fn copy(file: &Path, to: &Path) -> Result<()> {
     let copied = to.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::copy(file, to));
     copied.map(drop).with_context(|| format!("cannot copy {} into the book", files::shown(file)))
 }
+
+#[test]
+fn a_folder_links_to_what_it_holds() {
+    let page = file_page(&files::root().join(".ci"), None).unwrap();
+    assert!(page.contains("- [`.ci/run`](/.ci/run)\n"), "{page}");
+}
