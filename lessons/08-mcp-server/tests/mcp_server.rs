@@ -61,6 +61,7 @@ fn only_refuses_what_it_cannot_offer() {
     only("search_travel,serch_notes").failure(2, &["serch_notes", "search_notes"]);
     only("").failure(2, &["search_notes"]);
     only("web_search").failure(2, &["--live"]);
+    only("fetch_page").failure(2, &["--live"]);
     lesson().run(&["--only", "search_notes"]).failure(2, &["serve"]);
 }
 

@@ -23,7 +23,11 @@ pub(super) fn pages(
     let cells: Vec<_> = sample.iter().flat_map(|row| row.cells.clone()).collect();
     // People put a title or a date above the header. Those rows fill few of the columns.
     let most_filled = cells.iter().map(|row| filled(row)).max().unwrap_or(0);
-    let above = cells.iter().take_while(|row| 2 * filled(row) <= most_filled).count();
+    let mut above = cells.iter().take_while(|row| 2 * filled(row) <= most_filled).count();
+    // A row that names groups of columns fills more of them, but fewer than the header.
+    if let [groups, next, below @ ..] = &cells[above..] {
+        above += usize::from(filled(groups) < filled(next) && is_header(next, below));
+    }
     let (mut header, mut text) = (Vec::new(), String::new());
     if let [first, below @ ..] = &cells[above..]
         && is_header(first, below)

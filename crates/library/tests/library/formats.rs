@@ -50,6 +50,7 @@ async fn a_csv_gives_the_same_rows_however_it_was_saved() {
         ("Tea,2\nJam,3", "Tea; 2\nJam; 3"),
         ("Ada,London\nBob,Paris", "Ada; London\nBob; Paris"),
         ("Tea,n/a,2\nJam,4,3\nOil,5,6", "Tea; n/a; 2\nJam; 4; 3\nOil; 5; 6"),
+        ("What,Size,\nname,cm,kg\nTea,1,2", "What Size\nname: Tea; cm: 1; kg: 2"),
         ("Only,row", "Only; row"),
         ("Name,Town\nBob,Paris", "Name: Bob; Town: Paris"),
         (",2023,2024\nSales,12,15", "Sales; 2023: 12; 2024: 15"),

@@ -51,9 +51,30 @@ async fn it_is_read_as_it_is_seen() {
 }
 
 #[tokio::test]
+async fn a_list_is_read_across_and_columns_of_prose_down() {
+    let at = |x, row: usize, text: String| {
+        format!("BT /F 10 Tf {x} {} Td ({text}) Tj ET\n", 700 - 12 * row)
+    };
+    let (name, price) =
+        (|row| at(50, row, format!("Part {row}")), |row| at(320, row, format!("{row}.00")));
+    let by_rows: String = (0..30).map(|row| name(row) + &price(row)).collect();
+    let by_columns: String = (0..30).map(name).chain((0..30).map(price)).collect();
+    let rows: Vec<_> = (0..30).map(|row| format!("Part {row} | {row}.00")).collect();
+    for page in [by_rows, by_columns] {
+        let expected = format!("a.pdf#page=1: {}", rows.join("\n"));
+        assert_eq!(sources_and_text("a.pdf", pdf(&[&page], "")).await.1, [expected]);
+    }
+
+    let lines = [0, 1, 2, 3].map(|n| format!("This is line {n} of some prose in two columns."));
+    let page: String = (0..4).map(|n| at([50, 320][n / 2], n % 2, lines[n].clone())).collect();
+    let expected = format!("a.pdf#page=1: {}", lines.join(" "));
+    assert_eq!(sources_and_text("a.pdf", pdf(&[&page], "")).await.1, [expected]);
+}
+
+#[tokio::test]
 async fn a_scan_is_named_unless_it_has_had_ocr_and_its_old_text_goes() {
     let (library, folder) = (library().await, tempdir().unwrap());
-    let words = "word ".repeat(25);
+    let words = "word ".repeat(2);
     let with_ocr = format!("{SCAN} BT 3 Tr /F 8 Tf 50 700 Td ({words}) Tj ET");
     let slide = format!("{SCAN} BT /F 30 Tf 50 700 Td (Slide) Tj ET");
     let stamped = format!("{SCAN} {HELLO}");
@@ -73,19 +94,22 @@ async fn a_scan_is_named_unless_it_has_had_ocr_and_its_old_text_goes() {
 #[tokio::test]
 async fn what_was_filled_in_is_there() {
     let file = pdf_with(&[HELLO], "", |pdf| {
-        let (text, place) =
-            (Object::string_literal, [90, 698, 200, 710].map(Object::from).to_vec());
-        let field =
-            dictionary! {"FT" => "Tx", "T" => text("Name"), "V" => text("Ada"), "Rect" => place};
-        let typed = dictionary! {"Subtype" => "FreeText", "Contents" => text("Paid")};
-        let [field, typed] = [field, typed].map(|it| Object::from(pdf.add_object(it)));
-        pdf.catalog_mut().unwrap().set("AcroForm", dictionary! {"Fields" => vec![field.clone()]});
-        pdf.get_dictionary_mut(pdf.get_pages()[&1]).unwrap().set("Annots", vec![field, typed]);
+        let text = Object::string_literal;
+        let place = |y| [90, y, 200, y + 12].map(Object::from).to_vec();
+        let value = pdf.add_object(text("Ada"));
+        let field = pdf.add_object(dictionary! {"FT" => "Tx", "T" => text("Name"), "V" => value});
+        let shown = [
+            dictionary! {"Parent" => field, "Rect" => place(698)},
+            dictionary! {"Parent" => field, "Rect" => place(650), "F" => 2},
+            dictionary! {"FT" => "Btn", "T" => text("Agreed"), "AS" => "Yes", "Rect" => place(600)},
+            dictionary! {"FT" => "Btn", "V" => "Yes", "AS" => "Off", "Rect" => place(550)},
+            dictionary! {"Subtype" => "FreeText", "Contents" => text("Paid"), "Rect" => place(500)},
+        ];
+        let shown = shown.map(|it| Object::from(pdf.add_object(it))).to_vec();
+        pdf.get_dictionary_mut(pdf.get_pages()[&1]).unwrap().set("Annots", shown);
     });
-    assert_eq!(
-        sources_and_text("a.pdf", file).await.1,
-        ["a.pdf#page=1: Hello | Name: Ada\n\nPaid"]
-    );
+    let expected = "a.pdf#page=1: Hello | Name: Ada\n\nAgreed: Yes\n\nPaid";
+    assert_eq!(sources_and_text("a.pdf", file).await.1, [expected]);
 }
 
 /// A PDF in a font of this name, whose table gives `code` for the letter m.

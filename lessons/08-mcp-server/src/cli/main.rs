@@ -22,7 +22,8 @@ use lesson::{ServiceFlags, ToolFlags, note};
 use lesson_store::SearchFlags;
 use listen::ListenFlags;
 
-const TOOLS: [&str; 5] = ["search_travel", "search_notes", PASSAGES, PAGES, "web_search"];
+const TOOLS: [&str; 6] =
+    ["search_travel", "search_notes", PASSAGES, PAGES, "web_search", "fetch_page"];
 const PASSAGES: &str = "get_information_for_question_answering";
 const PAGES: &str = "get_page_content_for_summarization";
 
@@ -69,6 +70,13 @@ async fn tools(args: &Args) -> anyhow::Result<Vec<Tool>> {
         tools.push(web_search(Tavily::from_env(&http)));
     } else if args.only.iter().any(|only| only == "web_search") {
         return Err(lesson::usage("web_search spends credits. To offer it, add --live."));
+    }
+    // A model can put private data into an address, so this one has to be asked for.
+    if args.only.iter().any(|only| only == "fetch_page") {
+        if !http.is_live() {
+            return Err(lesson::usage("fetch_page reads the real web. To offer it, add --live."));
+        }
+        tools.push(agent_web::fetch_page(agent_web::Web::default()));
     }
     tools.retain(|tool| is_wanted(tool.name()));
     Ok(tools)

@@ -1,14 +1,15 @@
-//! Opens a PDF within limits, and mends what pdf-inspector would misread.
+//! Opens a PDF within limits.
 
-use std::{fmt::Display, iter::successors, sync::LazyLock};
+use std::{fmt::Display, sync::LazyLock};
 
-use lopdf::{
-    DecompressError, Dictionary, Document, LoadOptions, Object, ObjectId, Stream,
-    decode_text_string,
+use lopdf::{DecompressError, Document, LoadOptions, Object, ObjectId, Stream};
+use regex::bytes::Regex;
+
+use super::{
+    mend::{is, mend, regex},
+    order::number_the_text,
 };
-use regex::bytes::{Captures, Regex};
-
-use crate::load::{page::MAX_UNPACKED_BYTES, symbol::symbol};
+use crate::load::page::MAX_UNPACKED_BYTES;
 
 const MAX_PAGES: usize = 5_000;
 const MAX_STREAM_BYTES: usize = 30_000_000;
@@ -18,18 +19,8 @@ const PATH_COMMANDS: [&str; 15] =
     ["m", "l", "c", "v", "y", "h", "re", "S", "s", "f", "f*", "B", "B*", "b", "n"];
 
 static INVISIBLE: LazyLock<Regex> = LazyLock::new(|| regex(r"(?-u)\b3\s+Tr\b"));
-/// A line of a font's table of letters that gives a private code in place of a letter.
-static PRIVATE_CODE: LazyLock<Regex> = LazyLock::new(|| regex(r"(?im-u)^(<\w+>\s*)<(F0\w\w)>\s*$"));
 
 pub(super) struct Pdf(Document);
-
-/// What pdf-inspector does not tell of a page.
-pub(super) struct Extras {
-    /// Text that was typed onto it in a viewer, as a form with no fields is filled in.
-    pub(super) typed: String,
-    /// So much that it is not blank, though it may have no text.
-    pub(super) draws_much: bool,
-}
 
 impl Pdf {
     pub(super) fn load(bytes: Vec<u8>) -> Result<Self, String> {
@@ -51,9 +42,8 @@ impl Pdf {
         }
         let mut pdf = Self(document);
         pdf.limit_commands()?;
-        pdf.hand_down_resources();
-        pdf.name_encodings();
-        pdf.name_symbols();
+        mend(&mut pdf.0);
+        number_the_text(&mut pdf.0);
         Ok(pdf)
     }
 
@@ -90,53 +80,6 @@ impl Pdf {
         streams.map(|stream| stream.content.len()).sum()
     }
 
-    /// A page can inherit its images and drawings, but they are looked for only on the page itself.
-    fn hand_down_resources(&mut self) {
-        for id in self.0.page_iter().collect::<Vec<_>>() {
-            let upwards = successors(self.0.get_dictionary(id).ok(), |node| {
-                node.get_deref(b"Parent", &self.0).and_then(Object::as_dict).ok()
-            });
-            let nearest = upwards.take(32).find_map(|node| node.get(b"Resources").ok()).cloned();
-            if let (Some(resources), Ok(page)) = (nearest, self.0.get_dictionary_mut(id)) {
-                page.set("Resources", resources);
-            }
-        }
-    }
-
-    /// A standard font that names no encoding has PDF's own, and would be read in that of Windows.
-    fn name_encodings(&mut self) {
-        for font in self.0.objects.values_mut().flat_map(Object::as_dict_mut) {
-            let name = font.get(b"BaseFont").and_then(Object::as_name).unwrap_or_default();
-            if ["Courier", "Helvetica", "Times-"].iter().any(|it| name.starts_with(it.as_bytes()))
-                && is(font, b"Subtype", b"Type1")
-                && !(font.has(b"Encoding") || font.has(b"FontDescriptor"))
-            {
-                font.set("Encoding", "StandardEncoding");
-            }
-        }
-    }
-
-    /// Word gives the Symbol font's µ the private code F06D, which would be read as m.
-    fn name_symbols(&mut self) {
-        let table = |font: &Object| {
-            let font = font.as_dict().ok()?;
-            let name = String::from_utf8_lossy(font.get(b"BaseFont").ok()?.as_name().ok()?);
-            let family = ["Symbol", "Wingdings"].into_iter().find(|it| name.contains(it))?;
-            Some((family, font.get(b"ToUnicode").ok()?.as_reference().ok()?))
-        };
-        for (family, id) in self.0.objects.values().filter_map(table).collect::<Vec<_>>() {
-            let Ok(table) = self.0.get_object_mut(id).and_then(Object::as_stream_mut) else {
-                continue;
-            };
-            let named = PRIVATE_CODE.replace_all(&table.content, |line: &Captures| {
-                let code = u32::from_str_radix(&String::from_utf8_lossy(&line[2]), 16);
-                let letter = u32::from(symbol(family, code.unwrap_or_default()));
-                [&line[1], format!("<{letter:04X}>").as_bytes()].concat()
-            });
-            table.set_content(named.into_owned());
-        }
-    }
-
     /// Returns whether there was any.
     pub(super) fn show_invisible_text(&mut self) -> bool {
         let with_any = streams(&mut self.0).filter(|stream| INVISIBLE.is_match(&stream.content));
@@ -152,20 +95,10 @@ impl Pdf {
         Ok(bytes)
     }
 
-    /// For each page, after its number.
-    pub(super) fn extras(&self) -> impl Iterator<Item = (u32, Extras)> {
-        let typed = |note: &Dictionary| {
-            let text = note
-                .get_deref(b"Contents", &self.0)
-                .ok()
-                .filter(|_| is(note, b"Subtype", b"FreeText"));
-            Some(format!("\n\n{}", decode_text_string(text?).ok()?))
-        };
-        self.0.get_pages().into_iter().map(move |(number, page)| {
-            let notes = self.0.get_page_annotations(page).unwrap_or_default();
-            let draws_much = self.size_of(&self.0.get_page_contents(page)) > 2_000;
-            (number, Extras { typed: notes.into_iter().filter_map(typed).collect(), draws_much })
-        })
+    /// Each page's number, and whether it draws so much that it cannot be blank.
+    pub(super) fn pages(&self) -> impl Iterator<Item = (u32, bool)> {
+        let draws_much = |page| self.size_of(&self.0.get_page_contents(page)) > 2_000;
+        self.0.get_pages().into_iter().map(move |(number, page)| (number, draws_much(page)))
     }
 }
 
@@ -196,14 +129,6 @@ fn is_path(line: &[u8]) -> bool {
 
 fn streams(document: &mut Document) -> impl Iterator<Item = &mut Stream> {
     document.objects.values_mut().filter_map(|object| object.as_stream_mut().ok())
-}
-
-fn is(dictionary: &Dictionary, key: &[u8], name: &[u8]) -> bool {
-    dictionary.get(key).and_then(Object::as_name).ok() == Some(name)
-}
-
-fn regex(pattern: &str) -> Regex {
-    Regex::new(pattern).expect("the patterns here are valid")
 }
 
 pub(super) fn damaged(cause: impl Display) -> String {

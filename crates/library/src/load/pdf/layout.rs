@@ -1,24 +1,25 @@
 //! Joins a PDF page's pieces of text into lines, paragraphs and headings.
 //!
-//! pdf-inspector finds the columns and the order of reading. Its own Markdown is not used: it can
-//! take prose for a table and scramble it, and it drops a lone number as a page number.
+//! pdf-inspector's own Markdown is not used: it can take prose for a table and scramble it, and it
+//! drops a lone number as a page number.
 
 use std::ops::Range;
 
 use agent_tools::one_line;
-use pdf_inspector::{
-    TextItem,
-    extractor::{TextLine, group_into_lines_preserving_all_text},
-    types::ItemType,
-};
+use pdf_inspector::{TextItem, types::ItemType};
+
+use super::order::sort_as_drawn;
 
 // Distances are in font sizes.
 const WORD_GAP: f32 = 0.12;
 const CELL_GAP: f32 = 1.15;
+const LINE_GAP: f32 = 0.6;
 const PARAGRAPH_GAP: f32 = 1.7;
 const HEADING_SIZE: f32 = 1.15;
 /// A shorter line was ended on purpose, and not by the margin.
 const FULL_LINE_BYTES: usize = 35;
+/// Lines that are all shorter are the cells of a table, and not a column of prose.
+const CELL_BYTES: usize = 25;
 
 struct Line {
     text: String,
@@ -30,12 +31,11 @@ pub(super) fn to_markdown(mut items: Vec<TextItem>) -> String {
     items.retain(|item| matches!(item.item_type, ItemType::Text | ItemType::FormField));
     items.retain(|item| !item.text.trim().is_empty());
     let usual_size = usual_size(&items);
-    place_fields(&mut items, usual_size);
     let is_heading = |line: &Line| line.size > HEADING_SIZE * usual_size;
 
     let (mut text, mut above, mut columns) = (String::new(), None::<Line>, Vec::new());
-    for TextLine { items, y, .. } in group_into_lines_preserving_all_text(items) {
-        let size = self::usual_size(&items);
+    for items in lines(items, usual_size) {
+        let (size, y) = (self::usual_size(&items), items[0].y);
         let line = Line { text: row(cells(&items, size), &mut columns), size, y };
         let same_paragraph = above.filter(|above| {
             let gap = (above.y - line.y).abs();
@@ -58,16 +58,47 @@ pub(super) fn to_markdown(mut items: Vec<TextItem>) -> String {
     text
 }
 
-/// A form's values come last and have no size. This puts each on the line of its label.
-fn place_fields(items: &mut Vec<TextItem>, size: f32) {
-    for field in items.extract_if(.., |item| is_field(item)).collect::<Vec<_>>() {
-        let beside =
-            items.iter().map(|item| item.y).find(|y| (field.y - 3.0..field.y + size).contains(y));
-        let field =
-            TextItem { y: beside.unwrap_or(field.y), font_size: size, height: size, ..field };
-        let after = items.iter().position(|item| (-item.y, item.x) > (-field.y, field.x));
-        items.insert(after.unwrap_or(items.len()), field);
+/// The lines as they are drawn, each with its pieces in the order of reading.
+fn lines(mut items: Vec<TextItem>, usual_size: f32) -> Vec<Vec<TextItem>> {
+    sort_as_drawn(&mut items);
+    for field in items.iter_mut().filter(|item| is_field(item)) {
+        (field.font_size, field.y) = (usual_size, field.y + 0.2 * usual_size);
     }
+    let is_level =
+        |a: &TextItem, b: &TextItem| (a.y - b.y).abs() < LINE_GAP * a.font_size.max(b.font_size);
+    let is_short =
+        |line: &[TextItem]| line.iter().map(|it| it.text.len()).sum::<usize>() < CELL_BYTES;
+    let drawn: Vec<_> = items.chunk_by(is_level).collect();
+
+    let mut lines: Vec<Vec<TextItem>> = Vec::new();
+    for (at, &line) in drawn.iter().enumerate() {
+        // Some programs draw a table column by column, or a form's values after all its labels.
+        let around = &drawn[at.saturating_sub(1)..drawn.len().min(at + 2)];
+        let is_value = is_field(&line[0]) || around.iter().all(|line| is_short(line));
+        let is_its_row = |row: &&mut Vec<TextItem>| {
+            is_level(&row[0], &line[0]) && (is_field(&line[0]) || is_short(&row[row.len() - 1..]))
+        };
+        let is_above = |other: &Vec<TextItem>| is_field(&line[0]) && other[0].y < line[0].y;
+        match lines.iter_mut().filter(|_| is_value).find(is_its_row) {
+            Some(row) => row.extend_from_slice(line),
+            None => {
+                lines.insert(lines.iter().position(is_above).unwrap_or(lines.len()), line.to_vec())
+            }
+        }
+    }
+    for line in &mut lines {
+        line.sort_by(|a, b| a.x.total_cmp(&b.x));
+        let letters = line.iter().flat_map(|item| item.text.chars()).filter(|c| c.is_alphabetic());
+        if 2 * letters.clone().filter(|&letter| is_right_to_left(letter)).count() > letters.count()
+        {
+            line.reverse();
+        }
+    }
+    lines
+}
+
+fn is_right_to_left(letter: char) -> bool {
+    matches!(letter, '\u{5d0}'..='\u{6ff}') && letter.is_alphabetic()
 }
 
 fn is_field(item: &TextItem) -> bool {
@@ -121,8 +152,7 @@ fn row(cells: Vec<(String, Range<f32>)>, columns: &mut Vec<Range<f32>>) -> Strin
 /// pdf-inspector loses the space between a Latin word and the Hebrew or Arabic one after it.
 fn with_scripts_apart(text: &str) -> String {
     text.chars().fold(String::new(), |mut text, letter| {
-        let is_right_to_left = matches!(letter, '\u{5d0}'..='\u{6ff}') && letter.is_alphabetic();
-        if is_right_to_left && text.ends_with(|last: char| last.is_ascii_alphabetic()) {
+        if is_right_to_left(letter) && text.ends_with(|last: char| last.is_ascii_alphabetic()) {
             text.push(' ');
         }
         text.push(letter);

@@ -3,6 +3,8 @@
 
 mod file;
 mod layout;
+mod mend;
+mod order;
 
 use std::collections::{HashMap, HashSet};
 
@@ -30,25 +32,28 @@ pub(super) fn pages(file: &str, stem: &str, bytes: Vec<u8>) -> Result<Pages<'sta
     drop(bytes);
 
     // OCR leaves its text on a scan in invisible ink. Anywhere else such text is hidden.
-    let scans = items.iter().filter(|(_, items)| is_scan(items)).map(|(&number, _)| number);
-    let scans: HashSet<u32> = scans.collect();
-    if !scans.is_empty() && pdf.show_invisible_text() {
-        items.extend(items_by_page(&pdf.save()?, Some(&scans))?);
+    let pictures = items.iter().filter(|(_, items)| is_mostly_picture(items));
+    let pictures: HashSet<u32> = pictures.map(|(&number, _)| number).collect();
+    let mut with_ocr = HashMap::new();
+    if !pictures.is_empty() && pdf.show_invisible_text() {
+        with_ocr = items_by_page(&pdf.save()?, Some(&pictures))?;
     }
 
     let (mut title, mut pages) = (found.title.filter(|title| !is_filler(title)), Vec::new());
-    for (number, extras) in pdf.extras() {
-        let items = items.remove(&number).unwrap_or_default();
-        let mut is_unread = is_scan(&items);
+    for (number, draws_much) in pdf.pages() {
+        let visible = items.remove(&number).unwrap_or_default();
+        let ocr = with_ocr.remove(&number).filter(|all| letters(all) > letters(&visible));
+        let mut is_unread = ocr.is_none() && is_scan(&visible);
+        let items = ocr.unwrap_or(visible);
         let has_image = items.iter().any(|item| matches!(item.item_type, ItemType::Image));
-        let text = without_typesetting(&(layout::to_markdown(items) + &extras.typed));
+        let text = without_typesetting(&layout::to_markdown(items));
         let mut reasons = found.ocr_reasons_by_page.get(&number).into_iter().flatten();
         if reasons.any(|it| it == OCR_REASON_SUSPECTED_GARBLED_TEXT) || is_garbled(&text) {
             let problem = "its font does not say which letters it draws. Run OCR on it.";
             pages.push(Err(format!("page {number} cannot be read: {problem}")));
             continue;
         } else if text.trim().is_empty() {
-            is_unread |= has_image || extras.draws_much;
+            is_unread |= has_image || draws_much;
         } else {
             let title = title.get_or_insert_with(|| markdown::title(&text).unwrap_or(stem.into()));
             let (title, source) = (without_typesetting(title), format!("{file}#page={number}"));
@@ -78,13 +83,19 @@ fn items_by_page(
     Ok(pages)
 }
 
-/// A page of images, with at most a stamp or a page number. A slide's few words are larger.
-fn is_scan(items: &[TextItem]) -> bool {
+fn is_mostly_picture(items: &[TextItem]) -> bool {
     let images = items.iter().filter(|item| matches!(item.item_type, ItemType::Image));
-    let texts = items.iter().filter(|item| matches!(item.item_type, ItemType::Text));
     images.map(|image| image.width * image.height).sum::<f32>() > SCAN_AREA
-        && texts.clone().all(|text| text.font_size < 16.0)
-        && texts.map(|text| text.text.len()).sum::<usize>() < 100
+}
+
+/// A picture with at most a stamp or a running head. A slide's few words are larger.
+fn is_scan(items: &[TextItem]) -> bool {
+    is_mostly_picture(items) && letters(items) < 250 && items.iter().all(|it| it.font_size < 16.0)
+}
+
+fn letters(items: &[TextItem]) -> usize {
+    let texts = items.iter().filter(|item| matches!(item.item_type, ItemType::Text));
+    texts.map(|item| item.text.chars().count()).sum()
 }
 
 /// Whether a tenth of the text is no letter of any script.
