@@ -23,19 +23,22 @@ impl Next {
     /// What the model said, and what it did.
     pub fn of(reply: Reply, tools: &[Value]) -> (String, Self) {
         let text = thinking::said(&reply.text);
-        let turn = match reply.finish {
-            // The calls decide, not the finish: some providers say "stop" and call anyway.
+        let ends_before_arguments = reply.calls.last().is_some_and(|it| it.arguments.is_empty());
+        let next = match reply.finish {
+            Finish::Filtered => Self::Stop(Stop::Filtered),
+            // No arguments would be read as `{}`, and the call would run on its defaults.
+            Finish::CutOff if ends_before_arguments => Self::Stop(Stop::CutOff),
+            // Otherwise the calls decide, not the finish: some providers say "stop" and call anyway.
             _ if !reply.calls.is_empty() => Self::Calls(reply.calls),
             Finish::BadCall(why) => return Self::bad_call(text, &why),
             Finish::CutOff => Self::Stop(Stop::CutOff),
-            Finish::Filtered => Self::Stop(Stop::Filtered),
             Finish::Done if text.is_empty() => Self::Stop(Stop::EmptyReply),
             Finish::Done if written_call::is_in(text, tools) => {
                 return Self::bad_call(text, "it was written as text");
             }
             Finish::Done => Self::Answer,
         };
-        (text.into(), turn)
+        (text.into(), next)
     }
 
     fn bad_call(attempt: &str, why: &str) -> (String, Self) {

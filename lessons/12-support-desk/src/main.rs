@@ -1,5 +1,5 @@
-//! Lesson 12: a support desk. With a message, it is the customer's turn. With `approve ID` or
-//! `retry ID`, it is the staff's, in another process and at any later time.
+//! Lesson 12: a support desk. With a message, it is the customer's turn. With `approve`, `refuse`
+//! or `retry`, it is the staff's, in another process and at any later time.
 
 pub mod database;
 pub mod look_up;
@@ -55,9 +55,13 @@ async fn main() -> anyhow::Result<()> {
     let args: Vec<String> = std::env::args().skip(1).collect();
     let message = match Vec::from_iter(args.iter().map(String::as_str))[..] {
         ["approve", id] => run.decide(id, Verdict::Approve).map(|()| None)?,
+        ["refuse", id, why] => run.decide(id, Verdict::Refuse(why.into())).map(|()| None)?,
         ["retry", id] => run.retry(id).map(|()| None)?,
         [message] => Some(message),
-        _ => Some("The helmet in order 17 does not fit. Please refund it."),
+        [] => Some("The helmet in order 17 does not fit. Please refund it."),
+        _ => {
+            anyhow::bail!("give one message in quotes, `approve ID`, `refuse ID WHY` or `retry ID`")
+        }
     };
     match message {
         Some(message) => agent.say(&mut run, message).await?,

@@ -15,6 +15,7 @@ mod quirk;
 mod server;
 
 // Any model.
+mod compose;
 mod fallback;
 mod source;
 mod vision;
@@ -160,9 +161,7 @@ impl Model {
     /// Sets the most tokens that one reply may take, its thinking included.
     pub fn with_reply_tokens(mut self, tokens: u64) -> Self {
         self.reply_tokens = tokens;
-        if let Source::Or(pair) = self.source.unwrapped_mut() {
-            **pair = pair.clone().map(|model| model.with_reply_tokens(tokens));
-        }
+        self.source.set_reply_tokens(tokens);
         self
     }
 

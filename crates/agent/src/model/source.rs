@@ -2,7 +2,11 @@
 
 use std::{fmt, sync::Arc};
 
-use super::{Model, Wrapper, fallback, server::Server};
+use super::{
+    fallback::{self, Member},
+    server::Server,
+    wrapper::Wrapper,
+};
 use crate::{Backend, ModelError, Reply, Request};
 
 #[derive(Clone)]
@@ -10,7 +14,7 @@ pub(super) enum Source {
     Server(Box<Server>),
     Other(Arc<dyn Backend>),
     Wrapped(Box<Source>, Arc<dyn Wrapper>),
-    Or(Box<[Model; 2]>),
+    Or(Box<[Member<Source>; 2]>),
     /// It was given a setting that it has no use for. Every request fails with this text.
     Misused(String),
 }
@@ -42,8 +46,18 @@ impl Source {
     pub fn server(&self) -> Option<&Server> {
         match self.unwrapped() {
             Self::Server(server) => Some(server),
-            Self::Or(pair) => pair[0].source.server(),
+            Self::Or(pair) => pair[0].backend.server(),
             _ => None,
+        }
+    }
+
+    /// A limit that is set on a pair holds for both of its models.
+    pub fn set_reply_tokens(&mut self, tokens: u64) {
+        if let Self::Or(pair) = self.unwrapped_mut() {
+            for model in pair.iter_mut() {
+                model.reply_tokens = tokens;
+                model.backend.set_reply_tokens(tokens);
+            }
         }
     }
 
@@ -52,7 +66,7 @@ impl Source {
             Self::Server(server) => server.context_tokens(),
             Self::Other(backend) => backend.context_tokens(),
             // Either may get the request, so it has to fit both.
-            Self::Or(pair) => pair.iter().filter_map(Model::context_tokens).min(),
+            Self::Or(pair) => pair.iter().filter_map(|model| model.context_tokens).min(),
             _ => None,
         }
     }
@@ -64,7 +78,7 @@ impl fmt::Display for Source {
             Self::Server(server) => server.fmt(f),
             Self::Other(backend) => backend.fmt(f),
             Self::Wrapped(inner, _) => inner.fmt(f),
-            Self::Or(pair) => write!(f, "{}, or else {}", pair[0], pair[1]),
+            Self::Or(pair) => write!(f, "{}, or else {}", pair[0].backend, pair[1].backend),
             Self::Misused(_) => f.write_str("a model that is set up wrongly"),
         }
     }

@@ -1,10 +1,5 @@
 //! [`Wrapper`]: code of your own around any model.
 
-use std::sync::Arc;
-
-use agent_http::Http;
-
-use super::{Model, Source, chat, entry};
 use crate::{Backend, ModelError, Reply, Request};
 
 /// Stands between an agent and a model, to log, cache, limit or change what passes.
@@ -32,30 +27,4 @@ use crate::{Backend, ModelError, Reply, Request};
 pub trait Wrapper: Send + Sync {
     /// The reply to `request`. It may ask `model` once, several times or not at all.
     async fn reply(&self, request: Request<'_>, model: &dyn Backend) -> Result<Reply, ModelError>;
-}
-
-impl Model {
-    /// Sends each request through `wrapper`. The model keeps its name, settings and context size.
-    pub fn wrap(mut self, wrapper: impl Wrapper + 'static) -> Self {
-        self.source = Source::Wrapped(self.source.into(), Arc::new(wrapper));
-        self
-    }
-
-    /// Adds this model's exchanges to the recording that `http` is making, if it is making one.
-    /// It is for a model that is on no server, since one that is has its own `Http` to record it.
-    /// Either replays through [`Model::at`].
-    pub fn recorded_by(self, http: &Http) -> Self {
-        if self.source.server().is_some() { self } else { self.wrap(Recorder(http.clone())) }
-    }
-}
-
-struct Recorder(Http);
-
-#[async_trait::async_trait]
-impl Wrapper for Recorder {
-    async fn reply(&self, request: Request<'_>, model: &dyn Backend) -> Result<Reply, ModelError> {
-        let reply = model.reply(request).await?;
-        self.0.keep(&entry::gist(request.messages), &chat::completion(&reply))?;
-        Ok(reply)
-    }
 }

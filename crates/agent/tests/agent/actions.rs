@@ -2,7 +2,9 @@
 
 use std::{collections::HashSet, sync::Mutex};
 
-use agent_loop::{ActionState, ActionState::*, Agent, CallKey, Message, Run, Toolbox, Verdict};
+use agent_loop::{
+    ActionState, ActionState::*, Agent, CallKey, Finish, Message, Reply, Run, Toolbox, Verdict,
+};
 use agent_tools::{Context, Tool, ToolError};
 use serde_json::json;
 use testkit::expect_contains;
@@ -119,4 +121,16 @@ async fn no_wrapper_gets_an_action_past_approval() {
     run.decide("call_1", Verdict::Approve).unwrap();
     agent.resume(&mut run).await.unwrap();
     assert_eq!(paid.lines(), ["5"]);
+}
+
+#[tokio::test]
+async fn a_call_that_was_filtered_or_cut_off_before_its_arguments_is_not_run() {
+    for (finish, arguments) in [(Finish::Filtered, "{}"), (Finish::CutOff, "")] {
+        let (keys, mut reply) = (Log::default(), Reply::call("pay", arguments));
+        reply.finish = finish;
+        let tools = Toolbox::from([ending(&keys, [Ok("Paid.")])]);
+        let tools = tools.with_approver(|_, _| Verdict::Approve);
+        let run = Agent::new(calling(reply), "", tools).run("Pay.").await.unwrap();
+        assert_eq!((run.answer(), keys.lines().len()), (None, 0));
+    }
 }

@@ -175,7 +175,8 @@ proptest! {
             prop_assert!(run.answer() != Some("") && run.this_turn().steps <= 4 && run.this_turn().tool_calls <= 4);
             assert_valid(&Vec::from_iter(kept.iter().map(Message::to_json)));
         }
-        for request in server.requests() {
+        // A request that was cancelled while it was being sent arrives with no body.
+        for request in server.requests().into_iter().filter(|request| !request.body.is_null()) {
             assert_valid(request.body["messages"].as_array().unwrap());
             prop_assert!(view.0 == 2 || request.body["messages"].as_array().unwrap().last().unwrap()["role"] != "assistant");
         }

@@ -9,6 +9,3 @@ pub(super) use self::{
     request::write,
     stream::Chunks,
 };
-
-/// DeepSeek and OpenRouter want these back. Groq and Mistral, which never send them, refuse them.
-const REASONING_FIELDS: [&str; 2] = ["reasoning_content", "reasoning_details"];

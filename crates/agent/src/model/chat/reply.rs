@@ -2,7 +2,6 @@
 
 use serde_json::{Value, json};
 
-use super::REASONING_FIELDS;
 use crate::{
     Finish, Reasoning, Reply, ToolCall, Usage,
     model::{
@@ -10,6 +9,9 @@ use crate::{
         json::{call_of, count_of, list_of, text_of},
     },
 };
+
+/// DeepSeek and OpenRouter want these back. Groq and Mistral, which never send them, refuse them.
+pub(super) const REASONING_FIELDS: [&str; 2] = ["reasoning_content", "reasoning_details"];
 
 /// Starts the finish reason with which a recording keeps a [`Finish::BadCall`].
 const MALFORMED: &str = "malformed: ";

@@ -3,7 +3,7 @@
 use agent_tools::Image;
 use serde_json::{Value, json};
 
-use super::REASONING_FIELDS;
+use super::reply::REASONING_FIELDS;
 use crate::{
     Message, Request, ToolChoice,
     model::{

@@ -6,6 +6,3 @@ mod request;
 mod stream;
 
 pub(super) use self::{reply::read, request::write, stream::Events};
-
-/// The field of a reply that holds its blocks.
-const BLOCKS: &str = "content";

@@ -2,7 +2,6 @@
 
 use serde_json::Value;
 
-use super::BLOCKS;
 use crate::{
     Finish, Reply, Usage,
     model::{
@@ -10,6 +9,9 @@ use crate::{
         json::{call_of, count_of, text_of},
     },
 };
+
+/// The field of a reply that holds its blocks.
+pub(super) const BLOCKS: &str = "content";
 
 /// `None` if `body` is not in this format.
 pub(in crate::model) fn read(body: &Value) -> Option<Reading> {

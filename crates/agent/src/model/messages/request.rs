@@ -3,7 +3,7 @@
 use agent_tools::Image;
 use serde_json::{Map, Value, json};
 
-use super::{BLOCKS, reply::read_blocks};
+use super::reply::{BLOCKS, read_blocks};
 use crate::{
     Request, ToolCall, ToolChoice,
     model::{

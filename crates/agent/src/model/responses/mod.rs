@@ -10,6 +10,3 @@ pub(super) use self::{
     request::write,
     stream::Events,
 };
-
-/// The field of a reply that holds its items.
-const ITEMS: &str = "output";

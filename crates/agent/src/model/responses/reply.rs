@@ -2,7 +2,6 @@
 
 use serde_json::{Map, Value};
 
-use super::ITEMS;
 use crate::{
     Finish, Reply, Usage,
     model::{
@@ -10,6 +9,9 @@ use crate::{
         json::{call_of, count_of, list_of, text_of},
     },
 };
+
+/// The field of a reply that holds its items.
+pub(super) const ITEMS: &str = "output";
 
 /// `None` if `body` is not in this format. `limit` is the most tokens that were asked for.
 pub(in crate::model) fn read(body: &Value, limit: u64) -> Option<Reading> {

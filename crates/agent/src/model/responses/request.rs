@@ -3,7 +3,7 @@
 use agent_tools::Image;
 use serde_json::{Map, Value, json};
 
-use super::{ITEMS, reply::read_items};
+use super::reply::{ITEMS, read_items};
 use crate::{
     Request, ToolCall, ToolChoice,
     model::{

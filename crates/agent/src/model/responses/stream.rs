@@ -3,7 +3,7 @@
 use agent_http::Assembler;
 use serde_json::{Value, json};
 
-use super::ITEMS;
+use super::reply::ITEMS;
 use crate::model::json::{list_of, text_of};
 
 #[derive(Default)]
