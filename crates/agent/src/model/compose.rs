@@ -1,0 +1,65 @@
+//! Makes one [`Model`] out of another: with a spare, or inside a wrapper.
+
+use std::sync::Arc;
+
+use agent_http::Http;
+
+use super::{Model, Wrapper, chat, entry, fallback::Member, source::Source};
+use crate::{Backend, ModelError, Reply, Request};
+
+impl Model {
+    /// A model that asks this one, and asks `spare` if this one cannot be reached, times out, has
+    /// a passing fault or has spent an allowance. Each request starts with this one again.
+    ///
+    /// This one is not retried first, unless you have set [its retries](Model::with_retries). A
+    /// wrong key or a bad request is still an error, since it will not pass. So is a stream that
+    /// breaks off once some of it has been shown.
+    ///
+    /// Each model keeps its own settings. One that you set on the pair holds for both.
+    ///
+    /// ```
+    /// use agent_loop::{Model, Provider};
+    ///
+    /// let http = agent_tools::http::Http::live();
+    /// let model = Model::new(&http, Provider::Groq).or(Model::new(&http, Provider::Gemini));
+    /// ```
+    pub fn or(self, spare: Model) -> Self {
+        // A mistake in the spare should not wait for the day on which it is needed.
+        if let Source::Misused(_) = spare.source.unwrapped() {
+            return spare;
+        }
+        let reply_tokens = self.reply_tokens.max(spare.reply_tokens);
+        let is_streamed = self.is_streamed || spare.is_streamed;
+        let pair = [self, spare].map(|model| Member {
+            context_tokens: model.context_tokens(),
+            backend: model.source,
+            settings: model.settings,
+            reply_tokens: model.reply_tokens,
+        });
+        Self { is_streamed, ..Self::from_source(Source::Or(pair.into()), reply_tokens) }
+    }
+
+    /// Sends each request through `wrapper`. The model keeps its name, settings and context size.
+    pub fn wrap(mut self, wrapper: impl Wrapper + 'static) -> Self {
+        self.source = Source::Wrapped(self.source.into(), Arc::new(wrapper));
+        self
+    }
+
+    /// Adds this model's exchanges to the recording that `http` is making, if it is making one.
+    /// It is for a model that is on no server, since one that is has its own `Http` to record it.
+    /// Either replays through [`Model::at`].
+    pub fn recorded_by(self, http: &Http) -> Self {
+        if self.source.server().is_some() { self } else { self.wrap(Recorder(http.clone())) }
+    }
+}
+
+struct Recorder(Http);
+
+#[async_trait::async_trait]
+impl Wrapper for Recorder {
+    async fn reply(&self, request: Request<'_>, model: &dyn Backend) -> Result<Reply, ModelError> {
+        let reply = model.reply(request).await?;
+        self.0.keep(&entry::gist(request.messages), &chat::completion(&reply))?;
+        Ok(reply)
+    }
+}
