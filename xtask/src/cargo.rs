@@ -20,6 +20,8 @@ pub const WITHOUT_LANGCHAIN: &str = "--no-default-features";
 pub const LANGCHAIN_FEATURE: &str = "--features=research-agent/langchain";
 /// Gives every lesson a working `--local`.
 pub const LOCAL_FEATURE: &str = "--features=agent-lesson/local";
+/// Lets lesson 14 send traces.
+pub const OTEL_FEATURE: &str = "--features=web-service/otel";
 /// What takes minutes to compile, and so is compiled only for a run with its flag.
 const ON_DEMAND: [(&str, &str); 2] =
     [("--langchain", LANGCHAIN_FEATURE), ("--local", LOCAL_FEATURE)];

@@ -48,6 +48,7 @@ fn cargo_on(subcommand: &str, everything: bool) -> Result<Command> {
     let mut cargo = cargo::with_langchain(subcommand)?;
     // `my-agent` is the template, which has a `--local` of its own.
     cargo.args(["--workspace", cargo::LOCAL_FEATURE, "--features=my-agent/local"]);
+    cargo.arg(cargo::OTEL_FEATURE);
     Ok(cargo)
 }
 

@@ -59,6 +59,7 @@ fn forget_changes(lessons: &[Lesson]) -> Result<()> {
 fn cargo_test(with_langchain: bool) -> Result<Command> {
     let select = if with_langchain { cargo::with_langchain } else { cargo::workspace };
     let mut cargo = select("test")?;
+    cargo.args(with_langchain.then_some(cargo::OTEL_FEATURE));
     // The snapshots are tested last, and an earlier failure should not hide their diff.
     cargo.arg("--no-fail-fast").env_remove(snapshot::ONLY_LESSON);
     // Where `CI` is set, insta would leave nothing for `review`.

@@ -95,3 +95,14 @@ fn a_dependent_can_leave_langchain_rust_out() {
         assert!(!has_it(&[package]), "{package}");
     }
 }
+
+#[test]
+fn the_web_service_adds_no_feature_to_other_lessons_and_opentelemetry_is_opt_in() {
+    let all = crates(&[WITHOUT_LANGCHAIN]);
+    assert!(!all.iter().any(|it| it.starts_with("opentelemetry")));
+
+    let others = ["--workspace", "--exclude=agent-local", "--exclude=web-service"];
+    let without = crates(&[&[WITHOUT_LANGCHAIN], &others[..]].concat());
+    let changed: Vec<_> = without.difference(&all).collect();
+    assert!(changed.is_empty(), "lesson 14 adds features to {changed:?}, which slows lesson 1");
+}

@@ -4,20 +4,29 @@ use std::path::Path;
 
 use xtask::{cargo, files, lesson::Lesson};
 
-/// What a learner may have to add to a project from `cargo xtask new`. None is the course's own.
+/// What a learner may have to add to a project from `cargo xtask new`. Of the course's own code, only
+/// lesson 12's desk is here, which lesson 14 serves.
 const ADDED: &str = r#"
 agent-citations = { path = "../crates/citations" }
 agent-library = { path = "../crates/library", default-features = false }
 agent-mcp = { path = "../crates/mcp" }
 agent-stores = { path = "../crates/stores", features = ["sqlite"] }
 agent-web = { path = "../crates/web" }
+axum = { version = "0.8", default-features = false }
 futures = "0.3"
+hyper = { version = "1", features = ["http1", "server"] }
+hyper-util = { version = "0.1", features = ["tokio"] }
 ignore = "0.4"
 process-wrap = { version = "11", features = ["tokio1"] }
+rand = "0.9"
 regex = "1"
 reqwest = { version = "0.13", default-features = false, features = ["json", "native-tls"] }
 rusqlite = { version = "0.44", default-features = false }
+sha2 = "0.11"
 similar = "2.7"
+support-desk = { path = "../crates/../lessons/12-support-desk" }
+tokio-util = { version = "0.7", features = ["rt"] }
+tower-service = "0.3"
 yaml-rust2 = { version = "0.13", default-features = false }
 "#;
 

@@ -5,6 +5,7 @@ use serde_json::Value;
 
 use crate::{Finish, Reply, Stop, ToolCall, thinking, written_call};
 
+const NOT_RUN: &str = "Error: your tool call was not run:";
 const TRY_AGAIN: &str =
     "Make the call again through tool calling, with a listed tool and the arguments in its schema.";
 /// How much of a bad call stays in the conversation.
@@ -43,7 +44,7 @@ impl Next {
 
     fn bad_call(attempt: &str, why: &str) -> (String, Self) {
         let attempt = if attempt.is_empty() { "(a tool call)" } else { attempt };
-        let correction = format!("Error: your tool call was not run: {why}. {TRY_AGAIN}");
+        let correction = format!("{NOT_RUN} {why}. {TRY_AGAIN}");
         (cut(attempt, BAD_CALL_BYTES), Self::SendBack(correction))
     }
 
@@ -53,4 +54,9 @@ impl Next {
             _ => &[],
         }
     }
+}
+
+/// Whether `text` is what a model is told after a call in the wrong form.
+pub(crate) fn is_correction(text: &str) -> bool {
+    text.starts_with(NOT_RUN) && text.ends_with(TRY_AGAIN)
 }

@@ -12,7 +12,7 @@ use look_up::{find_order, list_orders, read_policy};
 use orders::{Customer, Orders};
 use refund::refund;
 
-const INSTRUCTIONS: &str = "You are the support desk of a bicycle shop. Look up orders and \
+pub const INSTRUCTIONS: &str = "You are the support desk of a bicycle shop. Look up orders and \
     policies with your tools, and never guess. Call refund only if the customer asks for one.";
 
 /// A reply for the customer, and the fields by which a program files it.

@@ -1,0 +1,49 @@
+//! How much one customer may send. Every turn costs you money.
+
+use std::{
+    collections::HashMap,
+    sync::{Arc, Mutex, PoisonError},
+    time::{Duration, Instant},
+};
+
+use axum::http::StatusCode;
+use support_desk::orders::Customer;
+
+use super::problem::{Problem, Result};
+
+pub const MAX_BODY_BYTES: usize = 64 << 10;
+pub const MAX_CONVERSATIONS: u32 = 200;
+const MAX_CHARACTERS: usize = 4_000;
+const TURNS_A_MINUTE: usize = 20;
+const MINUTE: Duration = Duration::from_secs(60);
+
+pub fn check_text(text: &str) -> Result<()> {
+    if text.trim().is_empty() {
+        return Err(Problem::new(StatusCode::BAD_REQUEST, "The text is blank. Write something."));
+    }
+    if text.chars().count() > MAX_CHARACTERS { Err(too_long()) } else { Ok(()) }
+}
+
+pub fn too_long() -> Problem {
+    let text = format!("The text is over {MAX_CHARACTERS} characters. Shorten it.");
+    Problem::new(StatusCode::PAYLOAD_TOO_LARGE, text)
+}
+
+/// When each customer's latest turns began. Each process counts for itself.
+#[derive(Clone, Default)]
+pub struct Rate(Arc<Mutex<HashMap<u32, Vec<Instant>>>>);
+
+impl Rate {
+    pub fn admit(&self, customer: Customer) -> Result<()> {
+        let mut customers = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let starts = customers.entry(customer.0).or_default();
+        starts.retain(|start| start.elapsed() < MINUTE);
+        if starts.len() >= TURNS_A_MINUTE {
+            let text =
+                format!("That is over {TURNS_A_MINUTE} messages in a minute. Wait a little.");
+            return Err(Problem::new(StatusCode::TOO_MANY_REQUESTS, text));
+        }
+        starts.push(Instant::now());
+        Ok(())
+    }
+}
