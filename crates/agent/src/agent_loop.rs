@@ -64,7 +64,7 @@ impl Agent {
 
     /// Runs the loop, and saves the run however that ends.
     async fn work(&self, mut turn: Turn<'_>) -> Result<(), Error> {
-        let span = spans::agent(&self.setup.model, turn.run);
+        let (span, earlier) = (spans::agent(&self.setup.model, turn.run), turn.run.this_turn());
         let outcome = if turn.run.is_mid_turn() {
             self.finish_turn(&mut turn).instrument(span.clone()).await
         } else {
@@ -72,7 +72,7 @@ impl Agent {
             self.call_tools(&mut turn).instrument(span.clone()).await
         };
         let saved = turn.run.checkpoint().await;
-        spans::record_usage(&span, turn.run.this_turn().usage);
+        spans::record_usage(&span, turn.run.this_turn().usage.since(earlier.usage));
         outcome.and_then(|()| Ok(saved?)).inspect_err(|error| match &error.cause {
             Cause::Model(error) => spans::record_error(&span, error),
             cause => spans::record_error(&span, cause),

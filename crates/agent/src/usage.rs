@@ -30,6 +30,18 @@ impl Usage {
         let total_tokens = prompt_tokens.saturating_add(completion_tokens);
         Self { prompt_tokens, completion_tokens, total_tokens, ..Self::default() }
     }
+
+    /// What has been added to `earlier`.
+    pub(crate) fn since(self, earlier: Self) -> Self {
+        Self {
+            prompt_tokens: self.prompt_tokens - earlier.prompt_tokens,
+            completion_tokens: self.completion_tokens - earlier.completion_tokens,
+            total_tokens: self.total_tokens - earlier.total_tokens,
+            cached_tokens: self.cached_tokens - earlier.cached_tokens,
+            reasoning_tokens: self.reasoning_tokens - earlier.reasoning_tokens,
+            estimated: self.estimated,
+        }
+    }
 }
 
 impl AddAssign for Usage {

@@ -81,3 +81,25 @@ async fn spans_have_names_and_counts_but_no_prompt_or_key() {
     }
     ["private", "4000004"].iter().for_each(|secret| expect_lacks("the spans", secret, &all));
 }
+
+#[tokio::test]
+async fn the_spans_of_a_resumed_turn_count_each_token_once() {
+    let log = Log::default();
+    let _second = tracing::Dispatch::new(Spans(Log::default(), AtomicU64::new(1)));
+    let _guard = tracing::subscriber::set_default(Spans(log.clone(), AtomicU64::new(1)));
+    let model = Model::from_fn(|_| {
+        let mut reply = agent_loop::Reply::call("pay", json!({"amount": 5}));
+        reply.usage = Some(agent_loop::Usage::new(11, 3));
+        Ok(reply)
+    });
+    let tools = Toolbox::from([pay(Log::default())]).with_deferred_approval();
+    let agent = Agent::new(model, "Pay.", tools);
+    let mut run = agent.run("Pay twice.").await.unwrap();
+    run.decide(&run.waiting()[0].id, Verdict::Approve).unwrap();
+    agent.resume(&mut run).await.unwrap();
+
+    let lines = log.lines();
+    let counts = lines.iter().filter_map(|line| line.strip_prefix("gen_ai.usage.input_tokens="));
+    // Each of the two has a request's span, and its own.
+    assert_eq!(Vec::from_iter(counts), ["11"; 4]);
+}
