@@ -30,12 +30,7 @@ pub(crate) async fn find(name: &str, progress: impl Fn(u64, u64)) -> Result<(Pat
     let folder = if Path::new(name).is_dir() {
         return Ok((name.into(), name.into()));
     } else if is_short_for(name, DEFAULT_MODEL) {
-        let (mut done, total) = (0, FILES.iter().map(|file| file.bytes).sum());
-        for file in &FILES {
-            hub.fetch(file, |bytes| progress(done + bytes, total)).await?;
-            done += file.bytes;
-        }
-        hub.folder(DEFAULT_MODEL, COMMIT)
+        fetch(&hub, &FILES, progress).await?
     } else if let Some(larger) = LARGER_MODELS.iter().find(|it| is_short_for(name, it)) {
         hub.downloaded(larger).ok_or(Error::NotDownloaded(larger.to_string()))?
     } else {
@@ -45,6 +40,20 @@ pub(crate) async fn find(name: &str, progress: impl Fn(u64, u64)) -> Result<(Pat
     let commit = folder.file_name().unwrap_or_default().to_string_lossy();
     let about = format!("{name} at {commit:.12}");
     Ok((folder, about))
+}
+
+/// The folder of one model's `files`, which are downloaded if they have to be.
+pub(crate) async fn fetch(
+    hub: &Hub,
+    files: &[Pinned],
+    progress: impl Fn(u64, u64),
+) -> Result<PathBuf> {
+    let (mut done, total) = (0, files.iter().map(|file| file.bytes).sum());
+    for file in files {
+        hub.fetch(file, |bytes| progress(done + bytes, total)).await?;
+        done += file.bytes;
+    }
+    Ok(hub.folder(files[0].repository, files[0].commit))
 }
 
 /// A name may leave out its publisher.

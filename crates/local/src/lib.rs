@@ -21,6 +21,8 @@
 //! A request goes through `template` to become tokens, `engine` has `network` and `sampler` write
 //! more of them, and `draft` reads those as text and calls. `local` joins the three steps.
 //!
+//! That model cannot tell whether a page supports a claim. [`Entailment`] is a second one, which can.
+//!
 //! Unoptimised, the model is too slow to use: build with `--release`, or copy the profiles that
 //! `docs/local-model.md` lists.
 
@@ -42,8 +44,13 @@ mod draft;
 mod local;
 mod template;
 
+// The judge.
+mod deberta;
+mod entailment;
+
 mod error;
 
+pub use entailment::Entailment;
 pub use error::Error;
 pub use files::DEFAULT_MODEL;
 pub use loader::Loader;
