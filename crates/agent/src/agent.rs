@@ -126,6 +126,11 @@ impl Agent {
         self
     }
 
+    /// The model that it runs on.
+    pub fn model(&self) -> &Model {
+        &self.setup.model
+    }
+
     /// A new conversation, in which nothing has been said yet.
     pub fn start(&self) -> Run {
         Run::new(&self.instructions)

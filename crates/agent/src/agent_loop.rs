@@ -42,12 +42,6 @@ impl Agent {
         }
     }
 
-    /// Says one more thing in a finished run, and goes on with what is left of its budget.
-    pub async fn follow_up(&self, mut run: Run, text: &str) -> Result<Run, Error> {
-        run.messages.push(Message::User(text.into()));
-        self.resume(&mut run).await.map(|()| run)
-    }
-
     /// Goes on after [`Run::decide`], [`Run::retry`], an error or a restart. It runs the actions
     /// that are approved. Then, if the turn has no answer yet, it goes on with that turn's budget.
     ///

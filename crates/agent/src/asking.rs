@@ -88,11 +88,14 @@ impl Agent {
 
     async fn ask_once(&self, turn: &mut Turn<'_>, sent: &Trimmed) -> Result<(String, Next), Error> {
         let (model, toolbox, messages) = (&self.setup.model, &self.setup.toolbox, &sent.messages);
-        let (tools, tool_choice) = (toolbox.definitions(), self.tool_choice(turn));
+        let (offered, tools, tool_choice) = match turn.offers_tools {
+            true => (&toolbox.tools[..], toolbox.definitions(), self.tool_choice(turn)),
+            false => (&[][..], Vec::new(), &ToolChoice::Auto),
+        };
         let prompt_tokens = sent.tokens + estimate::prompt(&[], &tools);
         let tokens_left = turn.tokens_after(prompt_tokens)?;
         let step = turn.run.this_turn().steps;
-        turn.tell(Event::Asking { step, messages, tools: &toolbox.tools });
+        turn.tell(Event::Asking { step, messages, tools: offered });
 
         let speech = Mutex::new(Speech::default());
         let show =

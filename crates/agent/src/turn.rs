@@ -23,11 +23,12 @@ pub struct Turn<'a> {
     pub(crate) queued: Vec<ToolCall>,
     /// What the model thought before its latest reply, until that reply is added to the run.
     pub(crate) reasoning: Option<Box<Reasoning>>,
+    pub(crate) offers_tools: bool,
 }
 
 impl<'a> Turn<'a> {
     pub(crate) fn new(setup: &'a Setup, run: &'a mut Run) -> Self {
-        Self { setup, run, queued: Vec::new(), reasoning: None }
+        Self { setup, run, queued: Vec::new(), reasoning: None, offers_tools: true }
     }
 
     /// The conversation so far.
@@ -60,6 +61,11 @@ impl<'a> Turn<'a> {
     /// needs approval and counts against the budget like any other.
     pub fn call(&mut self, name: &str, arguments: impl ToString) {
         self.queued.push(ToolCall::new(name, arguments.to_string()));
+    }
+
+    /// Leaves the tools out of this turn's requests from now on, so that the model can only answer.
+    pub fn offer_no_tools(&mut self) {
+        self.offers_tools = false;
     }
 
     /// Asks the agent's model something apart from the conversation, with no tools and no hooks.
@@ -165,6 +171,14 @@ impl<'a> Turn<'a> {
             Some(parent) => parent.ask_approval(approver, call).await,
             None => approver.ask(call).await,
         }
+    }
+}
+
+impl Model {
+    /// Asks one thing with no agent: no tools, no hooks and no budget. In a hook, use [`Turn::ask`].
+    pub async fn ask(&self, messages: &[Message]) -> Result<Reply, ModelError> {
+        let reply = self.reply(self.request(messages, &[], &ToolChoice::Auto)).await?;
+        Ok(Reply { text: thinking::said(&reply.text).into(), ..reply })
     }
 }
 

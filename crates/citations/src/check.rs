@@ -1,119 +1,148 @@
-//! The checks. They compare text with text, and ask no model.
+//! Checks one answer: by code first, and then with a judge, claim by claim.
 
 use std::collections::HashSet;
 
+use agent_loop::{Error, Turn};
 use agent_tools::Passage;
 
 use crate::{
-    answer::{Answer, Mark},
-    numbers,
+    Claim, Findings, Judge, Problem, Ruling, Sentence, Verdict,
+    answer::{Answer, Statement},
+    by_code, nearest,
     pages::{Page, Pages},
     words::Words,
 };
 
-const ADMISSION: &str = "The documents do not say.";
+/// Each claim can cost two requests.
+const MAX_CLAIMS: usize = 100;
 
-/// An answer that passed.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Verified {
-    /// It rests on these pages, as `(title, source)`, in the order cited.
-    Cited(Vec<(String, String)>),
-    /// It says that the documents hold no answer, and nothing else.
-    Admitted,
+/// What an answer is held against.
+pub(crate) struct Check<'a> {
+    pub judge: Option<&'a dyn Judge>,
+    /// Whether an uncited claim is held against all the pages. Otherwise it fails.
+    pub finds_source: bool,
+    pub question: &'a str,
+    pub read: &'a [Passage],
 }
 
-/// Why an answer failed. Each message is for the model as well as the reader.
-#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-pub enum Problem {
-    /// The answer cites no page that was read.
-    #[error("It cites no page. Cite as [Title], or reply only: The documents do not say.")]
-    NoCitation,
-    /// No tool returned this page.
-    #[error("No tool returned [{0}] in this run.")]
-    Citation(String),
-    /// This address is neither a cited page's nor in one.
-    #[error("The link {0} is not from a cited page.")]
-    Link(String),
-    /// These words are not in the page cited for them.
-    #[error("The quotation \"{0}\" is not in the page cited for it.")]
-    Quotation(String),
-    /// This number is in no cited page.
-    #[error("The number {0} is not in any cited page.")]
-    Number(String),
+/// Checks `answer` against the passages that were `read`, outside any run. All may be Markdown.
+///
+/// With no judge, only the checks by code are made, and no claim is supported.
+pub async fn check(answer: &str, read: &[Passage], judge: Option<&dyn Judge>) -> Findings {
+    Check { judge, finds_source: true, question: "", read }.run(answer, None).await
 }
 
-/// Checks an answer against the passages that the model `read`. Both may be Markdown.
-pub fn check(answer: &str, read: &[Passage]) -> Result<Verified, Vec<Problem>> {
-    let answer = Answer::read(answer);
-    if Words::quoted(&answer.text) == Words::quoted(ADMISSION) {
-        return Ok(Verified::Admitted);
-    }
-    let pages = Pages::new(read);
-    let cited = pages.cited_by(answer.citations());
-
-    let mut problems = unread_citations(&answer, &pages, &cited);
-    if cited.is_empty() {
-        // With no page to hold them against, nothing is known about the rest.
-        problems.extend(problems.is_empty().then_some(Problem::NoCitation));
-    } else {
-        problems.extend(unknown_links(&answer, &cited));
-        problems.extend(false_quotations(&answer, &pages, &cited));
-        problems.extend(unknown_numbers(&answer, &cited));
-    }
-    if !problems.is_empty() {
-        return Err(without_repeats(problems));
-    }
-    let sources = cited.iter().map(|page| (page.title.to_owned(), page.source.to_owned()));
-    Ok(Verified::Cited(sources.collect()))
+/// Asks only the judge about one claim, as a grader does. The claim is not split into sentences.
+pub async fn judge_claim(claim: &str, read: &[Passage], judge: &dyn Judge) -> Result<Claim, Error> {
+    let sentences = nearest::sentences(claim, &Pages::new(read).all());
+    let (verdict, sentence) = rule(judge, claim, &sentences, None).await?;
+    Ok(Claim::new(claim, verdict, sentence))
 }
 
-/// Each citation is a page that was read. Brackets copied from a cited page are no citation.
-fn unread_citations(answer: &Answer, pages: &Pages, cited: &[&Page]) -> Vec<Problem> {
-    let is_copied = |citation: &str| cited.iter().any(|page| page.has_in_brackets(citation));
-    let unread = answer.citations().filter(|citation| !is_copied(citation));
-    unread.flat_map(|citation| pages.look_up(citation).unread).map(Problem::Citation).collect()
-}
+impl Check<'_> {
+    pub async fn run(mut self, answer: &str, mut turn: Option<&mut Turn<'_>>) -> Findings {
+        let (pages, question) = (Pages::new(self.read), Words::quoted(self.question));
+        let text = pages.without_echoes(answer);
+        let Answer { statements, links } =
+            Answer::read(&text, |words| pages.has_in_brackets(words));
+        let (others, statements): (Vec<_>, Vec<_>) =
+            statements.into_iter().partition(|it| it.admits() || it.is_small_talk());
 
-/// Each link is to a cited page, or is in one.
-fn unknown_links(answer: &Answer, cited: &[&Page]) -> Vec<Problem> {
-    let unknown = answer.links.iter().filter(|link| !cited.iter().any(|page| page.has_link(link)));
-    unknown.cloned().map(Problem::Link).collect()
-}
-
-/// Each quotation is in a page that the rest of its sentence cites, or failing that, the answer.
-fn false_quotations(answer: &Answer, pages: &Pages, cited: &[&Page]) -> Vec<Problem> {
-    let (mut problems, mut own) = (Vec::new(), HashSet::new());
-    // From the end, so that `own` holds the pages cited in the rest of the sentence.
-    for mark in answer.marks.iter().rev() {
-        match mark {
-            Mark::SentenceEnd => own.clear(),
-            Mark::Citation(citation) => {
-                own.extend(pages.look_up(citation).read.iter().map(|page| page.name()))
+        let admits = others.iter().any(Statement::admits);
+        let mut found = Findings { answer: text, admits, ..Findings::default() };
+        found.problems = by_code::unknown_links(&links, &pages.all());
+        // A sentence that claims nothing may still send the reader somewhere.
+        for Statement { citations, links, .. } in &others {
+            found
+                .problems
+                .extend(pages.cited_by(citations).unread.into_iter().map(Problem::Citation));
+            found.problems.extend(by_code::unknown_links(links, &pages.all()));
+        }
+        if statements.len() > MAX_CLAIMS {
+            found.problems.push(Problem::TooLong(MAX_CLAIMS));
+            return found;
+        }
+        found
+            .problems
+            .extend((self.judge.is_none() && !statements.is_empty()).then_some(Problem::NoJudge));
+        for statement in &statements {
+            let (own, mut problems) = self.pages_for(statement, &pages);
+            if problems.is_empty() {
+                problems = by_code::problems(statement, &own, &question);
             }
-            Mark::Quotation(quotation) => {
-                let words = Words::quoted(quotation);
-                let mut sources =
-                    cited.iter().filter(|page| own.is_empty() || own.contains(&page.name()));
-                if !sources.any(|page| page.has_words(&words)) {
-                    problems.push(Problem::Quotation(quotation.clone()));
-                }
+            let (verdict, sentence) = match problems.is_empty() {
+                true => self.judge(statement, &own, turn.as_deref_mut(), &mut problems).await,
+                false => (Verdict::NotFound, None),
+            };
+            let cited = !statement.citations.is_empty();
+            found.claims.push(Claim { cited, ..Claim::new(&statement.text, verdict, sentence) });
+            found.problems.extend(problems);
+        }
+        let mut seen = HashSet::new();
+        found.problems.retain(|problem| seen.insert(problem.to_string()));
+        found
+    }
+
+    /// The pages that must support a statement. Each one that it cites must have been read.
+    fn pages_for<'p>(
+        &self,
+        statement: &Statement,
+        pages: &'p Pages,
+    ) -> (Vec<&'p Page<'p>>, Vec<Problem>) {
+        match &statement.citations[..] {
+            [] if self.finds_source => (pages.all(), Vec::new()),
+            [] => (Vec::new(), vec![Problem::NoCitation(statement.text.clone())]),
+            citations => {
+                let named = pages.cited_by(citations);
+                (named.read, named.unread.into_iter().map(Problem::Citation).collect())
             }
         }
     }
-    problems.reverse();
-    problems
+
+    /// The verdict on a statement, and the sentence that decides it.
+    async fn judge(
+        &mut self,
+        statement: &Statement,
+        pages: &[&Page<'_>],
+        turn: Option<&mut Turn<'_>>,
+        problems: &mut Vec<Problem>,
+    ) -> (Verdict, Option<Sentence>) {
+        let Some(judge) = self.judge else {
+            return (Verdict::NotJudged, None);
+        };
+        let (claim, whole) = (statement.text.clone(), statement.made_whole(self.question));
+        let ruled = rule(judge, &whole, &nearest::sentences(&whole, pages), turn).await;
+        match &ruled {
+            Ok((Verdict::Supported, _)) => {}
+            Ok((_, Some(Sentence { text, .. }))) => {
+                problems.push(Problem::Contradicted { claim, sentence: text.clone() })
+            }
+            Ok((_, None)) => problems.push(Problem::NotFound(claim)),
+            Err(error) => {
+                problems.push(Problem::JudgeFailed(error.to_string()));
+                // It would fail again, after the same wait.
+                self.judge = None;
+            }
+        }
+        ruled.unwrap_or((Verdict::NotJudged, None))
+    }
 }
 
-/// Each number, outside the citations and links, is in a cited page.
-fn unknown_numbers(answer: &Answer, cited: &[&Page]) -> Vec<Problem> {
-    let is_known = |number: &str| cited.iter().any(|page| page.has_number(number));
-    let numbers = numbers::all_in(&answer.claims);
-    numbers.into_iter().filter(|number| !is_known(number)).map(Problem::Number).collect()
-}
-
-fn without_repeats(mut problems: Vec<Problem>) -> Vec<Problem> {
-    let mut seen = HashSet::new();
-    problems.retain(|problem| seen.insert(problem.to_string()));
-    problems
+async fn rule(
+    judge: &dyn Judge,
+    claim: &str,
+    sentences: &[Sentence],
+    turn: Option<&mut Turn<'_>>,
+) -> Result<(Verdict, Option<Sentence>), Error> {
+    if sentences.is_empty() {
+        return Ok((Verdict::NotFound, None));
+    }
+    let (verdict, at) = match judge.judge(claim, sentences, turn).await? {
+        Ruling::Supported(at) => (Verdict::Supported, at),
+        Ruling::Contradicted(at) => (Verdict::Contradicted, at),
+        Ruling::NotFound => return Ok((Verdict::NotFound, None)),
+    };
+    let sentence =
+        sentences.get(at).ok_or_else(|| Error::hook("it named a sentence that is not there"))?;
+    Ok((verdict, Some(sentence.clone())))
 }

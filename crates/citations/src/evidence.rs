@@ -1,103 +1,70 @@
 //! What the model really read.
 
-use std::{
-    collections::VecDeque,
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
-};
+use std::{collections::HashSet, error::Error, sync::Arc};
 
-use agent_loop::Run;
+use agent_loop::{Called, Run};
 use agent_tools::{
-    Documents, Passage, Tool, get_information_for_question_answering,
+    Documents, Filter, Passage, Tool, get_information_for_question_answering,
     get_page_content_for_summarization,
 };
 
-use crate::headings::{Found, Unforgeable, passages_in};
+type Found<T> = Result<T, Box<dyn Error + Send + Sync>>;
 
-const MAX_RECENT_PASSAGES: usize = 1_000;
-
-/// Stands between the tools and the documents, so that a run shows which passages were read.
+/// Documents, and the two tools with which an agent reads them.
 ///
-/// The evidence is in the run itself. Nothing is kept for [`Evidence::tools`], so one value can
-/// serve any number of runs, and can read a run that another process saved.
-///
-/// A tool of your own can search it too, as [`Documents`], and print each [`Passage`]. Such a
-/// tool's text could come from anywhere, so it counts only if it is among the last 1,000 passages
-/// that were fetched that way.
+/// Each tool puts its passages in the run as data, so one value can serve any number of runs. A
+/// tool of your own does the same if it returns `Output::from(passages)`.
 #[derive(Clone)]
 pub struct Evidence {
-    documents: Arc<Unforgeable>,
-    recent: Arc<Mutex<VecDeque<Passage>>>,
+    documents: Arc<dyn Documents>,
+    /// The most that one search returns.
+    pub(crate) passages: usize,
 }
 
 impl Evidence {
-    /// Watches `documents`.
+    /// The evidence in `documents`.
     pub fn new(documents: Arc<dyn Documents>) -> Self {
-        Self { documents: Arc::new(Unforgeable(documents)), recent: Arc::default() }
+        Self { documents, passages: usize::MAX }
     }
 
-    /// The two document tools, for the agent. Give no other tool their names.
+    /// The search tool and the page tool, for the agent.
     pub fn tools(&self) -> [Tool; 2] {
+        let documents: Arc<dyn Documents> = Arc::new(self.clone());
         [
-            get_information_for_question_answering(self.documents.clone()),
-            get_page_content_for_summarization(self.documents.clone()),
+            get_information_for_question_answering(documents.clone()),
+            get_page_content_for_summarization(documents),
         ]
     }
 
-    /// The passages in this run's tool results, without any part that the size limit cut off.
-    ///
-    /// What an [agent that it called](agent_loop::Agent::into_tool) read counts too. What that
-    /// agent answered does not.
+    /// The passages that tools returned in this run, a sub-agent's tools too. What a sub-agent
+    /// answered is a model's words, and does not count.
     pub fn read_in(&self, run: &Run) -> Vec<Passage> {
-        let (tools, mut read) = (self.tools(), Vec::new());
-        for called in run.calls().into_iter().filter(|it| run.sub_runs(it).next().is_none()) {
-            let Ok(result) = &called.result else { continue };
-            if tools.iter().any(|tool| tool.name() == called.call.name) {
-                read.extend(passages_in(result));
-            } else {
-                read.extend(self.recent().iter().flat_map(|passage| shown_in(result, passage)));
-            }
-        }
-        read
+        passages(run.calls())
     }
+}
 
-    fn recent(&self) -> MutexGuard<'_, VecDeque<Passage>> {
-        self.recent.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    fn note(&self, passages: Vec<Passage>) -> Found<Passage> {
-        let mut recent = self.recent();
-        recent.retain(|passage| !passages.contains(passage));
-        passages.iter().for_each(|passage| recent.push_front(passage.clone()));
-        recent.truncate(MAX_RECENT_PASSAGES);
-        Ok(passages)
-    }
+/// Each passage that these calls returned, once.
+pub(crate) fn passages(calls: Vec<&Called>) -> Vec<Passage> {
+    let mut seen = HashSet::new();
+    let all = calls.into_iter().flat_map(|called| &called.passages);
+    all.filter(|passage| seen.insert(*passage)).cloned().collect()
 }
 
 #[async_trait::async_trait]
 impl Documents for Evidence {
-    async fn relevant_passages(&self, query: &str, limit: usize) -> Found<Passage> {
-        self.note(self.documents.relevant_passages(query, limit).await?)
+    async fn relevant_passages(&self, query: &str, limit: usize) -> Found<Vec<Passage>> {
+        self.documents.relevant_passages(query, limit.min(self.passages)).await
     }
 
-    async fn pages_titled(&self, title: &str) -> Found<Passage> {
-        let pages = self.documents.pages_titled(title).await?;
-        // The tool shows a long page one part at a time.
-        self.note(pages.iter().flat_map(Passage::parts).collect())?;
-        Ok(pages)
+    async fn pages_titled(&self, title: &str) -> Found<Vec<Passage>> {
+        self.documents.pages_titled(title).await
     }
 
-    async fn titles(&self) -> Found<String> {
+    async fn titles(&self) -> Found<Vec<String>> {
         self.documents.titles().await
     }
-}
 
-/// As much of `passage` as `result` shows, each time that it does.
-fn shown_in(result: &str, passage: &Passage) -> Vec<Passage> {
-    let Passage { title, source, body } = passage;
-    let with_body = |body| Passage { title: title.clone(), source: source.clone(), body };
-    let shown = |text: &str| {
-        let same = body.chars().zip(text.chars()).take_while(|(a, b)| a == b);
-        with_body(same.map(|(c, _)| c).collect())
-    };
-    result.split(&with_body(String::new()).to_string()).skip(1).map(shown).collect()
+    fn within(&self, filter: &Filter) -> Found<Arc<dyn Documents>> {
+        Ok(Arc::new(Self { documents: self.documents.within(filter)?, passages: self.passages }))
+    }
 }

@@ -24,8 +24,9 @@ pub fn mentions(text: &str, fact: &str) -> bool {
 
 /// The same, for an answer with citations. A title in one is not something that the answer says.
 pub fn mentions_outside_citations(answer: &str, fact: &str) -> bool {
-    let answer = Answer::read(answer);
-    holds(&answer.claims, fact) || answer.links.iter().any(|link| link == fact)
+    let Answer { statements, links } = Answer::read(answer, |_| false);
+    let text = Vec::from_iter(statements.iter().map(|statement| statement.text.as_str()));
+    holds(&text.join(" "), fact) || links.iter().any(|link| link == fact)
 }
 
 fn holds(plain: &str, fact: &str) -> bool {

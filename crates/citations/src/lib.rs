@@ -1,44 +1,75 @@
-//! An agent over documents whose citations are checked by code.
+//! Checks each claim of an agent's answer against the pages that the agent read.
 //!
-//! An answer cites a page as `[Title]`. Each citation, quotation, link and number in it is held
-//! against the passages that the model read. That compares text with text, and asks no model.
+//! An answer cites a page as `[Title]`. Code confirms that the page was read, and that it holds each
+//! quotation, link and name in code. Then a [`Judge`] rules on each claim, and names the sentence
+//! that decides it. An answer passes only if every claim is supported.
 //!
 //! ```
-//! use agent_citations::{Problem, check};
+//! use agent_citations::{Judge, Verdict, check};
+//! use agent_loop::{Model, Reply};
 //! use agent_tools::Passage;
 //!
+//! # #[tokio::main] async fn main() {
 //! let read = [Passage {
 //!     title: "Tyres".into(),
 //!     source: "tyres.md".into(),
-//!     body: "Pump road tyres to 6 bar.".into(),
+//!     body: "Check them weekly. Pump road tyres to 6 bar.".into(),
 //! }];
-//! assert!(check("Use 6 bar [Tyres].", &read).is_ok());
-//! assert_eq!(check("Use 9 bar [Tyres].", &read), Err(vec![Problem::Number("9".into())]));
+//! // A closure stands in for a chat model, which would be asked about each claim.
+//! let judge = Model::from_fn(|_| Ok(Reply::text("yes 2")));
+//!
+//! let found = check("Use six bar [Tyres]. Or 9 [Wheels].", &read, Some(&judge)).await;
+//! assert_eq!(found.claims[0].sentence.as_deref(), Some("Pump road tyres to 6 bar."));
+//! assert_eq!(found.claims[1].verdict, Verdict::NotFound);
+//! assert!(found.verdict().is_err());
+//! # }
 //! ```
 //!
 //! | To | Start at |
 //! |---|---|
-//! | Give an agent the document tools, and learn what it read | [`Evidence`] |
-//! | Check one answer | [`check()`], [`Problem`] |
-//! | Run the agent, and send a failing answer back once | [`ask()`], [`Checked`] |
-//! | Do that, and leave the model less to get wrong | [`Recipe`] |
-//! | Compare text as the checks do, in a grader | [`mentions`] |
+//! | Check each answer of an agent, and read the result | [`Citations`], [`Checked`] |
+//! | Give an agent the document tools, with settings that work | [`Evidence`], [`Recipe`] |
+//! | Choose a judge, or write one | [`Judge`], [`EntailmentJudge`] |
+//! | Check one answer, with no agent | [`check()`], [`Findings`] |
+//! | Write a grader | [`mentions`], [`judge_claim`] |
 
+// Reading an answer and its pages.
 mod answer;
-mod ask;
-mod check;
-mod evidence;
 mod facts;
-mod headings;
 mod markdown;
-mod numbers;
+mod no_claim;
 mod pages;
-mod recipe;
-mod source;
+mod sentences;
 mod words;
 
-pub use ask::{Checked, ask};
-pub use check::{Problem, Verified, check};
+// Checking one against the other.
+mod by_code;
+mod check;
+mod findings;
+mod nearest;
+
+// The judges.
+mod chat_judge;
+mod entailment_judge;
+mod judge;
+
+// The check in an agent.
+mod checked;
+mod evidence;
+mod hook;
+mod plain_prompt;
+mod recipe;
+mod search;
+
+pub use check::{check, judge_claim};
+pub use checked::Checked;
+pub use entailment_judge::EntailmentJudge;
 pub use evidence::Evidence;
 pub use facts::{mentions, mentions_outside_citations};
+pub use findings::{Claim, Findings, Problem, Verdict, Verified};
+pub use hook::Citations;
+pub use judge::{Judge, Ruling, Sentence};
+pub use no_claim::ADMISSION;
+pub use plain_prompt::PlainPrompt;
 pub use recipe::{INSTRUCTIONS, Recipe};
+pub use search::{MustSearch, SEARCH};

@@ -1,17 +1,18 @@
 //! The pages that were read: which of them a citation names, and what each holds.
 
 use std::{
-    cell::OnceCell,
     collections::{HashMap, HashSet},
-    sync::LazyLock,
+    sync::{LazyLock, OnceLock},
 };
 
 use agent_tools::Passage;
 use regex::Regex;
 
 use crate::{
-    markdown, numbers,
-    words::{self, Words},
+    markdown,
+    nearest::{self, Stems},
+    sentences,
+    words::Words,
 };
 
 /// What parts the names in `[Backups, Restores]` and `【2†Backups】`.
@@ -23,6 +24,8 @@ static LABEL: LazyLock<Regex> = LazyLock::new(|| {
 });
 /// A title in a list is found if it has no more separators than this in it.
 const MAX_SEPARATORS: usize = 8;
+/// Text with no full stop, such as a list of fields, is read in pieces of about this size.
+const MAX_SENTENCE_BYTES: usize = 800;
 
 pub(crate) struct Pages<'a> {
     pages: Vec<Page<'a>>,
@@ -35,15 +38,15 @@ pub(crate) struct Page<'a> {
     pub title: &'a str,
     pub source: &'a str,
     passages: Vec<&'a str>,
-    /// Worked out once, and only if the page is cited.
-    contents: OnceCell<Contents>,
+    /// Worked out once, and only if it is needed.
+    contents: OnceLock<Contents>,
 }
 
 #[derive(Default)]
 struct Contents {
     /// The title and each passage apart, so that no quotation runs from one into the next.
     texts: Vec<(String, Words)>,
-    numbers: HashSet<String>,
+    sentences: Vec<(String, Stems)>,
 }
 
 /// The names in one citation.
@@ -63,7 +66,7 @@ impl<'a> Pages<'a> {
                 for name in names.into_iter().filter(|name| !name.is_empty()) {
                     named.entry(name).or_default().push(pages.len());
                 }
-                pages.push(Page { title, source, passages: Vec::new(), contents: OnceCell::new() });
+                pages.push(Page { title, source, passages: Vec::new(), contents: OnceLock::new() });
                 pages.len() - 1
             });
             pages[place].passages.push(body);
@@ -71,14 +74,40 @@ impl<'a> Pages<'a> {
         Self { pages, named }
     }
 
-    /// Each page that these citations name, once, in the order cited.
-    pub fn cited_by<'b>(&self, citations: impl Iterator<Item = &'b str>) -> Vec<&Page<'_>> {
-        let mut seen = HashSet::new();
-        let pages = citations.flat_map(|citation| self.look_up(citation).read);
-        pages.filter(|page| seen.insert(page.name())).collect()
+    pub fn all(&self) -> Vec<&Page<'_>> {
+        self.pages.iter().collect()
     }
 
-    pub fn look_up(&self, citation: &str) -> Named<'_> {
+    /// Each page that these citations name, once, in the order cited.
+    pub fn cited_by(&self, citations: &[String]) -> Named<'_> {
+        let (mut all, mut seen) = (Named { read: Vec::new(), unread: Vec::new() }, HashSet::new());
+        for Named { read, unread } in citations.iter().map(|citation| self.look_up(citation)) {
+            all.read.extend(read.into_iter().filter(|page| seen.insert((page.title, page.source))));
+            all.unread.extend(unread);
+        }
+        all
+    }
+
+    /// Whether these words name no page, and one has them in brackets too, as in `stages[0]`.
+    pub fn has_in_brackets(&self, words: &str) -> bool {
+        let bracketed = format!("[{words}]");
+        let mut texts = self.pages.iter().flat_map(|page| &page.contents().texts);
+        self.look_up(words).read.is_empty() && texts.any(|(text, _)| text.contains(&bracketed))
+    }
+
+    /// A small model may copy the `[Title]` of its instructions, or the line above a passage.
+    pub fn without_echoes(&self, answer: &str) -> String {
+        let mut answer = answer.to_owned();
+        if self.called("Title").is_none() {
+            answer = answer.replace(" [Title]", "").replace("[Title]", "");
+        }
+        for Page { title, source, .. } in self.pages.iter().filter(|it| !it.source.is_empty()) {
+            answer = answer.replace(&format!("[{title}] {source}"), &format!("[{title}]"));
+        }
+        answer.trim().into()
+    }
+
+    fn look_up(&self, citation: &str) -> Named<'_> {
         if let Some(read) = self.called(citation) {
             return Named { read, unread: Vec::new() };
         }
@@ -111,21 +140,12 @@ impl<'a> Pages<'a> {
 }
 
 impl Page<'_> {
-    pub fn name(&self) -> (&str, &str) {
-        (self.title, self.source)
+    pub fn sentences(&self) -> &[(String, Stems)] {
+        &self.contents().sentences
     }
 
     pub fn has_words(&self, phrase: &Words) -> bool {
         self.contents().texts.iter().any(|(_, words)| words.contains(phrase))
-    }
-
-    pub fn has_in_brackets(&self, text: &str) -> bool {
-        let bracketed = format!("[{text}]");
-        self.contents().texts.iter().any(|(text, _)| text.contains(&bracketed))
-    }
-
-    pub fn has_number(&self, number: &str) -> bool {
-        self.contents().numbers.contains(&words::normal(number))
     }
 
     /// Whether `link` is this page's own address, or the whole of one that is in it.
@@ -143,16 +163,31 @@ impl Page<'_> {
 
     fn contents(&self) -> &Contents {
         self.contents.get_or_init(|| {
-            let mut contents = Contents::default();
-            for text in [self.title].iter().chain(&self.passages) {
-                let text = markdown::read(text).text;
-                contents
-                    .numbers
-                    .extend(numbers::all_in(&text).iter().map(|number| words::normal(number)));
-                let words = Words::of(&text);
-                contents.texts.push((text, words));
+            let texts = [self.title].into_iter().chain(self.passages.iter().copied());
+            let texts: Vec<String> = texts.map(|text| markdown::read(text).text).collect();
+            let paragraphs = texts[1..].iter().flat_map(|text| text.split("\n\n"));
+            // Passages of one page may overlap.
+            let mut seen = HashSet::new();
+            let sentences =
+                paragraphs.flat_map(sentences::split).filter(|it| seen.insert(it.clone()));
+            let sentences =
+                sentences.flat_map(in_pieces).map(|it| (it.clone(), nearest::stems(&it)));
+            Contents {
+                sentences: sentences.collect(),
+                texts: texts.iter().map(|text| (text.clone(), Words::quoted(text))).collect(),
             }
-            contents
         })
     }
+}
+
+fn in_pieces(sentence: String) -> Vec<String> {
+    let (mut pieces, mut rest) = (Vec::new(), sentence.as_str());
+    while rest.len() > MAX_SENTENCE_BYTES {
+        let fitting = &rest[..rest.floor_char_boundary(MAX_SENTENCE_BYTES)];
+        let piece = fitting.rsplit_once(' ').map_or(fitting, |(words, _)| words);
+        pieces.push(piece.into());
+        rest = rest[piece.len()..].trim_start();
+    }
+    pieces.push(rest.into());
+    pieces
 }

@@ -2,23 +2,18 @@
 
 use std::sync::Arc;
 
-use agent_tools::{Documents, Passage};
+use agent_loop::{Agent, Error, ToolChoice};
+use agent_tools::Documents;
 
-use crate::{Evidence, headings::Found};
+use crate::{Checked, Citations, Evidence, Judge, PlainPrompt, SEARCH};
 
-/// Instructions that describe the answer that [`check()`](crate::check()) accepts.
+/// A system prompt that asks for an answer which [`Citations`] can check.
 pub const INSTRUCTIONS: &str = "Answer briefly, and only from the documents that your tools return. \
     After each claim, cite its page by the title in square brackets, as the tool shows it: [Title]. \
-    Copy numbers exactly, and use quotation marks only for a page's exact words. \
+    Use quotation marks only for a page's exact words. \
     If the documents hold no answer, reply with only this sentence: The documents do not say.";
 
-/// They offer no sentence to give up with, which a model may take when it need not.
-const WITHOUT_EXCUSE: &str = "Answer briefly, and only from the documents that your tools return. \
-    After each claim, cite its page by the title in square brackets, as the tool shows it: [Title]. \
-    Copy numbers exactly, and use quotation marks only for a page's exact words. \
-    Cite no page unless it answers the question.";
-
-/// How to set up an agent over documents. The default leaves the model the least to get wrong.
+/// How to set up an agent over documents.
 ///
 /// ```
 /// # use std::sync::Arc;
@@ -27,35 +22,29 @@ const WITHOUT_EXCUSE: &str = "Answer briefly, and only from the documents that y
 ///
 /// async fn answer(model: Model, pages: Arc<dyn agent_tools::Documents>) -> Result<Checked, Error> {
 ///     let recipe = Recipe::default();
-///     let evidence = recipe.evidence(pages);
-///     let agent = Agent::new(model, &recipe.instructions, evidence.tools());
-///     recipe.ask(&agent, &evidence, "How hard should road tyres be?").await
+///     let agent = Agent::new(model.clone(), &recipe.instructions, recipe.evidence(pages).tools());
+///     let agent = recipe.with_check(agent, model);
+///     Ok(agent.run("How hard should road tyres be?").await?.into())
 /// }
 /// ```
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct Recipe {
-    /// For the agent.
+    /// The agent's system prompt.
     pub instructions: String,
     /// The most passages that one search returns, from 1 to the tool's own 5.
     pub passages: usize,
-    /// Whether the first step must be a search or, if the question names a page, either tool.
+    /// Whether the model's first step must be a search.
     pub must_search: bool,
-    /// Whether an answer that cites nothing is given the page that most of its words are from.
+    /// Whether the judge looks for the source of an uncited claim. Otherwise that claim fails.
     pub finds_source: bool,
-    /// Whether the second attempt may call no tool, and is told how to give up.
-    pub steers_retry: bool,
+    /// Whether the model is asked only to answer, through [`PlainPrompt`].
+    pub plain_prompt: bool,
 }
 
 impl Default for Recipe {
     fn default() -> Self {
-        Self {
-            instructions: WITHOUT_EXCUSE.into(),
-            passages: 3,
-            must_search: true,
-            finds_source: true,
-            steers_retry: true,
-        }
+        Self { passages: 3, must_search: true, finds_source: true, ..Self::plain() }
     }
 }
 
@@ -67,32 +56,38 @@ impl Recipe {
             passages: 5,
             must_search: false,
             finds_source: false,
-            steers_retry: false,
+            plain_prompt: false,
         }
     }
 
-    /// Watches `documents`, whose searches return no more than [`Recipe::passages`].
+    /// For a model that is too small to search, answer and cite at once. It only answers.
+    pub fn for_small_model() -> Self {
+        let instructions = "Answer in one full sentence from the text above.".into();
+        Self { instructions, plain_prompt: true, ..Self::default() }
+    }
+
+    /// The evidence in `documents`, whose searches return no more than [`Recipe::passages`].
     pub fn evidence(&self, documents: Arc<dyn Documents>) -> Evidence {
-        Evidence::new(Arc::new(Fewer { documents, passages: self.passages.max(1) }))
-    }
-}
-
-struct Fewer {
-    documents: Arc<dyn Documents>,
-    passages: usize,
-}
-
-#[async_trait::async_trait]
-impl Documents for Fewer {
-    async fn relevant_passages(&self, query: &str, limit: usize) -> Found<Passage> {
-        self.documents.relevant_passages(query, limit.min(self.passages)).await
+        let mut evidence = Evidence::new(documents);
+        evidence.passages = self.passages.max(1);
+        evidence
     }
 
-    async fn pages_titled(&self, title: &str) -> Found<Passage> {
-        self.documents.pages_titled(title).await
+    /// Adds the check, and these settings, to an `agent` that has the tools of an [`Evidence`].
+    pub fn with_check(&self, mut agent: Agent, judge: impl Judge + 'static) -> Agent {
+        if self.must_search {
+            agent = agent.with_tool_choice(ToolChoice::Tool(SEARCH.into()));
+        }
+        if self.plain_prompt {
+            agent = agent.with_hook(PlainPrompt);
+        }
+        let mut citations = Citations::new(judge);
+        citations.finds_source = self.finds_source;
+        agent.with_hook(citations)
     }
 
-    async fn titles(&self) -> Found<String> {
-        self.documents.titles().await
+    /// One checked answer, with the agent's own model as the judge.
+    pub async fn ask(&self, agent: &Agent, _: &Evidence, question: &str) -> Result<Checked, Error> {
+        Ok(self.with_check(agent.clone(), agent.model().clone()).run(question).await?.into())
     }
 }

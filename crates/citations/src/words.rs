@@ -2,8 +2,8 @@
 
 use std::sync::LazyLock;
 
+use icu_normalizer::ComposingNormalizerBorrowed as Normalizer;
 use regex::Regex;
-use unicode_normalization::UnicodeNormalization;
 
 /// What may stand between a number's thousands. An ordinary space parts two numbers.
 const THOUSANDS: [char; 5] = [',', '\u{a0}', '\u{2007}', '\u{2009}', '\u{202f}'];
@@ -45,7 +45,7 @@ fn as_typed(c: char) -> Option<char> {
 
 /// One spelling for accents, ligatures and full-width letters.
 pub(crate) fn normal(word: &str) -> String {
-    word.nfkc().collect()
+    Normalizer::new_nfkc().normalize(word).into()
 }
 
 /// A text's words, with a space on both sides of each, so that no search finds part of one.
@@ -59,9 +59,11 @@ impl Words {
         Self(words.fold(" ".into(), |all, word| all + &normal(&word) + " "))
     }
 
-    /// The same, without the punctuation that a writer may put at either end of a quotation.
+    /// The same, without hyphens, or the punctuation that a writer may put at either end of a
+    /// quotation. What the words mean where they stand is for a judge to say.
     pub fn quoted(text: &str) -> Self {
         let Self(words) = Self::of(text);
+        let words = words.replace('-', " ").split_whitespace().collect::<Vec<_>>().join(" ");
         Self(format!(" {} ", words.trim_matches([' ', '.', ',', ';', ':', '"'])))
     }
 

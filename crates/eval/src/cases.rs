@@ -2,6 +2,7 @@
 
 use std::{collections::HashSet, path::Path};
 
+use agent_loop::{Agent, Run};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
@@ -18,6 +19,9 @@ pub struct Case {
     pub id: String,
     /// What the agent is asked.
     pub question: String,
+    /// What the user says before that, one turn each. Only the last turn is graded.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub earlier: Vec<String>,
     /// Tools that must be called without error.
     #[serde(default)]
     pub calls: Vec<String>,
@@ -27,6 +31,9 @@ pub struct Case {
     /// Words and numbers that the answer must hold, as [`agent_citations::mentions`] finds them.
     #[serde(default)]
     pub facts: Vec<String>,
+    /// Statements that the answer must support, in any words. A judge grades these.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub means: Vec<String>,
     /// Values that a typed answer, which is a JSON object, must have. It may have others.
     #[serde(default)]
     pub fields: Map<String, Value>,
@@ -62,12 +69,26 @@ impl Case {
         parse(json).map_err(|problem| invalid("the cases", problem))
     }
 
+    /// Puts this case to `agent`, turn by turn, in a new conversation.
+    pub async fn put_to(&self, agent: &Agent) -> Result<Run, agent_loop::Error> {
+        let mut run = agent.start();
+        for text in self.earlier.iter().chain([&self.question]) {
+            if let Err(mut error) = agent.say(&mut run, text).await {
+                error.run = Some(run.into());
+                return Err(error);
+            }
+        }
+        Ok(run)
+    }
+
     fn fault(&self) -> Option<&'static str> {
         if self.question.trim().is_empty() {
             Some("has no question")
-        } else if self.unanswerable && !self.facts.is_empty() {
+        } else if self.earlier.iter().any(|text| text.trim().is_empty()) {
+            Some("has a blank earlier turn")
+        } else if self.unanswerable && !(self.facts.is_empty() && self.means.is_empty()) {
             Some("is unanswerable, yet it requires facts")
-        } else if self.facts.iter().any(|fact| fact.trim().is_empty()) {
+        } else if self.facts.iter().chain(&self.means).any(|fact| fact.trim().is_empty()) {
             Some("has a blank fact")
         } else if self.calls.iter().any(|tool| self.never_calls.contains(tool)) {
             Some("both requires and forbids a tool")

@@ -1,10 +1,13 @@
 //! Questions about one run. Each grader passes it, or says why not.
 
-use agent_citations::{Checked, Verified, mentions, mentions_outside_citations};
-use agent_loop::Run;
+use agent_citations::{
+    Checked, Judge, Verdict, Verified, judge_claim, mentions, mentions_outside_citations,
+};
+use agent_loop::{Error, Run};
+use agent_tools::Passage;
 use serde_json::Value;
 
-use crate::{Case, Graded};
+use crate::{Case, Ending, Graded};
 
 /// A pass, or the reason for a failure.
 pub type Grade = Result<(), String>;
@@ -23,6 +26,11 @@ pub trait Outcome {
             _ => mentions(answer, fact),
         }
     }
+
+    /// For an agent whose answers are checked, what its user saw. `is_right` is the case's verdict.
+    fn ending(&self, _is_right: bool) -> Option<Ending> {
+        None
+    }
 }
 
 impl Outcome for Run {
@@ -37,7 +45,17 @@ impl Outcome for Checked {
     }
 
     fn says(&self, fact: &str) -> bool {
-        mentions_outside_citations(self.run.answer().unwrap_or_default(), fact)
+        // An answer that failed its check may still hold the fact. `grounded` reports that failure.
+        self.findings.as_ref().is_some_and(|last| mentions_outside_citations(&last.answer, fact))
+    }
+
+    fn ending(&self, is_right: bool) -> Option<Ending> {
+        Some(match self.verdict {
+            Ok(Verified::Cited(_)) if is_right => Ending::Right,
+            Ok(Verified::Cited(_)) => Ending::WrongButChecked,
+            Ok(Verified::Admitted | Verified::NoClaim) => Ending::Abstained,
+            Err(_) => Ending::Flagged,
+        })
     }
 }
 
@@ -75,17 +93,42 @@ impl<T: Outcome + 'static> Graders<T> {
         self.0.iter().map(|(name, _)| name.as_str())
     }
 
-    /// Holds one run against its case.
+    /// Holds one run against its case. A case with [`means`](Case::means) fails: it needs a judge.
     pub fn grade(&self, case: &Case, outcome: &T) -> Graded {
+        let unjudged = || Err("only a judge can grade this: use `grade_with`".into());
+        self.finish(case, outcome, if case.means.is_empty() { Ok(()) } else { unjudged() })
+    }
+
+    /// The same, with one more grader, `means`, which asks `judge` whether the answer supports
+    /// each of the case's statements. This is known as LLM as judge. The run does not pay for it.
+    pub async fn grade_with(
+        &self,
+        judge: &dyn Judge,
+        case: &Case,
+        outcome: &T,
+    ) -> Result<Graded, Error> {
+        let body = outcome.run().answer().unwrap_or_default().into();
+        let answer = [Passage { title: "Answer".into(), source: String::new(), body }];
+        for statement in &case.means {
+            if judge_claim(statement, &answer, judge).await?.verdict != Verdict::Supported {
+                let reason = format!("the answer does not say that {statement:?}");
+                return Ok(self.finish(case, outcome, Err(reason)));
+            }
+        }
+        Ok(self.finish(case, outcome, Ok(())))
+    }
+
+    fn finish(&self, case: &Case, outcome: &T, means: Grade) -> Graded {
+        let is_right = !case.unanswerable && means.is_ok() && facts(case, outcome).is_ok();
+        let grades = self.0.iter().map(|(name, grader)| (name.as_str(), grader(case, outcome)));
+        let grades = grades.chain([("means", means)]);
         let mut graded = Graded {
             answer: outcome.run().answer().map(str::to_owned),
-            failures: Default::default(),
+            failures: grades
+                .filter_map(|(name, grade)| Some((name.into(), grade.err()?)))
+                .collect(),
+            ending: outcome.ending(is_right),
         };
-        for (name, grader) in &self.0 {
-            graded
-                .failures
-                .extend(grader(case, outcome).err().map(|reason| (name.clone(), reason)));
-        }
         if case.unanswerable && !self.names().any(|name| name == "admits") {
             let reason = "the case is unanswerable, and no grader of this name checks that";
             graded.failures.insert("admits".into(), reason.into());
@@ -167,11 +210,11 @@ fn has_in_values(json: &Value, fact: &str) -> bool {
     }
 }
 
-/// Did it pass the checks of its citations?
+/// Do its pages support each of its claims?
 fn grounded(_: &Case, checked: &Checked) -> Grade {
     match &checked.verdict {
         Ok(_) => Ok(()),
-        Err(_) if checked.run.answer().is_none() => Err(format!("no answer: {}", checked.run.stop)),
+        Err(_) if checked.findings.is_none() => Err(format!("no answer: {}", checked.run.stop)),
         Err(problems) => {
             Err(problems.iter().map(ToString::to_string).collect::<Vec<_>>().join(" "))
         }

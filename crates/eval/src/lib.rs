@@ -37,7 +37,7 @@
 //!
 //! let mut report = Report::default();
 //! for case in &cases {
-//!     let run = agent.run(&case.question).await?;
+//!     let run = case.put_to(&agent).await?;
 //!     report.add(case, graders.grade(case, &run));
 //! }
 //! assert_eq!((report.passed(), report.runs()), (1, 1), "{report}");
@@ -62,5 +62,5 @@ pub use cases::Case;
 pub use compare::{Change, Comparison, Conclusion, compare};
 pub use error::Error;
 pub use graders::{Grade, Graders, Outcome};
-pub use report::{Graded, Report, Row};
+pub use report::{Ending, Graded, Report, Row};
 pub use report_file::ReportFile;

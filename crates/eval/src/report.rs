@@ -37,6 +37,23 @@ pub struct Graded {
     pub answer: Option<String>,
     /// The reason of each grader that failed it, by the grader's name.
     pub failures: BTreeMap<String, String>,
+    /// What the user saw, if the agent's answers are checked.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub ending: Option<Ending>,
+}
+
+/// How a run with a checked answer ended. A pass rate hides how much these differ for a user.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Ending {
+    /// The answer was shown as checked, and it has what the case asks for.
+    Right,
+    /// The agent claimed nothing. Most often it said that the documents hold no answer.
+    Abstained,
+    /// The user was told that there is no answer to rely on.
+    Flagged,
+    /// The answer was shown as checked, and it is not what the case asks for. This is the worst.
+    WrongButChecked,
 }
 
 impl Report {
@@ -56,6 +73,11 @@ impl Report {
     /// How many runs there were.
     pub fn runs(&self) -> usize {
         self.rows.iter().map(|row| row.runs.len()).sum()
+    }
+
+    /// How many runs ended in this way.
+    pub fn ended(&self, ending: Ending) -> usize {
+        self.rows.iter().flat_map(|row| &row.runs).filter(|run| run.ending == Some(ending)).count()
     }
 
     /// The share of the runs that passed, from 0 to 1. With no runs it is 0.
@@ -85,6 +107,12 @@ impl fmt::Display for Report {
             }
         }
         let (passed, runs, cases) = (self.passed(), self.runs(), self.rows.len());
+        let endings = [Ending::Right, Ending::Abstained, Ending::Flagged, Ending::WrongButChecked];
+        let [right, abstained, flagged, wrong] = endings.map(|ending| self.ended(ending));
+        if right + abstained + flagged + wrong > 0 {
+            write!(f, "Right: {right}. Abstained: {abstained}. Flagged: {flagged}. ")?;
+            writeln!(f, "Wrong, but shown as checked: {wrong}.")?;
+        }
         write!(f, "Passed: {passed} of {runs} runs ({:.0}%)", self.share() * 100.0)?;
         if runs > cases {
             let varied = self.rows.iter().filter(|row| (1..row.runs.len()).contains(&row.passed()));

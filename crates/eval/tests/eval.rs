@@ -147,7 +147,12 @@ fn both_sets_of_labels_agree_with_the_pages() {
                 case.id
             );
             assert_eq!(case.unanswerable, case.pages.is_empty(), "{}", case.id);
-            assert_eq!(case.unanswerable, case.facts.is_empty(), "{}", case.id);
+            assert_eq!(
+                case.unanswerable,
+                case.facts.is_empty() && case.means.is_empty(),
+                "{}",
+                case.id
+            );
         }
         assert_eq!((cases.len(), cases.iter().filter(|case| case.unanswerable).count()), (24, 6));
     }
@@ -157,4 +162,23 @@ fn both_sets_of_labels_agree_with_the_pages() {
         };
         assert!(!sets[0].iter().any(shares), "{}", held_out.id);
     }
+}
+
+#[tokio::test]
+async fn a_case_that_needs_a_judge_fails_without_one() {
+    let (run, case) =
+        (run("It is refunded.").await, case("a", json!({"means": ["It was paid back."]})));
+    assert!(Graders::standard().grade(&case, &run).failures.contains_key("means"));
+    let judge = Model::from_fn(|_| Ok(agent_loop::Reply::text("yes 1")));
+    assert!(Graders::standard().grade_with(&judge, &case, &run).await.unwrap().failures.is_empty());
+}
+
+#[test]
+fn a_released_report_opens_whole() {
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../fixtures/released/e31072d/report.json");
+    let report = ReportFile::load(path).unwrap();
+    assert_eq!((report.passed(), report.runs()), (2, 7));
+    let stored: Value = std::fs::read_to_string(path).unwrap().parse().unwrap();
+    assert_eq!(json!(report.rows), stored["rows"]);
+    assert_eq!(compare(&report, &report).unchanged, 7);
 }

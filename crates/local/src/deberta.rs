@@ -105,7 +105,8 @@ impl Layer {
         };
         let forwards = with(&queries, &self.distance_keys)?.gather(&distances.table, D::Minus1)?;
         let backwards = with(&keys, &self.distance_queries)?.t()?.contiguous()?;
-        let scores = queries.matmul(&keys.t()?)? + forwards + backwards.gather(&distances.table, 1)?;
+        let scores =
+            queries.matmul(&keys.t()?)? + forwards + backwards.gather(&distances.table, 1)?;
         let weights = softmax_last_dim(&(scores? / ((3 * WIDTH / HEADS) as f64).sqrt())?)?;
         let mixed = weights.matmul(&heads(&self.value, x)?)?;
         self.attention_output.forward(&mixed.transpose(0, 1)?.reshape(((), WIDTH))?)
@@ -116,7 +117,8 @@ impl Distances {
     fn among(tokens: usize) -> Result<Self> {
         let last = tokens as i64 - 1;
         let (first, end) = (rounded(-last), rounded(last) + 1);
-        let pairs = (0..=last).flat_map(|from| (0..=last).map(move |to| rounded(from - to) - first));
+        let pairs =
+            (0..=last).flat_map(|from| (0..=last).map(move |to| rounded(from - to) - first));
         let table = Tensor::from_iter(pairs, &Device::Cpu)?.reshape((1, tokens, tokens))?;
         let table = table.broadcast_as((HEADS, tokens, tokens))?.contiguous()?;
         Ok(Self { first: first as usize, count: (end - first) as usize, table })

@@ -1,93 +1,110 @@
-//! The checks. The model is a script: they show what your code does with its answers.
+//! The checks. A closure plays both the model and the judge.
 
-use agent_loop::{Agent, Model};
-use agent_tools::http::Http;
-use testkit::{Reply, Request, Server, chat, expect_contains, expect_eq, expect_lacks};
+use std::sync::{Arc, Mutex};
 
-use super::uncited;
+use agent_loop::{Agent, Message, Model, Reply, Run};
+use agent_tools::{Output, Passage, tool};
+use testkit::{expect_contains, expect_eq, expect_lacks};
 
 const GOOD: &str = "The port is 27017 [Ports].";
-const HALF_CITED: &str = "It is always open.\nThe port is 27017 [Ports].\nIt can never be changed.";
+const BAD: &str = "The port is 80 [Ports].";
 
-fn agent(server: &Server) -> Agent {
-    Agent::new(Model::at(&Http::live(), server.url(), "scripted"), "Cite.", [])
+/// Search the manual.
+#[tool]
+fn search() -> Output {
+    let pages =
+        [("Ports", "It listens on 27017."), ("Port", "Port is a wine."), ("Logs", "Keep logs.")];
+    let passage = |(title, body): (&str, &str)| Passage {
+        title: title.into(),
+        source: "manual.md".into(),
+        body: body.into(),
+    };
+    Vec::from(pages.map(passage)).into()
 }
 
-/// What `ask_strictly` returns when the model gives these answers, and what the model was sent.
-async fn ask(answers: &[&str]) -> (Option<String>, Vec<Request>) {
-    let server = Server::start(answers.iter().map(|answer| chat::answer(answer)));
-    (super::ask_strictly(&agent(&server), "Which port?").await.unwrap(), server.requests())
+/// The model searches, and gives these answers. The judge says `yes` to a true line and `no` to a
+/// false one. This returns the run, and the text of each request to the judge.
+async fn ask(answers: &'static [&str], [yes, no]: [&'static str; 2]) -> (Run, Vec<String>) {
+    let judged = Arc::new(Mutex::new(Vec::new()));
+    let log = judged.clone();
+    let model = Model::from_fn(move |request| {
+        if request.tools.is_empty() {
+            let text = format!("{:?}", request.messages);
+            log.lock().unwrap().push(text.clone());
+            return Ok(Reply::text(if text.contains("is 80") { no } else { yes }));
+        }
+        let said = request.messages.iter().filter(|it| matches!(it, Message::Assistant(..)));
+        Ok(match said.count() {
+            0 => Reply::call("search", "{}"),
+            count => Reply::text(answers[count.min(answers.len()) - 1]),
+        })
+    });
+    let agent = Agent::new(model, "Cite.", [search()]).with_hook(super::LineByLine);
+    let run = agent.run("Which door?").await.unwrap();
+    (run, judged.lock().unwrap().clone())
 }
 
-#[test]
-fn rule_1_uncited_returns_the_lines_that_cite_nothing() {
-    let answer = "Cited [A].\n\n  Not cited.\nEmpty [].\nHalf [open\n[B] says so.";
-    expect_eq(
-        &format!("uncited({answer:?})"),
-        ["Not cited.", "Empty [].", "Half [open"],
-        uncited(answer),
-    );
-    for line in ["Blank [ ].", "Backwards ] then [ on."] {
-        expect_eq(&format!("uncited({line:?})"), [line], uncited(line));
+const PLAIN: [&str; 2] = ["yes", "no"];
+
+#[tokio::test]
+async fn rule_1_a_line_has_the_passages_that_it_cites() {
+    let model = Model::from_fn(|request| match request.messages.last() {
+        Some(Message::Tool(..)) => Ok(Reply::text("Done.")),
+        _ => Ok(Reply::call("search", "{}")),
+    });
+    let run = Agent::new(model, "", [search()]).run("Which door?").await.unwrap();
+    for (line, pages) in [
+        (GOOD, &["It listens on 27017."][..]),
+        ("So [Ports] and [Logs].", &["It listens on 27017.", "Keep logs."]),
+        ("Ports and Logs [Doors].", &[]),
+    ] {
+        expect_eq(&format!("pages_for({line:?})"), pages, super::pages_for(line, &run));
     }
-    for line in ["Empty [] and cited [A].", "Cited [A] and empty [].", "Stray ] and cited [A]."] {
-        expect_eq(&format!("uncited({line:?})"), [""; 0], uncited(line));
-    }
-}
-
-#[test]
-fn rule_2_an_admission_needs_no_citation() {
-    expect_eq("uncited lines in an admission", 0, uncited("The documents do not say.").len());
-    let guess = "The documents do not say. It is probably 80.";
-    expect_eq("an admission with a guess after it", [guess], uncited(guess));
-    let mixed = "The documents do not say.\nThe port is 27017 [Ports].";
-    expect_eq(&format!("uncited({mixed:?})"), ["The documents do not say."], uncited(mixed));
 }
 
 #[tokio::test]
-async fn rule_3_a_good_answer_costs_one_request() {
-    let (answer, requests) = ask(&[GOOD]).await;
-    expect_eq("the answer", Some(GOOD), answer.as_deref());
-    expect_eq("requests to the model", 1, requests.len());
+async fn rule_2_a_line_with_no_page_fails_without_a_request() {
+    let (run, judged) = ask(&["It is open.\nIt is shut [Doors]."], PLAIN).await;
+    expect_eq("the answer", None, run.answer());
+    expect_eq("requests to the judge", 0, judged.len());
 }
 
 #[tokio::test]
-async fn rule_4_the_model_is_told_which_lines_failed() {
-    let (answer, requests) = ask(&[HALF_CITED, GOOD]).await;
-    expect_eq("requests to the model", 2, requests.len());
-    expect_eq(
-        "its own words in the second request",
-        [HALF_CITED],
-        requests[1].said_by("assistant"),
-    );
-    let feedback = requests[1].said_by("user").pop().unwrap_or_default();
+async fn rule_3_the_judge_gets_one_line_and_its_pages() {
+    let (run, judged) = ask(&["The port is 27017 [Ports].\n \nSave them [Logs]."], PLAIN).await;
+    expect_eq("whether an answer with a blank line passes", true, run.answer().is_some());
+    expect_eq("requests to the judge", 2, judged.len());
+    for part in [GOOD, "It listens on 27017."] {
+        expect_contains("the first request to the judge", part, &judged[0]);
+    }
+    for part in ["Save them", "Keep logs", "Which door"] {
+        expect_lacks("the first request to the judge", part, &judged[0]);
+    }
+}
+
+#[tokio::test]
+async fn rule_4_only_a_yes_passes() {
+    expect_eq("after \"Yes.\"", Some(GOOD), ask(&[GOOD], ["Yes.", "no"]).await.0.answer());
+    for reply in ["I cannot say yes.", "Perhaps.", ""] {
+        expect_eq(&format!("after {reply:?}"), None, ask(&[BAD], ["yes", reply]).await.0.answer());
+    }
+}
+
+#[tokio::test]
+async fn rule_5_the_model_is_told_which_lines_failed() {
+    let (run, _) =
+        ask(&["It is open.\nThe port is 27017 [Ports].\nThe port is 80 [Ports].", GOOD], PLAIN)
+            .await;
+    expect_eq("the answer", Some(GOOD), run.answer());
+    let feedback = format!("{:?}", run.messages[run.messages.len() - 2]);
     let what = "the feedback (this only looks for words)";
-    expect_contains(what, "It is always open.", feedback);
-    expect_contains(what, "It can never be changed.", feedback);
-    expect_lacks(what, "27017", feedback);
-    expect_eq("the answer", Some(GOOD), answer.as_deref());
+    expect_contains(what, "It is open.", &feedback);
+    expect_contains(what, BAD, &feedback);
+    expect_lacks(what, GOOD, &feedback);
 }
 
 #[tokio::test]
-async fn rule_5_a_second_failure_is_no_answer() {
-    let (answer, requests) = ask(&[HALF_CITED, HALF_CITED, GOOD]).await;
-    expect_eq("the answer after two failures", None, answer);
-    expect_eq("requests to the model", 2, requests.len());
-    expect_eq("the answer after an empty reply", None, ask(&[""]).await.0);
-    expect_eq("the answer after an empty second reply", None, ask(&[HALF_CITED, ""]).await.0);
-}
-
-#[tokio::test]
-async fn rule_6_a_service_that_fails_is_an_error() {
-    let refusal = Reply::status(401, "Wrong key.");
-    for (request, replies) in
-        [("first", vec![refusal.clone()]), ("second", vec![chat::answer(HALF_CITED), refusal])]
-    {
-        let result = super::ask_strictly(&agent(&Server::start(replies)), "Which port?").await;
-        expect_eq(
-            &format!("whether a failed {request} request is an error"),
-            true,
-            result.is_err(),
-        );
-    }
+async fn rule_6_a_second_failure_ends_the_turn() {
+    let (run, _) = ask(&[BAD, BAD, GOOD], PLAIN).await;
+    expect_eq("how the turn ended", "blocked", run.stop.code());
 }

@@ -1,20 +1,22 @@
-//! Exercise 5: close a gap. The lesson's checks let one real citation cover a whole answer.
+//! Exercise 5: write a small check of your own, as a hook. Each line of an answer is one claim.
 //!
-//! 1. `uncited` returns each line of an answer that has no `[Title]` in it, trimmed. A blank line
-//!    claims nothing, and brackets that are blank, unclosed or the wrong way round cite nothing.
-//! 2. An answer that is only `The documents do not say.` needs no citation.
-//! 3. `ask_strictly` returns an answer that has no uncited line, with no further request.
-//! 4. Otherwise it tells the model which lines those are, in the same conversation. It copies them
-//!    and no others: the check only looks for their words, and cannot tell if the rest is helpful.
-//! 5. It does so once. If the second answer fails too, or there is no answer, it returns `None`.
-//! 6. If the model's service fails, it returns that error.
+//! 1. `pages_for` returns the text of each passage that a tool returned in this run, and whose
+//!    `[Title]` is in the line.
+//! 2. A line with no such passage fails, and costs no request. A blank line claims nothing.
+//! 3. For each other line, ask the model whether its passages support it. Send it that line and
+//!    those passages, and nothing else of the conversation.
+//! 4. The line passes only if the reply starts with "yes", in any letter case.
+//! 5. If all lines pass, so does the answer. If not, send it back with the lines that failed, and no
+//!    others.
+//! 6. Do that once. If the second answer fails too, end the turn.
 //!
 //! What you need:
 //!
 //! ```text
-//! agent.run(question).await?          -> Run
-//! agent.follow_up(run, text).await?   -> Run, the same conversation carried on
-//! run.answer()                        -> Option<&str>
+//! run.calls()                               each has .passages, with .title and .body
+//! turn.run(), turn.sent_back()              the run, and how many answers were sent back
+//! turn.ask(&[Message::User(text)]).await?   -> Reply, with .text
+//! Flow::Pass, Flow::SendBack(reason), Flow::End(reason)
 //! ```
 //!
 //! Check your work with `cargo xtask check 5`. If you are stuck, `cargo xtask hint 5`.
@@ -22,14 +24,19 @@
 // The starter leaves some things unused until you fill it in.
 #![allow(unused)]
 
-use agent_loop::{Agent, Error};
+use agent_loop::{Error, Flow, Hook, Message, Run, Turn, async_trait};
 
-fn uncited(answer: &str) -> Vec<&str> {
-    todo!("keep the lines that cite nothing")
+fn pages_for(line: &str, run: &Run) -> Vec<String> {
+    todo!("keep the passages that the line cites")
 }
 
-async fn ask_strictly(agent: &Agent, question: &str) -> Result<Option<String>, Error> {
-    todo!("agent.run, then perhaps agent.follow_up")
+struct LineByLine;
+
+#[async_trait]
+impl Hook for LineByLine {
+    async fn before_answer(&self, turn: &mut Turn<'_>, answer: &mut String) -> Result<Flow, Error> {
+        todo!("judge each line, and then decide")
+    }
 }
 
 mod checks;

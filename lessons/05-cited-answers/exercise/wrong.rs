@@ -1,27 +1,42 @@
 //! A plausible wrong answer, which the checks must catch:
-//! it trusts the second answer without checking it.
+//! it passes a line unless the judge says no.
 
-use agent_loop::{Agent, Error};
+use agent_loop::{Error, Flow, Hook, Message, Run, Turn, async_trait};
 
-fn uncited(answer: &str) -> Vec<&str> {
-    if answer.trim() == "The documents do not say." {
-        return vec![];
-    }
-    let is_cited = |line: &str| {
-        let mut bracketed = line.split('[').skip(1).filter_map(|rest| rest.split_once(']'));
-        bracketed.any(|(title, _)| !title.trim().is_empty())
-    };
-    answer.lines().map(str::trim).filter(|line| !line.is_empty() && !is_cited(line)).collect()
+fn pages_for(line: &str, run: &Run) -> Vec<String> {
+    let read = run.calls().into_iter().flat_map(|called| &called.passages);
+    let cited = read.filter(|passage| line.contains(&format!("[{}]", passage.title)));
+    cited.map(|passage| passage.body.clone()).collect()
 }
 
-async fn ask_strictly(agent: &Agent, question: &str) -> Result<Option<String>, Error> {
-    let mut run = agent.run(question).await?;
-    let lines = uncited(run.answer().unwrap_or_default());
-    if !lines.is_empty() {
-        let feedback = format!("Cite a page for these lines, or drop them:\n{}", lines.join("\n"));
-        run = agent.follow_up(run, &feedback).await?;
+async fn is_supported(line: &str, turn: &mut Turn<'_>) -> Result<bool, Error> {
+    let pages = pages_for(line, turn.run());
+    if pages.is_empty() {
+        return Ok(false);
     }
-    Ok(run.answer().map(str::to_owned))
+    let task =
+        format!("Pages: {pages:?}\nClaim: {line:?}\nDo the pages support all of it, yes or no?");
+    let reply = turn.ask(&[Message::User(task)]).await?;
+    Ok(!reply.text.to_lowercase().starts_with("no"))
+}
+
+struct LineByLine;
+
+#[async_trait]
+impl Hook for LineByLine {
+    async fn before_answer(&self, turn: &mut Turn<'_>, answer: &mut String) -> Result<Flow, Error> {
+        let mut failed = Vec::new();
+        for line in answer.lines().filter(|line| !line.trim().is_empty()) {
+            if !is_supported(line, turn).await? {
+                failed.push(line);
+            }
+        }
+        Ok(match (&failed[..], turn.sent_back()) {
+            ([], _) => Flow::Pass,
+            (_, 0) => Flow::SendBack(format!("No page supports these:\n{}", failed.join("\n"))),
+            _ => Flow::End("no answer could be confirmed".into()),
+        })
+    }
 }
 
 mod checks;

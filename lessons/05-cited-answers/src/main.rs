@@ -1,67 +1,45 @@
-//! Lesson 5: an agent over documents, whose citations are checked by code.
+//! An agent that answers from documents, and a check of each claim that it makes.
 
-mod by_hand;
-mod show;
+use std::sync::Arc;
 
-use std::{process::ExitCode, sync::Arc};
+use agent_citations::{Checked, Citations, INSTRUCTIONS, Judge, Recipe, SEARCH};
+use agent_library::{EmbeddingModel, Library, Location};
+use agent_loop::{Agent, Model, Provider, ToolChoice};
+use agent_tools::{Documents, Tool, http::Http, printable};
 
-use agent_citations::Recipe;
-use anyhow::ensure;
-use fixtures::CITED_SCRIPT;
-use lesson::{ModelFlags, ToolFlags};
-use lesson_store::SearchFlags;
+const PAGES: &str = r#"
+    {"title": "Tyres", "body": "Pump road tyres to 6 bar. Check them every week."}
+    {"title": "Chains", "body": "Wax a chain every 300 km. Never wax over oil."}"#;
 
-/// Answer from documents, with checked citations. With no question, runs the demonstration.
-#[derive(clap::Parser)]
-struct Args {
-    /// Your own question, which needs --local or --live
-    #[arg(value_parser = lesson::not_blank)]
-    question: Option<String>,
-    #[command(flatten)]
-    by_hand: by_hand::Flags,
-    #[command(flatten)]
-    store: SearchFlags,
-    #[command(flatten)]
-    tools: ToolFlags,
-    #[command(flatten)]
-    model: ModelFlags,
+/// Lesson 3's two tools. A search returns three passages.
+pub fn tools(documents: Arc<dyn Documents>) -> [Tool; 2] {
+    Recipe::default().evidence(documents).tools()
 }
 
-async fn run(args: Args) -> anyhow::Result<()> {
-    let flags = args.model;
-    let http = flags.service.http(CITED_SCRIPT)?;
-    if let Some(answer) = &args.by_hand.check {
-        return args.by_hand.run(answer, &args.store.open(&http).await?).await;
+pub fn agent(model: Model, judge: impl Judge + 'static, tools: [Tool; 2]) -> Agent {
+    Agent::new(model, INSTRUCTIONS, tools)
+        .with_tool_choice(ToolChoice::Tool(SEARCH.into()))
+        .with_hook(Citations::new(judge))
+}
+
+#[tokio::main]
+async fn main() -> anyhow::Result<()> {
+    let library = Library::create(&Location::Memory, EmbeddingModel::local()).await?;
+    library.index_json("pages", PAGES).await?;
+    let tools = tools(Arc::new(library));
+
+    let model = Model::new(&Http::live(), Provider::from_env());
+    // The same model is the judge. It is asked afresh for each claim.
+    let agent = agent(model.clone(), model, tools);
+
+    let checked = Checked::from(agent.run("How hard should road tyres be?").await?);
+
+    for claim in checked.findings.iter().flat_map(|findings| &findings.claims) {
+        println!("{:?}: {:?}, by {:?}", claim.text, claim.verdict, claim.sentence);
     }
-
-    let mut recipe = Recipe::default();
-    // A model that is able to cite is held to it.
-    recipe.finds_source &= flags.service.is_local()?;
-    let library = if flags.service.is_built_in() && args.question.is_none() && !args.tools.given() {
-        args.store.open_samples(&http).await?
-    } else {
-        args.store.open_for(&args.tools, &http).await?
-    };
-    let evidence = recipe.evidence(Arc::new(library));
-    if args.tools.given() {
-        return args.tools.run(evidence.tools()).await;
+    match checked.run.answer() {
+        Some(answer) => println!("{}", printable(answer)),
+        None => anyhow::bail!("{}", checked.run.stop),
     }
-
-    let question = flags.service.question(args.question, CITED_SCRIPT)?;
-    let agent = flags.agent(&http, &recipe.instructions, evidence.tools())?;
-    let checked = recipe.ask(&agent, &evidence, &question).await?;
-
-    flags.report(&http, &checked.run, Some(checked.verdict_json()), |answer| {
-        show::text(&question, answer, &checked, flags.budget());
-    })?;
-    ensure!(
-        checked.verdict.is_ok(),
-        "the answer failed its checks twice, so do not rely on it. \
-         Ask more narrowly, or try another --model."
-    );
     Ok(())
-}
-
-fn main() -> ExitCode {
-    lesson::main(run)
 }

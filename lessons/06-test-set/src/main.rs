@@ -1,89 +1,54 @@
-//! Lesson 6: measure an agent with a test set, and its retrieval with labels.
+//! An evaluation: lesson 5's agent is run on some cases, and each run is graded.
 
-mod beir;
-mod cases;
-mod retrieval;
-mod scoreboard;
-mod suite;
+use std::sync::Arc;
 
-use std::{
-    path::{Path, PathBuf},
-    process::ExitCode,
-    sync::Arc,
-};
+use agent_citations::{Checked, Judge, Recipe};
+use agent_eval::{Case, Graded, Graders, Report};
+use agent_library::{EmbeddingModel, Library, Location};
+use agent_loop::{Agent, Error, Model, Provider};
+use agent_tools::{Tool, http::Http, printable};
 
-use agent_eval::ReportFile;
-use lesson::{ModelFlags, ToolFlags, note, say};
-use lesson_store::SearchFlags;
+const PAGES: &str = r#"
+    {"title": "Tyres", "body": "Pump road tyres to 6 bar. Check them every week."}
+    {"title": "Chains", "body": "Wax a chain every 300 km. Never wax over oil."}"#;
 
-/// Grade lesson 5's agent on a set of cases. With no arguments, runs the demonstration.
-#[derive(clap::Parser)]
-#[command(args_conflicts_with_subcommands = true)]
-struct Args {
-    #[command(subcommand)]
-    command: Option<Command>,
-    #[command(flatten)]
-    suite: suite::Flags,
-    #[command(flatten)]
-    store: SearchFlags,
-    #[command(flatten)]
-    tools: ToolFlags,
-    #[command(flatten)]
-    model: ModelFlags,
+const CASES: &str = r#"{"version": 1, "cases": [
+    {"id": "pressure", "question": "How hard should road tyres be?", "facts": ["6 bar"]},
+    {"id": "oil", "earlier": ["How often do I wax a chain?"], "question": "Even an oily one?",
+     "means": ["An oily chain should not be waxed."]},
+    {"id": "bells", "question": "Which bell is loudest?", "unanswerable": true}
+]}"#;
+
+/// The agent under test. The recipe holds the settings that you might change.
+pub fn agent(
+    recipe: &Recipe,
+    model: Model,
+    judge: impl Judge + 'static,
+    tools: [Tool; 2],
+) -> Agent {
+    recipe.with_check(Agent::new(model, &recipe.instructions, tools), judge)
 }
 
-#[derive(clap::Subcommand)]
-enum Command {
-    /// Measure vector, keyword and hybrid search. Needs no key
-    Retrieval(Box<retrieval::Args>),
-    /// Show the cases that changed between two reports from --save, and whether to trust it
-    Compare { before: PathBuf, after: PathBuf },
+pub async fn run_and_grade(agent: &Agent, judge: &dyn Judge, case: &Case) -> Result<Graded, Error> {
+    let checked = Checked::from(case.put_to(agent).await?);
+    Graders::cited().grade_with(judge, case, &checked).await
 }
 
-async fn run(args: Args) -> anyhow::Result<()> {
-    match args.command {
-        Some(Command::Retrieval(args)) => return retrieval::run(*args).await,
-        Some(Command::Compare { before, after }) => return compare(&before, &after),
-        None => {}
-    }
-    let (suite, flags, service) = (&args.suite, &args.model, &args.model.service);
-    let cases = cases::load(suite.cases.as_deref())?;
-    let http = service.http(fixtures::TEST_SET_SCRIPT)?;
-    let is_demonstration = service.is_built_in() && suite.cases.is_none() && !args.tools.given();
-    let recipe = suite.recipe(service)?;
-    let store = &args.store;
-    let library = if is_demonstration {
-        store.open_samples(&http).await
-    } else {
-        store.open_for(&args.tools, &http).await
-    };
-    let library = Arc::new(library?);
-    let evidence = recipe.evidence(library.clone());
-    if args.tools.given() {
-        return args.tools.run(evidence.tools()).await;
+#[tokio::main]
+async fn main() -> anyhow::Result<()> {
+    let library = Library::create(&Location::Memory, EmbeddingModel::local()).await?;
+    library.index_json("pages", PAGES).await?;
+    let recipe = Recipe::default();
+    let tools = recipe.evidence(Arc::new(library)).tools();
+
+    let model = Model::new(&Http::live(), Provider::from_env());
+    let agent = agent(&recipe, model.clone(), model.clone(), tools);
+
+    let mut report = Report::default();
+    for case in &Case::parse_all(CASES)? {
+        report.add(case, run_and_grade(&agent, &model, case).await?);
     }
 
-    let chosen = cases::choose(&cases, suite.question.as_deref(), is_demonstration)?;
-    cases::note_missing_pages(&chosen, &library).await?;
-    let report = suite.run(flags, &http, &recipe, &evidence, &chosen).await?;
-    if is_demonstration && suite.question.is_none() && !flags.json && !lesson::output_is_closed() {
-        say!();
-        retrieval::of_cases(&library, &cases).await?;
-    }
-    suite.gate(&report, &chosen)
-}
-
-fn compare(before: &Path, after: &Path) -> anyhow::Result<()> {
-    let (before, after) = (ReportFile::load(before)?, ReportFile::load(after)?);
-    if before.scripted || after.scripted {
-        note!("A report of scripted runs measures no model.");
-    }
-    say!("Before: {} of {} runs passed", before.passed(), before.runs());
-    say!("After: {} of {} runs passed\n", after.passed(), after.runs());
-    say!("{}", agent_eval::compare(&before, &after));
+    println!("{}", printable(&report.to_string()));
     Ok(())
-}
-
-fn main() -> ExitCode {
-    lesson::main(run)
 }

@@ -11,12 +11,15 @@ fn with_case(case: Value) -> Lesson {
     test_set().file("cases.json", json!({"version": 1, "cases": [case]}).to_string())
 }
 
+fn search() -> Reply {
+    chat::call("get_information_for_question_answering", json!({"user_query": "Bread?"}))
+}
+
 #[test]
 fn repeats_show_variance_and_min_pass_is_a_gate() {
     let lesson = with_case(json!({"id": "bread", "question": "Bread?", "unanswerable": true}));
     for (min_pass, code) in [("0.5", 0), ("51%", 1)] {
-        let server =
-            Server::start([chat::answer("The documents do not say."), chat::answer("Knead it.")]);
+        let server = Server::start([search(), chat::answer(ADMISSION), chat::answer("Knead it.")]);
         let outcome = lesson
             .run_live(&server, &["--cases", "cases.json", "--runs", "2", "--min-pass", min_pass]);
         assert_eq!(outcome.code, Some(code), "{outcome:?}");
@@ -36,7 +39,7 @@ fn a_fact_is_not_met_by_a_longer_number_or_a_title() {
             "get_page_content_for_summarization",
             json!({"user_query": "Connection Pools"}),
         );
-        let server = Server::start([read, chat::answer("It is 100 [Connection Pools].")]);
+        let server = chat::with_judge([read, chat::answer("It is 100 [Connection Pools].")], &[]);
         let lesson = with_case(json!({"id": "a", "question": "Size?", "facts": [fact]}));
         let report: Value = lesson
             .run_live(&server, &["--cases", "cases.json", "--json"])
@@ -102,7 +105,7 @@ fn the_released_cases_open_whole_and_are_graded() {
         json!({"user_query": "document size"}),
     );
     let server = Server::answering(move |request| match request.said_by("tool")[..] {
-        [] => search.clone(),
+        [] => chat::as_judge(request, &["COLLSCAN"]).unwrap_or(search.clone()),
         _ if request.said_by("user")[0].contains("largest") => {
             chat::answer("16 MB [Document Limits].")
         }
@@ -115,7 +118,7 @@ fn the_released_cases_open_whole_and_are_graded() {
 #[test]
 fn a_services_error_keeps_the_cases_so_far() {
     let lesson = with_unanswerable_cases(3);
-    let server = || Server::start([chat::answer(ADMISSION), Reply::status(401, "{}")]);
+    let server = || Server::start([search(), chat::answer(ADMISSION), Reply::status(401, "{}")]);
     let table = lesson.run_live(&server(), &["--cases", "cases.json", "--save", "so-far.json"]);
     expect_contains("the totals", "Passed: 1 of 1 runs (100%)\nNot run: 2 of 3", &table.stdout);
     assert_eq!(agent_eval::ReportFile::load(lesson.path("so-far.json")).unwrap().passed(), 1);
@@ -135,7 +138,7 @@ fn closed_output_stops_the_spending_and_passes_no_gate() {
         drop(reader);
         let args = ["--live", "--base-url", server.url(), "--cases", "cases.json", flag];
         let status = lesson.command(&args).stdout(writer).output().unwrap().status;
-        assert_eq!((status.code(), server.requests().len()), (Some(code), 1), "{flag}");
+        assert_eq!((status.code(), server.requests().len()), (Some(code), 2), "{flag}");
     }
 }
 
@@ -156,7 +159,7 @@ fn a_replayed_script_is_reported_as_scripted() {
     for (kind, scripted) in [("scripted", true), ("recorded", false)] {
         let exchange =
             json!({"expect": {}, "reply": {"choices": [{"message": {"content": ADMISSION}}]}});
-        let tape = json!({"version": 1, "kind": kind, "exchanges": [exchange]});
+        let tape = json!({"version": 1, "kind": kind, "exchanges": [exchange, exchange]});
         let lesson = with_unanswerable_cases(1).file("tape.json", tape.to_string());
         let outcome = lesson.run(&["--cases", "cases.json", "--replay", "tape.json", "--json"]);
         assert_eq!(outcome.success().parse::<Value>().unwrap()["scripted"], scripted);
@@ -186,4 +189,66 @@ fn new_instructions_are_sent_saved_and_compared() {
     expect_contains("a change", "better  c0: 0/1 -> 1/1", outcome.success());
     expect_contains("the conclusion", "6 better, 0 worse, 0 unchanged\nBetter", outcome.success());
     lesson.run(&["compare", "before.json", "cases.json"]).failure(1, &["cases.json", "report"]);
+}
+
+#[test]
+fn the_report_tells_the_four_endings_apart() {
+    let report: Value = test_set().run(&["--json"]).success().parse().unwrap();
+    let counts = ["right", "abstained", "flagged", "wrong_but_checked"].map(|name| &report[name]);
+    assert_eq!(counts, [3, 1, 1, 2]);
+}
+
+#[test]
+fn a_judge_grades_what_an_answer_means_and_only_the_last_turn_is_graded() {
+    let read = chat::call("get_page_content_for_summarization", json!({"user_query": "Indexes"}));
+    for (means, passed) in [("No index was used.", 1), ("It is fast.", 0)] {
+        let answers =
+            ["Run explain() [Indexes].", "It scanned it all [Indexes]."].map(chat::answer);
+        let server = chat::with_judge([read.clone()].into_iter().chain(answers), &["fast"]);
+        let case = json!({"id": "a", "earlier": ["Why is it slow?"], "question": "And COLLSCAN?",
+            "means": [means], "facts": ["scanned"], "max_calls": 0});
+        let outcome = with_case(case).run_live(&server, &["--cases", "cases.json", "--json"]);
+        let report: Value = outcome.success().parse().unwrap();
+        assert_eq!([&report["passed"], &report["wrong_but_checked"]], [passed, 1 - passed]);
+        let graded = server.requests().pop().unwrap().said_by("user").concat();
+        assert!(graded.contains("It scanned it all") && graded.contains(means), "{graded}");
+    }
+}
+
+#[test]
+fn claims_scores_a_judge_on_either_form_of_file() {
+    let labelled = [
+        ("So.", true),
+        ("No such.", true),
+        ("Nor so.", false),
+        ("No such again.", false),
+        ("No such, twice.", false),
+    ];
+    let short = labelled.map(|(claim, is)| json!({"page": "P", "claim": claim, "supported": is}));
+    let wice = labelled.map(|(claim, is)| {
+        let label = if is { "supported" } else { "partially_supported" };
+        format!("{}\r\n", json!({"claim": claim, "label": label, "evidence": ["It is so."]}))
+    });
+    let server = chat::with_judge([chat::answer("")], &["such"]);
+    let score = |text: String| {
+        test_set().file("c.json", text).run(&[
+            "claims",
+            "c.json",
+            "--live",
+            "--base-url",
+            server.url(),
+        ])
+    };
+    for text in [
+        format!("\u{feff}{:#}", json!({"pages": {"P": "It is so."}, "claims": short})),
+        wice.concat(),
+    ] {
+        let scores =
+            "True claims passed: 1 of 2\nFalse claims passed: 1 of 3\nBalanced accuracy: 0.58";
+        expect_contains("the scores", scores, score(text).success());
+    }
+    score(json!({"pages": {}, "claims": short}).to_string())
+        .failure(1, &["c.json", "titled \"P\""]);
+    score(wice.concat() + "{}").failure(1, &["c.json", "line 6"]);
+    test_set().run(&["claims"]).failure(2, &["--local or --live"]);
 }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use agent_citations::Evidence;
+use agent_citations::{ADMISSION, Evidence, MustSearch};
 use agent_loop::{Agent, Budget, Model, ToolChoice};
 use agent_tools::{Context, Tool};
 use futures::future::join_all;
@@ -31,11 +31,19 @@ pub fn researcher(model: Model, evidence: &Evidence) -> Agent {
     let [search, _read_page] = evidence.tools();
     Agent::new(model, format!("{RESEARCHER} {CITE}"), [search])
         .with_tool_choice(ToolChoice::Required)
+        // Some servers ignore a tool choice.
+        .with_hook(MustSearch::default())
 }
 
 /// The lead has no search of its own, and has to start with a plan.
 pub fn lead(model: Model, research: Tool) -> Agent {
-    Agent::new(model, format!("{LEAD} {CITE}"), [research]).with_tool_choice(ToolChoice::Required)
+    let instructions = format!("{LEAD} {CITE} If they found nothing, reply only: {ADMISSION}");
+    Agent::new(model, instructions, [research]).with_tool_choice(ToolChoice::Required)
+}
+
+/// If the lead skips its plan, the whole question is researched as one part.
+pub fn must_research() -> MustSearch {
+    MustSearch::with("research", |question| json!({"parts": [question]}))
 }
 
 pub fn research(researcher: Agent, budget: Budget) -> Tool {
@@ -62,8 +70,12 @@ async fn carry_out(plan: Plan, researcher: Tool, context: Context) -> Result<Str
     }
     // The context carries the lead's budget, so whoever is given it spends from that.
     let work = parts.iter().map(|part| researcher.run_with(json!({"task": part}), context.clone()));
-    let findings = parts.iter().zip(join_all(work).await).map(|(part, finding)| {
+    let results = join_all(work).await;
+    let has_finding = results.iter().any(Result::is_ok);
+    let findings = parts.iter().zip(results).map(|(part, finding)| {
         format!("Part: {part}\n{}", finding.unwrap_or_else(|error| format!("Error: {error}")))
     });
-    Ok(findings.collect::<Vec<_>>().join("\n\n"))
+    let findings = findings.collect::<Vec<_>>().join("\n\n");
+    // If no researcher finished, the lead has no ground to say that the documents are silent.
+    if has_finding { Ok(findings) } else { Err(findings) }
 }

@@ -2,9 +2,9 @@
 
 use std::{error::Error, sync::Arc};
 
-use agent_citations::{Evidence, ask};
+use agent_citations::{Checked, Evidence, Recipe};
 use agent_eval::Case;
-use agent_loop::{Agent, Message, Model, Reply, ToolChoice};
+use agent_loop::{Agent, Model, Reply};
 use agent_tools::{Documents, Passage};
 use serde_json::{Value, json};
 use testkit::{Server, chat, expect_eq};
@@ -67,7 +67,9 @@ async fn cause(changes: Value, calls: &[testkit::Reply], answers: &[&str]) -> Ca
     let model = Model::at(&agent_tools::http::Http::live(), server.url(), "scripted");
     let (case, evidence) = (case(changes), Evidence::new(Arc::new(Manual)));
     let agent = Agent::new(model, "Cite.", evidence.tools());
-    let checked = ask(&agent, &evidence, &case.question).await.unwrap();
+    let judge = Model::from_fn(|_| Ok(Reply::text("no")));
+    let run = Recipe::plain().with_check(agent, judge).run(&case.question).await.unwrap();
+    let checked = Checked::from(run);
     super::cause(&case, &checked, &evidence.read_in(&checked.run))
 }
 
@@ -81,7 +83,7 @@ async fn rule_1_a_tool_that_never_worked_comes_first() {
         ("the case wants the page tool", json!({"calls": [PAGE]}), vec![call(SEARCH, "Tyres")]),
         ("the case wants both", json!({"calls": [SEARCH, PAGE]}), vec![call(SEARCH, "Tyres")]),
     ] {
-        expect_eq(what, Cause::Tool, cause(changes, &calls, &["Use 6 bar."]).await);
+        expect_eq(what, Cause::Tool, cause(changes, &calls, &["Which tyres?"]).await);
     }
     let found = cause(json!({}), &[broken(), call(SEARCH, "Tyres")], &[GIVES_UP]).await;
     expect_eq("a bad search, then a good one: is the cause Tool?", false, found == Cause::Tool);
@@ -130,23 +132,17 @@ async fn rule_4_the_model_is_blamed_last() {
     }
 }
 
-#[tokio::test]
-async fn rule_5_the_mend_takes_the_choice_of_tool_away() {
-    for (wanted, preferred) in [(SEARCH, PAGE), (PAGE, SEARCH)] {
-        let stubborn = Model::from_fn(move |request| {
-            let has_read = matches!(request.messages.last(), Some(Message::Tool(..)));
-            Ok(match request.tool_choice {
-                ToolChoice::Tool(name) => Reply::call(name, json!({"user_query": "Tyres"})),
-                ToolChoice::None => Reply::text("From memory."),
-                _ if has_read => Reply::text("Done."),
-                _ => Reply::call(preferred, json!({"user_query": "Tyres"})),
-            })
-        });
-        let agent = Agent::new(stubborn, "Cite.", Evidence::new(Arc::new(Manual)).tools());
-        let run = super::mend(agent, wanted).run("What should I do?").await.unwrap();
-        let calls: Vec<&str> = run.tool_calls.iter().map(|it| it.call.name.as_str()).collect();
-        expect_eq("the calls", [wanted], calls);
-        expect_eq("the answer", Some("Done."), run.answer());
-        expect_eq("the instructions", &Message::System("Cite.".into()), &run.messages[0]);
+#[test]
+fn rule_5_the_cause_is_found_in_a_real_trace() {
+    for (case, found) in [
+        ("collscan", (Cause::Model, "Indexes", true)),
+        ("notifications", (Cause::Retrieval, "Change Streams", false)),
+    ] {
+        let is_right = super::found_in_trace(case) == found;
+        expect_eq(
+            &format!("whether found_in_trace({case:?}) is what the trace shows"),
+            true,
+            is_right,
+        );
     }
 }

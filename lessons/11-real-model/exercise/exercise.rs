@@ -1,4 +1,4 @@
-//! Exercise 11: name the cause of a failed run, and then change one thing.
+//! Exercise 11: name the cause of a failed run, first in code and then from a trace.
 //!
 //! `cause` is given a run that failed its case. The first of these that holds is the cause:
 //!
@@ -8,21 +8,21 @@
 //!    answer, or the one that was sent back. The model knew, and failed on what else we asked of it.
 //! 4. `Model`: anything else. It had what it needed.
 //!
-//! Then mend the first of them:
+//! Then read two real runs, with `cargo xtask run 11 -- CASE --step search --trace`. The cases are
+//! in `fixtures/cases.json`.
 //!
-//! 5. `mend` is given an agent whose model takes the wrong tool, whatever it is told in words. Make
-//!    it call `tool` first. It must still be able to answer, and its instructions stay as they are.
+//! 5. `found_in_trace` returns the cause of `collscan` and of `notifications` after that step. It
+//!    also returns the title of the page that holds the answer, and whether the model read that page.
 //!
 //! What you need:
 //!
 //! ```text
 //! case.calls, case.pages, case.facts   Vec<String>
 //! checked.run.tool_calls               each has .call.name, and .result, which is a Result
-//! checked.run.answer()                 Option<&str>
+//! checked.findings                     Option<Findings>: its .answer is the last, even if it failed
 //! checked.sent_back                    Option<(String, Vec<Problem>)>: the first answer
 //! passage.title, passage.body          String
 //! mentions(text, fact)                 bool: as whole words, so "100" does not mention "10"
-//! agent.with_tool_choice(choice)       ToolChoice::Auto, None, Required or Tool(String)
 //! ```
 //!
 //! Check your work with `cargo xtask check 11`. If you are stuck, `cargo xtask hint 11`.
@@ -32,7 +32,6 @@
 
 use agent_citations::{Checked, mentions};
 use agent_eval::Case;
-use agent_loop::{Agent, ToolChoice};
 use agent_tools::Passage;
 
 #[derive(Debug, PartialEq)]
@@ -47,8 +46,8 @@ fn cause(case: &Case, checked: &Checked, read: &[Passage]) -> Cause {
     todo!("follow the run from its first call to its answer")
 }
 
-fn mend(agent: Agent, tool: &str) -> Agent {
-    todo!("take the choice away")
+fn found_in_trace(case: &str) -> (Cause, &'static str, bool) {
+    todo!("read the trace of each case")
 }
 
 mod checks;

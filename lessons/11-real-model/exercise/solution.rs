@@ -2,7 +2,6 @@
 
 use agent_citations::{Checked, mentions};
 use agent_eval::Case;
-use agent_loop::{Agent, ToolChoice};
 use agent_tools::Passage;
 
 #[derive(Debug, PartialEq)]
@@ -18,7 +17,8 @@ fn cause(case: &Case, checked: &Checked, read: &[Passage]) -> Cause {
     let worked = |tool: &String| calls.iter().any(|it| it.call.name == *tool && it.result.is_ok());
     let was_read = |page: &String| read.iter().any(|passage| passage.title == *page);
     let first = checked.sent_back.as_ref().map(|(answer, _)| answer.as_str());
-    let mut answers = first.into_iter().chain(checked.run.answer());
+    let mut answers =
+        first.into_iter().chain(checked.findings.as_ref().map(|last| last.answer.as_str()));
     let has_facts = |answer: &str| case.facts.iter().all(|fact| mentions(answer, fact));
 
     if !case.calls.iter().all(worked) {
@@ -32,8 +32,11 @@ fn cause(case: &Case, checked: &Checked, read: &[Passage]) -> Cause {
     }
 }
 
-fn mend(agent: Agent, tool: &str) -> Agent {
-    agent.with_tool_choice(ToolChoice::Tool(tool.into()))
+fn found_in_trace(case: &str) -> (Cause, &'static str, bool) {
+    match case {
+        "collscan" => (Cause::Model, "Indexes", true),
+        _ => (Cause::Retrieval, "Change Streams", false),
+    }
 }
 
 mod checks;

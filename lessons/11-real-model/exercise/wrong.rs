@@ -3,7 +3,6 @@
 
 use agent_citations::{Checked, mentions};
 use agent_eval::Case;
-use agent_loop::{Agent, ToolChoice};
 use agent_tools::Passage;
 
 #[derive(Debug, PartialEq)]
@@ -31,8 +30,11 @@ fn cause(case: &Case, checked: &Checked, read: &[Passage]) -> Cause {
     }
 }
 
-fn mend(agent: Agent, tool: &str) -> Agent {
-    agent.with_tool_choice(ToolChoice::Tool(tool.into()))
+fn found_in_trace(case: &str) -> (Cause, &'static str, bool) {
+    match case {
+        "collscan" => (Cause::Model, "Indexes", true),
+        _ => (Cause::Retrieval, "Change Streams", false),
+    }
 }
 
 mod checks;

@@ -1,81 +1,65 @@
-//! Lesson 11: how a real model fails, and how to make it fail less, one change at a time.
+//! One change at a time: each is measured on the same cases, and compared with the one before.
 
-mod show;
-mod steps;
+use std::sync::Arc;
 
-use std::{process::ExitCode, sync::Arc};
-
+use agent_citations::{Checked, Judge, Recipe};
 use agent_eval::{Case, Graders, Report, compare};
-use clap::ValueEnum;
-use lesson::{ModelFlags, heading, say};
-use lesson_store::SearchFlags;
-use steps::Step;
+use agent_library::{EmbeddingModel, Library, Location};
+use agent_loop::{Agent, Model, Provider};
+use agent_tools::{Documents, http::Http, printable};
 
-/// The cases of lesson 6 that every step was recorded on.
-const CASES: [&str; 5] = ["default-port", "pool-size", "collscan", "notifications", "founders"];
+const PAGES: &str = r#"
+    {"title": "Tyres", "body": "Pump road tyres to 6 bar. Check them every week."}
+    {"title": "Chains", "body": "Wax a chain every 300 km. Never wax over oil."}"#;
 
-/// Replay a small model's failures, and each mend. With no arguments, runs the demonstration.
-#[derive(clap::Parser)]
-struct Args {
-    /// Only this case
-    #[arg(value_parser = CASES)]
-    case: Option<String>,
-    /// Only the agent as it is after this step [default: plain]
-    #[arg(long, value_enum)]
-    step: Option<Step>,
-    #[command(flatten)]
-    store: SearchFlags,
-    #[command(flatten)]
-    model: ModelFlags,
+const CASES: &str = r#"{"version": 1, "cases": [
+    {"id": "pressure", "question": "How hard should road tyres be?", "facts": ["6 bar"]},
+    {"id": "wax", "question": "How often do I wax a chain?", "facts": ["300 km"]}
+]}"#;
+
+/// The agent's settings after this many changes. Each change keeps those before it.
+pub fn recipe(changes: usize) -> Recipe {
+    let mut recipe = Recipe::plain();
+    recipe.finds_source = changes >= 1;
+    if changes >= 2 {
+        (recipe.must_search, recipe.passages) = (true, 3);
+    }
+    if changes >= 3 {
+        recipe.plain_prompt = true;
+        recipe.instructions = Recipe::for_small_model().instructions;
+    }
+    recipe
 }
 
-async fn run(args: Args) -> anyhow::Result<()> {
-    let flags = &args.model;
-    if args.case.is_some() || args.step.is_some() || flags.json || !flags.service.is_built_in() {
-        let report = measure(&args, args.step.unwrap_or(Step::Plain), !flags.json).await?;
-        say!("{}", if flags.json { serde_json::to_string(&report)? } else { show::score(&report) });
-        return Ok(());
-    }
+pub fn agent(
+    recipe: &Recipe,
+    model: Model,
+    judge: impl Judge + 'static,
+    pages: Arc<dyn Documents>,
+) -> Agent {
+    let agent = Agent::new(model, &recipe.instructions, recipe.evidence(pages).tools());
+    recipe.with_check(agent, judge)
+}
 
-    heading("What the model reads");
-    say!("{}\n", include_str!("../recordings/prompt.txt"));
-    heading("What it writes");
-    say!("{}\n", include_str!("../recordings/reply.txt"));
+#[tokio::main]
+async fn main() -> anyhow::Result<()> {
+    let library = Library::create(&Location::Memory, EmbeddingModel::local()).await?;
+    library.index_json("pages", PAGES).await?;
+    let (pages, cases) = (Arc::new(library), Case::parse_all(CASES)?);
+    let model = Model::new(&Http::live(), Provider::from_env());
 
-    heading(Step::Plain.title());
-    let mut before = measure(&args, Step::Plain, true).await?;
-    say!("{}", show::score(&before));
-    for &step in &Step::value_variants()[1..] {
-        let after = measure(&args, step, false).await?;
-        say!();
-        heading(step.title());
-        say!("{}\n{}", compare(&before, &after), show::score(&after));
-        before = after;
+    let mut before = None;
+    for changes in 0..=3 {
+        let agent = agent(&recipe(changes), model.clone(), model.clone(), pages.clone());
+        let mut report = Report::default();
+        for case in &cases {
+            let checked = Checked::from(case.put_to(&agent).await?);
+            report.add(case, Graders::cited().grade(case, &checked));
+        }
+        let shown =
+            before.as_ref().map_or(report.to_string(), |it| compare(it, &report).to_string());
+        println!("Changes: {changes}\n{}\n", printable(&shown));
+        before = Some(report);
     }
     Ok(())
-}
-
-/// Runs the cases through the agent of one step, and grades them as lesson 6 does.
-async fn measure(args: &Args, step: Step, shows_runs: bool) -> anyhow::Result<Report> {
-    let (recipe, http) = (step.recipe(), args.model.service.http(step.recording())?);
-    let evidence = recipe.evidence(Arc::new(args.store.open_samples(&http).await?));
-    let agent = args.model.agent(&http, &recipe.instructions, evidence.tools())?;
-
-    let mut cases = Case::parse_all(fixtures::CASES)?;
-    cases.retain(|case| CASES.contains(&case.id.as_str()));
-    cases.retain(|case| args.case.as_ref().is_none_or(|only| *only == case.id));
-    let mut report = Report::default();
-    for case in &cases {
-        let checked = recipe.ask(&agent, &evidence, &case.question).await?;
-        let graded = Graders::cited().grade(case, &checked);
-        if shows_runs {
-            show::run(case, &checked, &graded);
-        }
-        report.add(case, graded);
-    }
-    Ok(report)
-}
-
-fn main() -> ExitCode {
-    lesson::main(run)
 }

@@ -17,12 +17,19 @@ fn the_prompt_holds_lesson_4s_tool() {
 }
 
 #[test]
-fn the_first_change_passes_a_false_answer() {
-    let outcome = lesson().run(&["collscan", "--step", "source", "--json"]);
-    let report: Value = outcome.success().parse().unwrap();
-    let run = &report["rows"][0]["runs"][0];
-    expect_contains("the answer", "using an index to speed up", run["answer"].as_str().unwrap());
-    assert_eq!(run["failures"], serde_json::json!({}));
+fn the_judge_refuses_a_right_answer() {
+    let outcome = lesson().run(&["pool-size", "--step", "mended"]);
+    let run = "then The default value of maxPoolSize in the Rust driver is 10.\n  fails grounded";
+    expect_contains("the run", run, outcome.success());
+}
+
+#[test]
+fn the_collscan_case_is_graded_by_what_the_answer_means() {
+    for (step, passes) in [("search", false), ("mended", true)] {
+        let outcome = lesson().run(&["collscan", "--step", step, "--json"]);
+        let report: Value = outcome.success().parse().unwrap();
+        assert_eq!(report["rows"][0]["runs"][0]["failures"]["means"].is_null(), passes, "{step}");
+    }
 }
 
 #[test]

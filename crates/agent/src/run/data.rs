@@ -121,6 +121,11 @@ impl Run {
         }
     }
 
+    /// Where in [`Run::messages`] the latest turn starts.
+    pub fn turn_start(&self) -> usize {
+        self.turn.first_message
+    }
+
     /// What the latest turn has cost.
     pub fn this_turn(&self) -> Spent {
         self.turn.spent

@@ -43,6 +43,7 @@ mod keyboard;
 #[cfg(feature = "local")]
 mod local;
 mod local_flags;
+mod local_judge;
 mod model_flags;
 mod print;
 mod report;
@@ -58,6 +59,7 @@ pub use advice::advise;
 pub use approval::{approval_question, ask_approval, verdict, visible};
 pub use ctrl_c::unless_ctrl_c;
 pub use keyboard::ask;
+pub use local_judge::Chances;
 pub use model_flags::ModelFlags;
 pub use print::{heading, model_says, output_is_closed, piece_of_result, prompt};
 #[doc(hidden)]

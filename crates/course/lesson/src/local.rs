@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use agent_local::{Loader, Local};
+use agent_local::{Entailment, Loader, Local};
 use anyhow::Result;
 use indicatif::{ProgressBar, ProgressStyle};
 use tokio::{runtime::Handle, task::block_in_place};
@@ -23,15 +23,7 @@ pub fn shared(name: Option<&str>, is_exact: bool) -> Result<Local> {
 fn load(name: Option<&str>, is_exact: bool) -> Result<Local> {
     let loader = Loader::default().with_model(name.unwrap_or(agent_local::DEFAULT_MODEL));
     let loader = if is_exact { loader.unquantised() } else { loader };
-    let download = OnceLock::new();
-    let loading = loader.load(|bytes, total| {
-        let bar = download.get_or_init(|| download_bar(total));
-        bar.set_position(bytes);
-        if bytes >= total {
-            bar.finish_and_clear();
-        }
-    });
-    let local = block_in_place(|| Handle::current().block_on(loading))?;
+    let local = wait_for(loader.load(download_bar(agent_local::DEFAULT_MODEL)))?;
     note!(
         "Model: {local}\nIt is a small model that is often wrong. A free key gives a far better \
          one: `cargo xtask doctor` says where to get it."
@@ -39,12 +31,31 @@ fn load(name: Option<&str>, is_exact: bool) -> Result<Local> {
     Ok(local)
 }
 
-fn download_bar(total: u64) -> ProgressBar {
-    note!(
-        "Downloading {} ({} MB) into the Hugging Face cache. This happens once.",
-        agent_local::DEFAULT_MODEL,
-        total.div_ceil(1_000_000)
-    );
-    let style = ProgressStyle::with_template("{bar:40} {percent}%, {eta} left");
-    ProgressBar::new(total).with_style(style.expect("the template is valid"))
+pub fn entailment() -> Result<Entailment> {
+    let model = wait_for(Entailment::load(download_bar(Entailment::MODEL)))?;
+    note!("Judge: {} (in this process)", Entailment::MODEL);
+    Ok(model)
+}
+
+fn wait_for<T>(loading: impl Future<Output = T>) -> T {
+    block_in_place(|| Handle::current().block_on(loading))
+}
+
+/// It appears only if there is something to download.
+fn download_bar(model: &str) -> impl Fn(u64, u64) {
+    let bar = OnceLock::new();
+    move |bytes, total| {
+        let bar = bar.get_or_init(|| {
+            let size = total.div_ceil(1_000_000);
+            note!(
+                "Downloading {model} ({size} MB) into the Hugging Face cache. This happens once."
+            );
+            let style = ProgressStyle::with_template("{bar:40} {percent}%, {eta} left");
+            ProgressBar::new(total).with_style(style.expect("the template is valid"))
+        });
+        bar.set_position(bytes);
+        if bytes >= total {
+            bar.finish_and_clear();
+        }
+    }
 }

@@ -7,6 +7,10 @@ use clap::{ArgMatches, Command, Error, FromArgMatches};
 
 use crate::settings_flags::SettingsFlags;
 
+#[cfg(not(feature = "local"))]
+pub(crate) const NOT_BUILT: &str = "this program was built without the local model. Run it with \
+    `cargo xtask run`, or build or install it again with `--features lesson/local`.";
+
 #[derive(Debug, clap::Args)]
 pub(crate) struct LocalFlags {
     /// Run a small real model on this machine, with no key. The first run downloads 712 MB
@@ -38,10 +42,7 @@ impl LocalFlags {
 
     #[cfg(not(feature = "local"))]
     pub fn model(&self, _: Option<&str>, _: &Http, _: &SettingsFlags) -> Result<Model> {
-        anyhow::bail!(
-            "this program was built without the local model. Run it with `cargo xtask run`, \
-             or build or install it again with `--features lesson/local`."
-        )
+        anyhow::bail!(NOT_BUILT)
     }
 }
 

@@ -62,7 +62,7 @@ pub struct ModelFlags {
     pub service: ServiceFlags,
     // After `service`, which looks at `--local` too: parsing a flag uses it up.
     #[command(flatten, next_help_heading = "Model")]
-    local: LocalFlags,
+    pub(crate) local: LocalFlags,
 }
 
 impl ModelFlags {

@@ -1,8 +1,10 @@
 //! Scripted replies in the chat format.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use serde_json::{Value, json};
 
-use crate::Reply;
+use crate::{Reply, Request, Server};
 
 /// A completion that holds this message.
 pub fn completion(message: Value, finish_reason: &str) -> Reply {
@@ -12,6 +14,25 @@ pub fn completion(message: Value, finish_reason: &str) -> Reply {
 /// The model answers.
 pub fn answer(text: &str) -> Reply {
     completion(json!({"role": "assistant", "content": text}), "stop")
+}
+
+/// A server whose model gives `replies` in turn, and then the last for ever. As a judge, it says
+/// that the first sentence supports each claim, unless the claim holds one of the `false_words`.
+pub fn with_judge(
+    replies: impl IntoIterator<Item = Reply>,
+    false_words: &'static [&str],
+) -> Server {
+    let (replies, asked) = (Vec::from_iter(replies), AtomicUsize::new(0));
+    Server::answering(move |request| {
+        let next = || asked.fetch_add(1, Ordering::Relaxed).min(replies.len() - 1);
+        as_judge(request, false_words).unwrap_or_else(|| replies[next()].clone())
+    })
+}
+
+/// That judge's reply, if the request is for a judge.
+pub fn as_judge(request: &Request, false_words: &[&str]) -> Option<Reply> {
+    let claim = request.said_by("user").pop()?.strip_prefix("Claim: ")?;
+    Some(answer(if false_words.iter().any(|word| claim.contains(word)) { "no" } else { "yes 1" }))
 }
 
 /// The model calls one tool.

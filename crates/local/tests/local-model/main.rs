@@ -2,6 +2,7 @@
 
 mod agents;
 mod cache;
+mod judge;
 mod like_transformers;
 mod other_models;
 

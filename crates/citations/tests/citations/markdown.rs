@@ -1,8 +1,10 @@
 //! Answers and pages as they are really written, and the one way in which their text is compared.
 
-use agent_citations::{Problem, Verified, check, mentions, mentions_outside_citations};
+use agent_citations::{Problem, Ruling, mentions, mentions_outside_citations};
 use agent_tools::Passage;
 use testkit::proptest::{collection::vec, prelude::*, sample::select};
+
+use crate::{GULLIBLE, Scripted, checked_by};
 
 const BACKUPS: &str = "Backups are kept for 30 days, and cost 12,500 a year. Skipping one is unsafe \
     and non-compliant. You can't undo it. See [the restore guide](https://example.com/restoring) \
@@ -19,11 +21,16 @@ fn pages() -> Vec<Passage> {
         .into()
 }
 
+/// The pages that the judge is shown for the last claim, in an answer that code has passed.
 fn cited(answer: &str) -> Vec<String> {
-    match check(answer, &pages()) {
-        Ok(Verified::Cited(pages)) => pages.into_iter().map(|(title, _)| title).collect(),
-        other => panic!("{answer}: {other:?}"),
-    }
+    let ends = [GULLIBLE, Scripted(|_, sentences| Ruling::Supported(sentences.len() - 1))];
+    let mut titles = Vec::from_iter(ends.iter().map(|judge| {
+        let mut found = checked_by(judge, answer, &pages());
+        assert_eq!(found.problems, [], "{answer}");
+        found.claims.pop().and_then(|claim| claim.page).unwrap()
+    }));
+    titles.dedup();
+    titles
 }
 
 #[test]
@@ -57,8 +64,8 @@ fn markup_and_typography_change_nothing() {
         "\"Read the rules twice\"",
         "\"Test **every** single restore.\"",
         "“a read\u{2011}only cafe\u{301}”, “You can’t”, “重启”",
-        "Write `vec![10, 20]`, `#[derive(Debug)]` or `say(\"hello\")`",
-        "```toml\n[package]\nname = \"x\"\n```\n",
+        "Write `keep![10, 20]`, `#[undo(live)]` or `edit(\"copy\")`",
+        "```toml\n[restore]\ncopy = \"live\"\n```\n",
         "**1. Copy**\n\n**2. Check**",
         "### 1. Copy\n### 2) Check\n### Step 3: Stop",
         "1. Copy\n2. Check\n   1. Twice\n3. Stop\n- [x] Done",
@@ -71,26 +78,17 @@ fn markup_and_typography_change_nothing() {
 #[test]
 fn each_fault_is_named_and_nothing_else() {
     let quotation = |words: &str| Problem::Quotation(words.into());
-    let number = |number: &str| Problem::Number(number.into());
     for (answer, problem) in [
         ("It is \"safe\" [Backups]", quotation("safe")),
-        ("It is \"compliant\" [Backups]", quotation("compliant")),
         ("\"You can\" [Backups]", quotation("You can")),
         ("\"Backups are kept for 30 day\" [Backups]", quotation("Backups are kept for 30 day")),
         ("So [Backups, Quotas]", Problem::Citation("Quotas".into())),
         ("So [Backups, 64]", Problem::Citation("64".into())),
         ("So【2†Quotas】", Problem::Citation("2†Quotas".into())),
-        ("So `[Backups]`", Problem::NoCitation),
-        ("For 30 days, \"kept for\".", Problem::NoCitation),
         ("For 30 days [Quotas].", Problem::Citation("Quotas".into())),
         ("https://example.com/rest [Backups]", Problem::Link("https://example.com/rest".into())),
-        ("It costs 500 [Backups]", number("500")),
-        ("For `64` days [Backups]", number("64")),
-        ("64. That many [Backups]", number("64")),
-        ("So [Backups]\n\n[Backups]: 64", number("64")),
-        ("So [Backups] <!-- 64 -->", number("64")),
     ] {
-        assert_eq!(check(answer, &pages()), Err(vec![problem]), "{answer}");
+        assert_eq!(checked_by(&GULLIBLE, answer, &pages()).problems, [problem], "{answer}");
     }
 }
 
@@ -135,8 +133,8 @@ fn thousands_of_quotations_in_one_sentence_are_checked() {
     let body: String = (0..2_000).map(|n| format!("Rule {n} holds. ")).collect();
     let answer: String = (0..2_000).map(|n| format!("\"rule {n} holds\" [Rules], ")).collect();
     let read = [Passage { title: "Rules".into(), source: "r".into(), body }];
-    let problems = check(&format!("{answer} \"rule 7 fails\""), &read);
-    assert_eq!(problems, Err(vec![Problem::Quotation("rule 7 fails".into())]));
+    let found = checked_by(&GULLIBLE, &format!("{answer} \"rule 7 fails\""), &read);
+    assert_eq!(found.problems, [Problem::Quotation("rule 7 fails".into())]);
 }
 
 fn markup() -> impl Strategy<Value = String> {
@@ -191,14 +189,13 @@ fn markup() -> impl Strategy<Value = String> {
 }
 
 proptest! {
-    #![proptest_config(testkit::seeded(1_000))]
+    #![proptest_config(testkit::seeded(300))]
 
     #[test]
-    fn no_input_panics_the_check(answer in markup(), title in markup(), body in markup()) {
+    fn no_input_panics_the_check_or_hides_a_claim(answer in markup(), title in markup(), body in markup()) {
         mentions(&answer, &title);
         let read = [title, "P".into()].map(|title| Passage { title, source: "s".into(), body: body.clone() });
-        if let Err(problems) = check(&format!("[P] {answer}"), &read) {
-            prop_assert!(!problems.is_empty());
-        }
+        let found = checked_by(&Scripted(|_, _| Ruling::NotFound), &format!("{answer} and zebras glow."), &read);
+        prop_assert!(found.verdict().is_err(), "no markup hides a claim from the judge: {found:?}");
     }
 }

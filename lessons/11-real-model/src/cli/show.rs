@@ -11,10 +11,12 @@ pub fn run(case: &Case, checked: &Checked, graded: &Graded) {
     say!("{}: {}", case.id, case.question);
     if let Some(first) = checked.run.tool_calls.first() {
         row("calls", &first.call.name);
-        row("reads", &titles_or_all(&first.text()));
+        let titles: Vec<&str> = first.passages.iter().map(|it| it.title.as_str()).collect();
+        row("reads", &if titles.is_empty() { first.text() } else { titles.join("; ") });
     }
     let first_answer = checked.sent_back.as_ref().map(|(answer, _)| answer.as_str());
-    let last = checked.run.answer().map_or(format!("({})", checked.run.stop), str::to_owned);
+    let last = checked.findings.as_ref().map(|findings| findings.answer.clone());
+    let last = last.unwrap_or_else(|| format!("({})", checked.run.stop));
     row("says", first_answer.unwrap_or(&last));
     if first_answer.is_some() {
         row("then", &last);
@@ -28,15 +30,12 @@ pub fn run(case: &Case, checked: &Checked, graded: &Graded) {
     say!();
 }
 
-pub fn score(report: &Report) -> String {
-    format!("Passed: {} of {}", report.passed(), report.runs())
-}
-
-/// Each passage starts with `[Title]`. A miss has no passage.
-fn titles_or_all(result: &str) -> String {
-    let titles = result.lines().filter_map(|line| line.strip_prefix('[')?.split_once(']'));
-    let titles: Vec<&str> = titles.map(|(title, _)| title).collect();
-    if titles.is_empty() { result.into() } else { titles.join("; ") }
+pub fn report(report: &Report, as_json: bool) -> anyhow::Result<()> {
+    match as_json {
+        true => say!("{}", serde_json::to_string(report)?),
+        false => say!("Passed: {} of {}", report.passed(), report.runs()),
+    }
+    Ok(())
 }
 
 fn row(label: &str, text: &str) {

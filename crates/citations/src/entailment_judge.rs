@@ -1,0 +1,106 @@
+//! [`EntailmentJudge`]: a model that only scores how well one text follows from another.
+
+use std::sync::Arc;
+
+use agent_loop::{Error, Turn};
+
+use crate::{Judge, Ruling, Sentence, judge::by_rank, nearest};
+
+type Failure = Box<dyn std::error::Error + Send + Sync>;
+type Chances = dyn Fn(&str, &str) -> Result<[f32; 3], Failure> + Send + Sync;
+
+const ENTAILS: usize = 0;
+const CONTRADICTS: usize = 2;
+const LIKELY: f32 = 0.5;
+/// The model reads this many of the nearest sentences. With more, it was wrong more often.
+const READ_TOGETHER: usize = 6;
+/// How many sentences are tried alone, to find the one that decides.
+const TRIED_ALONE: usize = 3;
+
+/// A judge made from an entailment model, also called natural language inference (NLI). Such a
+/// model writes no text and follows no instructions. It costs no tokens.
+///
+/// ```
+/// # use agent_citations::{Citations, EntailmentJudge};
+/// # struct Entailment;
+/// # impl Entailment { fn chances(&self, _: &str, _: &str) -> std::io::Result<[f32; 3]> { todo!() } }
+/// # let model = Entailment;
+/// // `model` is an `agent_local::Entailment`.
+/// let check = Citations::new(EntailmentJudge::new(move |text, claim| model.chances(text, claim)));
+/// ```
+#[derive(Clone)]
+pub struct EntailmentJudge(Arc<Chances>);
+
+impl EntailmentJudge {
+    /// `chances(text, claim)` gives the chances that the text entails the claim, leaves it open
+    /// and contradicts it. It may block.
+    pub fn new<E: Into<Failure>>(
+        chances: impl Fn(&str, &str) -> Result<[f32; 3], E> + Send + Sync + 'static,
+    ) -> Self {
+        Self(Arc::new(move |text, claim| chances(text, claim).map_err(Into::into)))
+    }
+
+    fn rule(&self, claim: &str, sentences: &[Sentence]) -> Result<Ruling, Failure> {
+        if is_bare_name(claim) {
+            return Ok(Ruling::NotFound);
+        }
+        let read = sentences.iter().filter(|sentence| sentence.rank < READ_TOGETHER);
+        let text = Vec::from_iter(read.map(|sentence| sentence.text.as_str())).join(" ");
+        let chances = (self.0)(&text, claim)?;
+        Ok(if chances[ENTAILS] > threshold(claim, &text).max(chances[CONTRADICTS]) {
+            Ruling::Supported(self.deciding(ENTAILS, claim, sentences)?)
+        } else if chances[CONTRADICTS] > LIKELY {
+            Ruling::Contradicted(self.deciding(CONTRADICTS, claim, sentences)?)
+        } else {
+            Ruling::NotFound
+        })
+    }
+
+    /// The first of the nearest sentences that gives the same result alone, or else the nearest.
+    fn deciding(
+        &self,
+        result: usize,
+        claim: &str,
+        sentences: &[Sentence],
+    ) -> Result<usize, Failure> {
+        let ranked = by_rank(sentences);
+        for &at in ranked.iter().take(TRIED_ALONE) {
+            if (self.0)(&sentences[at].text, claim)?[result] > LIKELY {
+                return Ok(at);
+            }
+        }
+        Ok(ranked[0])
+    }
+}
+
+/// Whether a claim is a question and a name, as in "Who won? Ann Lee". The model learned from
+/// statements, and it accepts nearly any name of the page in that place.
+fn is_bare_name(claim: &str) -> bool {
+    let Some((_, reply)) = claim.rsplit_once("? ") else { return false };
+    let is_name = |word: &str| word.starts_with(char::is_uppercase);
+    reply.split(' ').all(is_name) && !matches!(reply.trim_end_matches(['.', '!']), "Yes" | "No")
+}
+
+/// How sure the model must be. Of a short claim that is true, it is nearly always very sure. Of a
+/// long one it seldom is, so there the bar is the share of the claim's words that the text lacks.
+/// `docs/answers.md` says how these numbers were chosen.
+fn threshold(claim: &str, text: &str) -> f32 {
+    let (mut words, known) = (nearest::stems(claim), nearest::stems(text));
+    words.retain(|word| nearest::is_telling(word));
+    let missing = words.difference(&known).count() as f32 / words.len().max(1) as f32;
+    if words.len() <= 8 { 0.9 } else { missing.clamp(0.2, 0.9) }
+}
+
+#[async_trait::async_trait]
+impl Judge for EntailmentJudge {
+    async fn judge(
+        &self,
+        claim: &str,
+        sentences: &[Sentence],
+        _: Option<&mut Turn<'_>>,
+    ) -> Result<Ruling, Error> {
+        let (judge, claim, sentences) = (self.clone(), claim.to_owned(), sentences.to_vec());
+        let ruling = tokio::task::spawn_blocking(move || judge.rule(&claim, &sentences));
+        ruling.await.map_err(Error::hook)?.map_err(Error::hook)
+    }
+}

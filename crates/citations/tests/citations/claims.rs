@@ -1,0 +1,138 @@
+//! What counts as a claim, what the judge is shown for it, and what code catches alone.
+
+use agent_citations::{Problem, Ruling, Verdict, Verified, check};
+use agent_tools::Passage;
+
+use crate::{GULLIBLE, LITERAL, Scripted, checked_by, page};
+
+fn pages() -> [Passage; 3] {
+    [
+        page("Limits", "A document is at most 16 MB.\nSee stages[0]. Write `#[derive(Debug)]`."),
+        page("Sets", "A set has 50 members. The keep-warm setting draws 2,200 watts."),
+        page("[Draft] Top 10", "Nothing here is final."),
+    ]
+}
+
+fn claims(answer: &str) -> Vec<String> {
+    checked_by(&GULLIBLE, answer, &pages()).claims.into_iter().map(|claim| claim.text).collect()
+}
+
+#[test]
+fn each_sentence_is_a_claim_whether_or_not_it_cites() {
+    for (answer, expected) in [
+        ("It is small [Limits]. It is round.", &["It is small.", "It is round."][..]),
+        (
+            "Dr. J. Roe of the U.S. Navy came at 2 a.m. on day 1.5.",
+            &["Dr. J. Roe of the U.S. Navy came at 2 a.m. on day 1.5."],
+        ),
+        ("Hello! It is small ([Limits], [Sets]). Anything else?", &["It is small."]),
+        ("According to [Limits], it is small.", &["According to the page, it is small."]),
+        (
+            "It covers:\n\n- rust\n- dents\n\nIt is cheap.",
+            &["It covers: rust", "It covers: dents", "It is cheap."],
+        ),
+        ("## Sizes\nIt is small. It is round.", &["Sizes: It is small.", "It is round."]),
+        ("## It explodes", &["It explodes:"]),
+        ("Run `stages[0]. Write` now.", &["Run stages[0]. Write now."]),
+        ("The document does not have an id.", &["The document does not have an id."]),
+        ("Thanks, it explodes.", &["Thanks, it explodes."]),
+        ("Is it not tiny [Limits]?", &["Is it not tiny?"]),
+        ("The documents do not say, but it is 80.", &["The documents do not say, but it is 80."]),
+        ("小さい。丸い。", &["小さい。", "丸い。"]),
+    ] {
+        assert_eq!(claims(answer), expected, "{answer}");
+    }
+}
+
+#[test]
+fn small_talk_and_an_admission_claim_nothing() {
+    for (answer, verified) in [
+        ("Hi there! Which set do you mean?", Verified::NoClaim),
+        ("You’re welcome. Let me know if you have any other questions.", Verified::NoClaim),
+        ("**The documents do not say.**", Verified::Admitted),
+        ("The text provided does not contain information about it. [Sets]", Verified::Admitted),
+        ("There is no mention of a founder in the text above.", Verified::Admitted),
+        ("I couldn't find any information on that.", Verified::Admitted),
+        ("The documents don't mention who wrote it.", Verified::Admitted),
+    ] {
+        assert_eq!(checked_by(&LITERAL, answer, &pages()).verdict(), Ok(verified), "{answer}");
+    }
+}
+
+#[test]
+fn a_claim_is_held_against_the_pages_cited_for_it_or_else_all_of_them() {
+    for (answer, pages_found) in [
+        ("A set has 50 members [Sets]. A document is at most 16 MB [Sets].", [Some("Sets"), None]),
+        ("A set has 50 members. [Limits] A document is at most 16 MB.", [None, Some("Limits")]),
+        ("Nothing here is final [[Draft] Top 10]. It is safe.", [Some("[Draft] Top 10"), None]),
+        ("It is safe. A set has 50 members.\n\nSource: [Sets]", [None, Some("Sets")]),
+    ] {
+        let found = checked_by(&LITERAL, answer, &pages());
+        let named: Vec<_> = found.claims.iter().map(|claim| claim.page.as_deref()).collect();
+        assert_eq!(named, pages_found, "{answer}");
+        assert!(matches!(found.problems[..], [Problem::NotFound(_)]), "{found:?}");
+    }
+}
+
+#[test]
+fn code_catches_what_even_a_gullible_judge_would_pass() {
+    for (answer, problem) in [
+        ("It is small [Quotas].", Problem::Citation("Quotas".into())),
+        ("See [Quotas].", Problem::Citation("Quotas".into())),
+        ("Why not try https://example.com/y?", Problem::Link("https://example.com/y".into())),
+        ("It is small [Limits][1].", Problem::Citation("1".into())),
+        ("See [Limits](https://example.com/x).", Problem::Link("https://example.com/x".into())),
+        ("It is \"very small\" [Limits].", Problem::Quotation("very small".into())),
+        ("It is \"6 MB\" [Limits].", Problem::Quotation("6 MB".into())),
+        ("So [Sets]. \"A set has\" [Limits].", Problem::Quotation("A set has".into())),
+        ("Write `#[derive(Hash)]` [Limits].", Problem::Code("Hash".into())),
+    ] {
+        assert_eq!(checked_by(&GULLIBLE, answer, &pages()).problems, [problem], "{answer}");
+    }
+}
+
+#[test]
+fn code_leaves_rewording_to_the_judge() {
+    for answer in [
+        "It draws 2.2 kW [Sets].",
+        "The \"keep warm\" setting [Sets].",
+        "It is “at most 16 MB.” [Limits]",
+        "It says \"16 MB. See\" [Limits].",
+        "Read stages[0] and `#[derive(Debug)]`【limits】.",
+        "[Title] A set is large.",
+    ] {
+        let verdict = checked_by(&GULLIBLE, answer, &pages()).verdict();
+        assert!(matches!(verdict, Ok(Verified::Cited(_))), "{answer}: {verdict:?}");
+    }
+}
+
+#[tokio::test]
+async fn with_no_judge_nothing_is_verified() {
+    let found = check("A set has 50 members [Sets].", &pages(), None).await;
+    assert_eq!(
+        (found.claims[0].verdict, &found.problems[..]),
+        (Verdict::NotJudged, &[Problem::NoJudge][..])
+    );
+    assert_eq!(found.to_json()["verified"], false);
+}
+
+#[test]
+fn a_judge_cannot_name_a_sentence_that_is_not_there() {
+    let found =
+        checked_by(&Scripted(|_, all| Ruling::Supported(all.len())), "So. And so.", &pages());
+    assert!(found.claims.iter().all(|claim| claim.verdict == Verdict::NotJudged));
+    assert!(matches!(found.problems[..], [Problem::JudgeFailed(_)]));
+}
+
+#[test]
+fn of_a_long_page_the_judge_reads_only_the_nearest_sentences() {
+    let body: String = (0..2_000).map(|n| format!("Rule {n} holds. ")).collect();
+    let short = Scripted(|claim, sentences| {
+        assert!(sentences.iter().map(|it| it.text.len()).sum::<usize>() <= 1_200);
+        (LITERAL.0)(claim, sentences)
+    });
+    let read = [page("Rules", &body), page("Fields", &"固".repeat(5_000))];
+    let found = checked_by(&short, "Rule 1777 holds [Rules]. So [Fields].", &read);
+    assert_eq!(found.claims[0].sentence.as_deref(), Some("Rule 1777 holds."));
+    assert_eq!(checked_by(&short, &body, &read).problems, [Problem::TooLong(100)]);
+}
