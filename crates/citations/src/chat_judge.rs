@@ -63,7 +63,9 @@ fn sentence_named(reply: &str, sentences: &[Sentence]) -> Result<Option<usize>, 
         reply.trim_start_matches(|c: char| !c.is_alphanumeric()).split(['\n', '"', '“']).next();
     let start = start.unwrap_or_default().to_lowercase();
     let mut words = start.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
-    let is_filler = |word: &&str| ["the", "sentence", "sentences", "number", "is"].contains(word);
+    let is_filler = |word: &&str| {
+        ["according", "to", "the", "sentence", "sentences", "number", "is"].contains(word)
+    };
     match (words.next(), words.find(|word| !is_filler(word)).and_then(|word| word.parse().ok())) {
         (Some("no"), _) => Ok(None),
         (Some("yes"), None) => Ok(by_rank(sentences).first().copied()),

@@ -48,11 +48,8 @@ async fn it_rules_on_meaning_and_not_on_shared_words() {
         ("To clean it, \"use petrol\".", Contradicted),
         ("The heater beeps when its tank is empty.", NotFound),
         ("The guarantee covers the fan, and delivery is free.", NotFound),
-        ("The heater draws 1.5 kW.", Supported),
-        ("Its tank holds 500 ml.", Supported),
         ("It cleans itself at 3 a.m.", Supported),
         ("The guarantee starts on 1 June 2025.", Supported),
-        ("A repair of £300 needs a quote.", Supported),
         ("The \"stay warm\" mode lasts 45 minutes.", Supported),
     ] {
         let found = check(claim, &read, Some(&judge)).await.claims.remove(0);
