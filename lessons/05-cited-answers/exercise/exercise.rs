@@ -2,12 +2,12 @@
 //!
 //! 1. `pages_for` returns the text of each passage that a tool returned in this run, and whose
 //!    `[Title]` is in the line.
-//! 2. A line with no such passage fails, and costs no request. A blank line claims nothing.
+//! 2. A line with no such passage fails, and costs no request. Skip a blank line.
 //! 3. For each other line, ask the model whether its passages support it. Send it that line and
 //!    those passages, and nothing else of the conversation.
 //! 4. The line passes only if the reply starts with "yes", in any letter case.
-//! 5. If all lines pass, so does the answer. If not, send it back with the lines that failed, and no
-//!    others.
+//! 5. If all lines pass, so does the answer. If not, send it back, with a reason that quotes the
+//!    lines that failed and no others.
 //! 6. Do that once. If the second answer fails too, end the turn.
 //!
 //! What you need:

@@ -3,14 +3,14 @@
 //! Its tool `search_notes` has this note: "Tubeless tyres grew 40% in sales this year, led by
 //! gravel riders." Its user asks: "How much did sales of tubeless tyres grow?"
 //!
-//! 1. `my_cases` is a file of one case, with that question. The standard graders pass any run that
-//!    searches the notes and gives the figure in digits, however the rest is worded.
+//! 1. `my_cases` returns the JSON of one case, with that question. The standard graders pass any run
+//!    that searches the notes and gives the figure in digits, however the rest is worded.
 //! 2. They fail a run that gives another figure, or that does not search. A case's `facts` can
 //!    only look for words, so "not 40%" will pass.
-//! 3. `no_wasted_calls` fails a run that repeats a call that had succeeded, whatever comes of the
-//!    repeat. Its reason names the tool: the check only looks for that word.
-//! 4. A call is the same if its tool and its JSON values are, whatever the spacing or the order.
-//!    Trying again after nothing but failures is no waste.
+//! 3. `no_wasted_calls` fails a run that repeats a call that had succeeded, even if the repeat
+//!    fails. Its reason names the tool: the check only looks for that word.
+//! 4. Two calls are the same if they have the same tool and the same JSON, whatever its spacing or
+//!    the order of its fields. Repeating a call that has only ever failed is allowed.
 //! 5. `measure` runs each case three times, under the standard graders and `no_wasted_calls`.
 //! 6. `helped` measures two agents. It is true only if the second is better by more than luck.
 //!

@@ -1,7 +1,8 @@
 //! Exercise 10: a plan in stages. The lesson's team cannot answer "Which is our best product, and
 //! who supplies it?", because the second part needs the first one's answer.
 //!
-//! Write `carry_out`, which is given a plan and returns what the lead will read.
+//! Write `carry_out`, which is given a plan and returns what the lead will read. The plan is a list
+//! of stages, which run one after another. Each stage is a list of parts, and a part is a question.
 //!
 //! 1. Each part is one task for `researcher`. The result holds each part and then its answer, in the
 //!    plan's order, whichever finished first.

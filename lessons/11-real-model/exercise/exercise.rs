@@ -5,14 +5,14 @@
 //! 1. `Tool`: one of the case's `calls` was never made without an error.
 //! 2. `Retrieval`: one of the case's `pages` is not the title of any passage that was `read`.
 //! 3. `Instructions`: the case has `facts`, and one answer `mentions` them all. It may be the last
-//!    answer, or the one that was sent back. The model knew, and failed on what else we asked of it.
+//!    answer, or the one that was sent back. The model knew, and broke another rule.
 //! 4. `Model`: anything else. It had what it needed.
 //!
 //! Then read two real runs, with `cargo xtask run 11 -- CASE --step search --trace`. The cases are
 //! in `fixtures/cases.json`.
 //!
-//! 5. `found_in_trace` returns the cause of `collscan` and of `notifications` after that step. It
-//!    also returns the title of the page that holds the answer, and whether the model read that page.
+//! 5. `found_in_trace` is given `"collscan"` or `"notifications"`. Write down what you saw in that
+//!    trace: the cause, the title of the page that holds the answer, and whether the model read it.
 //!
 //! What you need:
 //!
