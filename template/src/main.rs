@@ -1,4 +1,4 @@
-//! Each command loads the conversation, and takes it a step further. It saves itself as it goes.
+//! Each command loads the conversation and continues it. The conversation saves itself as it goes.
 
 mod agent;
 mod model;
@@ -33,15 +33,15 @@ struct Args {
 enum Command {
     /// List the actions that wait, have failed, or have an unknown outcome
     Pending,
-    /// Run one, and go on
+    /// Approve and run an action, and continue the conversation
     Approve { id: String },
-    /// Refuse one, and go on
+    /// Refuse an action, and continue the conversation
     Refuse { id: String, reason: String },
-    /// Run a failed or unknown one again
+    /// Run a failed or unknown action again
     Retry { id: String },
-    /// Close a failed or unknown one that you have dealt with
+    /// Close a failed or unknown action that you have dealt with
     Settle { id: String, note: String },
-    /// Go on after an error or a kill
+    /// Continue after an error, or after the program was killed
     Resume,
     /// Grade the agent on cases.json
     TestSet,
@@ -58,7 +58,7 @@ fn main() -> Result<()> {
 
 #[tokio::main]
 async fn run(args: Args) -> Result<()> {
-    // With more than one customer, also keep whose each conversation is, as lesson 12 does.
+    // With more than one customer, also record who owns each conversation, as lesson 12 does.
     let mut agent = agent::new(args.model.model().await?, tools::Customer(1), "refunds".as_ref());
     if args.model.trace {
         agent = agent.with_observer(model::trace);

@@ -52,7 +52,8 @@ pub fn refund(
     order: u32,
 ) -> Result<String> {
     let order = own_order(customer, order)?;
-    // The pretend payment is a file that holds this call's key. It appears whole, and only once.
+    // The pretend payment is a file that holds this call's key. It is created atomically, and only
+    // once.
     fs::create_dir_all(folder)?;
     let mut payment = tempfile::NamedTempFile::new_in(folder)?;
     write!(payment, "{key}")?;
@@ -70,7 +71,7 @@ fn describe_refund(folder: &Path, customer: &Customer, key: &CallKey, id: u32) -
     Ok(format!("Refund {rupees} rupees for order {id} ({item})"))
 }
 
-/// After a crash a call is run again with the same key, and then the payment is its own.
+/// After a crash, a call is run again with the same key. A payment with that key is its own.
 fn ensure_no_other_call_paid(folder: &Path, order: u32, key: &CallKey) -> Result<()> {
     let payment = folder.join(order.to_string());
     let is_ours = !payment.exists() || fs::read_to_string(payment)? == key.to_string();

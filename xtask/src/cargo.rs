@@ -10,8 +10,8 @@ use serde_json::Value;
 
 use crate::{files, openssl};
 
-/// How the variables begin with which `cargo run` and `cargo test` describe a package to its
-/// program. Some build scripts watch them, so passing them on would recompile half the workspace.
+/// The prefixes of the variables in which `cargo run` and `cargo test` describe a package. Some
+/// build scripts watch them, so passing them on would recompile half the workspace.
 const PACKAGE_VARIABLES: [&str; 3] = ["CARGO_PKG_", "CARGO_MANIFEST_", "CARGO_BIN_"];
 
 /// Leaves out langchain-rust. The local model is not among the workspace's default members.

@@ -7,7 +7,8 @@ use anyhow::{Context, Result};
 
 /// The workspace's root folder.
 pub fn root() -> PathBuf {
-    // The value at run time stays right when the checkout moves or shares its target folder.
+    // Prefer the value at run time, which stays right if the checkout moves or shares its target
+    // folder.
     let xtask = env::var_os("CARGO_MANIFEST_DIR").unwrap_or(env!("CARGO_MANIFEST_DIR").into());
     let mut root = PathBuf::from(xtask);
     root.pop();

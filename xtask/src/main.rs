@@ -74,7 +74,7 @@ enum Command {
     },
     /// Run every check that CI runs
     Ci {
-        /// As for `test`
+        /// Add the slow tests and those that need a server or data, as `test --ignored` does
         #[arg(long)]
         ignored: bool,
     },

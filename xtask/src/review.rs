@@ -33,7 +33,7 @@ pub fn review(accept_all: bool) -> Result<()> {
             Decision::Accept => {
                 snapshot::accept(lesson)?;
                 println!("Accepted {}.", lesson.id);
-                // At once, so that Ctrl-C at the next question leaves no prose behind.
+                // Update the prose now, so that Ctrl-C at the next question leaves none stale.
                 prose_updates.push(sync::sync(sync::Mode::WriteOutputOf(lesson.number)));
             }
             Decision::Reject => {

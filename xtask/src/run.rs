@@ -10,7 +10,7 @@ use crate::lesson::Lesson;
 use crate::terminal::heading;
 use crate::{cargo, files};
 
-/// Runs every lesson. Each is built when its turn comes, so the first does not wait for the rest.
+/// Runs every lesson. Each is built just before it runs, so the first does not wait for the rest.
 pub fn all(args: &[OsString]) -> Result<()> {
     let mut failed = Vec::new();
     for lesson in Lesson::all()? {
@@ -39,7 +39,8 @@ pub fn program(name: &str, args: &[OsString]) -> Result<ExitCode> {
     hand_over(command.args(args)).with_context(|| cargo::cannot_start(&command))
 }
 
-/// Becomes the program, so that signals reach it and the shell waits while it handles Ctrl-C.
+/// Replaces this process with the program, so that signals reach it and the shell waits while it
+/// handles Ctrl-C.
 #[cfg(unix)]
 fn hand_over(command: &mut Command) -> std::io::Result<ExitCode> {
     Err(std::os::unix::process::CommandExt::exec(command))

@@ -67,26 +67,30 @@ impl Agent {
         self
     }
 
-    /// Sets whether the model must call a tool. A demand for a call holds until the turn has had
-    /// one: if it held for longer, the model could never answer.
+    /// Sets whether the model must call a tool. A required call is required only until the turn has
+    /// made one. Otherwise the model could never answer.
     ///
-    /// It is no guarantee. Some servers ignore it, and one that refuses it is asked again without.
+    /// This is not a guarantee. Some servers ignore the setting, and a server that refuses it is
+    /// asked again without it.
     pub fn with_tool_choice(mut self, choice: ToolChoice) -> Self {
         self.tool_choice = choice;
         self
     }
 
-    /// Adds `value` to each call's [`Context`](agent_tools::Context), which the model cannot see and a run does not
-    /// keep. On a server, clone the agent and give each clone its own user.
+    /// Adds `value` to the [tool context](agent_tools::Context) of each call. The model cannot see
+    /// it, and it is not saved with the run. On a server, clone the agent and give each clone its
+    /// own user.
     pub fn with_context(mut self, value: impl Any + Send + Sync) -> Self {
         self.setup.toolbox = self.setup.toolbox.with_context(value);
         self
     }
 
     /// Lets `view` decide which messages each step sends, as [`keep_within`](crate::keep_within)
-    /// does. The run keeps them all. If it parts a call from its result, neither is sent.
+    /// does. The run keeps them all. If the view keeps a call without its result, or a result
+    /// without its call, neither is sent.
     ///
-    /// Without a view, an agent drops the oldest turns as far as its budget and its model need.
+    /// Without a view, an agent leaves out the oldest turns when they do not fit its budget or the
+    /// model's context window.
     pub fn with_view(
         mut self,
         view: impl Fn(&Run) -> Vec<Message> + Send + Sync + 'static,
@@ -95,10 +99,10 @@ impl Agent {
         self
     }
 
-    /// Asks for each answer as a `T`, which [`Run::answer_as`] reads.
+    /// Asks for structured output: each answer is a `T`, which [`Run::answer_as`] reads.
     ///
-    /// The model gets one more tool, `final_answer`, whose schema is `T`'s. An answer that does
-    /// not fit goes back to it, within the budget.
+    /// The model gets one more tool, `final_answer`, whose schema is `T`'s. If an answer does not
+    /// fit the schema, the model is told to try again, for as long as the budget lasts.
     ///
     /// ```
     /// # use agent_loop::{Agent, Model, Reply};
@@ -118,7 +122,7 @@ impl Agent {
     pub fn answering<T: DeserializeOwned + JsonSchema + 'static>(mut self) -> Self {
         let form = AnswerForm::of::<T>();
         if self.answer_form.is_some() {
-            // The last type's tool.
+            // Removes the `final_answer` tool of the type that was set before.
             self.setup.toolbox.tools.pop();
         }
         self.setup.toolbox.tools.push(form.tool.clone());
@@ -140,7 +144,7 @@ impl Agent {
         match &self.tool_choice {
             ToolChoice::Tool(name) if self.setup.toolbox.find(name).is_err() => {
                 Err(Cause::Setup(format!(
-                    "the model is to call {name:?}, which is not among its tools. \
+                    "the tool choice names {name:?}, which is not among its tools. \
                      Add it, or name another."
                 )))
             }

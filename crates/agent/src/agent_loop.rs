@@ -1,4 +1,4 @@
-//! The loop, and the ways into it.
+//! The agent loop, and the methods that start or resume it.
 
 use agent_tools::Image;
 use tracing::Instrument;
@@ -9,8 +9,8 @@ impl Agent {
     /// Takes one turn: works on `text` until there is an answer or another reason to
     /// [stop](Run::stop). Each turn has a budget of its own.
     ///
-    /// After an error, or if this future is dropped, `run` still holds all that was said, done
-    /// and spent. You can save it, [resume](Agent::resume) it, or say something else.
+    /// After an error, or if this future is dropped, `run` still holds its messages, calls and
+    /// costs. You can save it, [resume](Agent::resume) it, or say something else.
     pub async fn say(&self, run: &mut Run, text: &str) -> Result<(), Error> {
         self.say_with_images(run, text, &[]).await
     }
@@ -42,10 +42,11 @@ impl Agent {
         }
     }
 
-    /// Goes on after [`Run::decide`], [`Run::retry`], an error or a restart. It runs the actions
-    /// that are approved. Then, if the turn has no answer yet, it goes on with that turn's budget.
+    /// Continues a run after [`Run::decide`], [`Run::retry`], an error or a restart. It runs the
+    /// approved actions. Then, if the turn has no answer yet, it continues the turn with what is
+    /// left of its budget.
     ///
-    /// An action that was cut off is run again only if it is idempotent.
+    /// An action that was interrupted is run again only if it is idempotent.
     pub async fn resume(&self, run: &mut Run) -> Result<(), Error> {
         self.work(self.take_up(run)?).await
     }
@@ -56,13 +57,13 @@ impl Agent {
         Ok(Turn::new(&self.setup, run))
     }
 
-    /// Runs the loop, and saves the run however that ends.
+    /// Runs the loop, and saves the run whether or not the loop succeeds.
     async fn work(&self, mut turn: Turn<'_>) -> Result<(), Error> {
         let (span, earlier) = (spans::agent(&self.setup.model, turn.run), turn.run.this_turn());
         let outcome = if turn.run.is_mid_turn() {
             self.finish_turn(&mut turn).instrument(span.clone()).await
         } else {
-            // The turn has ended, but one of its actions may be up for a retry.
+            // The turn has ended, but someone may have asked to retry one of its actions.
             self.call_tools(&mut turn).instrument(span.clone()).await
         };
         let saved = turn.run.checkpoint().await;

@@ -1,4 +1,4 @@
-//! The question "may this call run?", its answer, and who gives it.
+//! Approval of actions: the proposed call, the verdict on it, and the approver who decides.
 
 use std::sync::Arc;
 
@@ -16,7 +16,8 @@ pub struct Proposal {
     pub tool: String,
     /// The exact arguments that would run, defaults included.
     pub arguments: Value,
-    /// The tool's own account of the call, if it has a [preview](agent_tools::Tool::with_preview).
+    /// The tool's description of what the call would do, if it has a
+    /// [preview](agent_tools::Tool::with_preview).
     pub preview: Option<String>,
 }
 
@@ -30,7 +31,7 @@ pub enum Verdict {
     Refuse(String),
 }
 
-/// Who gives the verdict. With `Later` the run stops, and it comes through `Run::decide`.
+/// Who gives the verdict. With `Later` the run stops, and the verdict comes through `Run::decide`.
 #[derive(Clone)]
 pub(crate) enum Approver {
     Nobody,
@@ -47,7 +48,7 @@ impl Approver {
         }
     }
 
-    /// `None` if the answer will come later.
+    /// Asks for a verdict. Returns `None` if the verdict will come later.
     pub async fn ask(&self, proposal: Proposal) -> Option<Verdict> {
         match self {
             Self::Nobody => Some(Verdict::Refuse("there is no one to ask".into())),

@@ -1,4 +1,4 @@
-//! The first half of a step: one request to the model, between its hooks.
+//! The first half of a step: one request to the model, and the hooks before and after it.
 
 use std::sync::Mutex;
 
@@ -34,7 +34,8 @@ impl Agent {
         }
     }
 
-    /// What the view and the hooks make of the conversation. With neither, it needs no copy.
+    /// The messages, as the view and the hooks have changed them. If the agent has neither, this
+    /// returns `None`, which saves copying the conversation.
     async fn messages_from_hooks(
         &self,
         turn: &mut Turn<'_>,
@@ -50,7 +51,8 @@ impl Agent {
         }
     }
 
-    /// Not every server says how large its context window is, until it refuses a request.
+    /// Retries with fewer old turns when a server refuses a request as too large. With some
+    /// servers, that is the only way to learn the size of the context window.
     async fn ask_with_less_until_it_fits(
         &self,
         turn: &mut Turn<'_>,
@@ -74,7 +76,8 @@ impl Agent {
 
     fn trim(&self, turn: &Turn<'_>, messages: Option<&[Message]>) -> Result<Trimmed, Stop> {
         let history = match self.view {
-            // A view has chosen how much to send, so it is overruled only when it must be.
+            // The view has chosen what to send, so trim more only if the server or the budget
+            // forces it.
             Some(_) => turn.run.history_limit.unwrap_or(u64::MAX).min(turn.left().tokens / 2),
             None => turn.history_tokens(),
         };
@@ -114,7 +117,7 @@ impl Agent {
         match &mut next {
             Next::Calls(calls) => turn.run.name_calls(calls),
             Next::SendBack(advice) if *tool_choice == ToolChoice::None => *advice = NO_CALLS.into(),
-            // It was the budget that cut it off, so a longer reply limit would not help.
+            // The budget cut the reply off, so raising the reply limit would not help.
             Next::Stop(stop @ Stop::CutOff) if tokens_left < model.reply_tokens => {
                 *stop = Stop::Spent(Limit::Tokens)
             }
@@ -127,7 +130,7 @@ impl Agent {
         })
     }
 
-    /// A demand for a call is dropped once there has been one, or the model could never answer.
+    /// A call is required only until the turn has made one. Otherwise the model could never answer.
     fn tool_choice(&self, turn: &Turn<'_>) -> &ToolChoice {
         match &self.tool_choice {
             _ if typed::was_just_missed(&turn.run.messages) => &ToolChoice::Required,
@@ -148,7 +151,7 @@ impl Agent {
         if answer != said || !matches!(flow, Ok(Flow::Pass)) {
             turn.tell(Event::Withdrawn(&said));
         }
-        // It may hold the very words that a hook has taken out.
+        // The reasoning may repeat the words that a hook has removed from the answer.
         turn.reasoning.take_if(|_| answer != said);
         let next = match flow? {
             Flow::Pass => Next::Answer,

@@ -1,4 +1,4 @@
-//! The seam between the loop and a model: a [`Request`] goes in, and a [`Reply`] comes out.
+//! The interface between the loop and a model: a [`Request`] goes in, and a [`Reply`] comes out.
 
 use std::fmt;
 
@@ -6,14 +6,17 @@ use serde_json::{Map, Value};
 
 use crate::{Message, ModelError, Notice, Reasoning, ToolCall, Usage};
 
-/// Whatever answers for a [`Model`](crate::Model). Its `Display` names it, and shows no secret.
+/// What produces the replies of a [`Model`](crate::Model). Its `Display` gives its name, and must
+/// show no secret.
 ///
-/// A back end only translates. The loop gives calls their ids, takes thinking out of the text,
-/// spots calls that were written as text, and estimates the usage if there is none.
+/// A back end only translates requests and replies. The loop gives calls their ids, takes thinking
+/// out of the text, spots calls that were written as text, and estimates the usage if there is
+/// none.
 #[async_trait::async_trait]
 pub trait Backend: fmt::Display + Send + Sync {
-    /// The model's next reply. Dropping the future should stop the work. A setting that cannot
-    /// be honoured is an error, and so is an image that cannot be seen: [`ModelError::NoImages`].
+    /// The model's next reply. Dropping the future should stop the work. Return an error for a
+    /// setting that the model does not support. If it cannot see images, return
+    /// [`ModelError::NoImages`].
     async fn reply(&self, request: Request<'_>) -> Result<Reply, ModelError>;
 
     /// The size of the model's context window, if it is known.
@@ -41,17 +44,18 @@ pub struct Request<'a> {
     pub(crate) has_spare: bool,
 }
 
-/// How a model writes its replies. What is left out is the model's to decide.
+/// How a model writes its replies. A setting that is `None` keeps the model's default.
 #[derive(Debug, Clone, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Settings {
-    /// How freely it picks its words. At 0 it always takes the likeliest.
+    /// How random its choice of words is. At 0 it always takes the likeliest word.
     pub temperature: Option<f64>,
-    /// Makes those picks repeatable, as far as the service allows.
+    /// Makes the random choices repeatable, as far as the service allows.
     pub seed: Option<u64>,
     /// How long it thinks first, in the service's words, such as `none`, `low` or `high`.
     pub reasoning_effort: Option<String>,
-    /// More fields for each request. They replace ours, and `null` takes one of ours out.
+    /// More fields for each request. They replace fields of the same name, and `null` removes a
+    /// field.
     pub extra: Map<String, Value>,
 }
 
@@ -82,9 +86,10 @@ pub struct Reply {
     pub finish: Finish,
     /// The tokens that the step took, if they were counted.
     pub usage: Option<Usage>,
-    /// What had to give way for the request to be answered.
+    /// What had to be changed or left out to get this reply.
     pub notices: Vec<Notice>,
-    /// What it thought, if it made no call. Otherwise that is kept with the first call.
+    /// The model's reasoning, if it made no call. Otherwise the reasoning is kept with the first
+    /// call.
     pub(crate) reasoning: Option<Box<Reasoning>>,
 }
 
@@ -99,7 +104,7 @@ pub enum Finish {
     CutOff,
     /// A content filter stopped it.
     Filtered,
-    /// It tried to call a tool and got the form wrong, for this reason.
+    /// It wrote a malformed tool call. The text says what was wrong.
     BadCall(String),
 }
 
@@ -109,7 +114,8 @@ impl Request<'_> {
         self.listener.is_some()
     }
 
-    /// Passes on the next piece of the reply's text. A back end that cannot stream need not.
+    /// Passes on the next piece of the reply's text. A back end that cannot stream does not have to
+    /// call this.
     pub fn show(&self, text: &str) {
         self.listener.iter().for_each(|listener| listener(text));
     }

@@ -1,4 +1,4 @@
-//! What a run may spend, and what it has spent.
+//! What a turn may spend, and what it has spent.
 
 use std::time::Duration;
 
@@ -46,7 +46,7 @@ impl Budget {
         }
     }
 
-    /// Checks the parts of `cost` that are known in advance.
+    /// Checks that the steps and calls in `cost` fit. Tokens and time are not known in advance.
     pub(crate) fn covers(self, cost: &Spent) -> Result<(), Limit> {
         if cost.steps > self.steps {
             Err(Limit::Steps)
@@ -72,7 +72,7 @@ pub enum Limit {
     Time,
 }
 
-/// What has been spent, also by any agents that were called as tools.
+/// What has been spent, including by sub-agents.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Spent {

@@ -8,7 +8,7 @@ use crate::{
 };
 
 impl Agent {
-    /// Makes the run's open calls. While any of them waits for approval, none is made.
+    /// Runs the calls that have no result yet. If any of them waits for approval, none is run.
     pub(crate) async fn call_tools(&self, turn: &mut Turn<'_>) -> Result<(), Error> {
         let open = turn.run.open_calls();
         self.make_calls(turn, open).await
@@ -31,7 +31,8 @@ impl Agent {
     }
 
     async fn make_calls(&self, turn: &mut Turn<'_>, open: Vec<usize>) -> Result<(), Error> {
-        // Approval comes first, one call at a time and off the clock: a person may be thinking.
+        // Approval comes first, one call at a time. It is not timed, since a person may be
+        // thinking.
         let mut gates = Vec::new();
         for &index in &open {
             gates.push((index, self.gate(turn, index).await?));
@@ -56,8 +57,8 @@ impl Agent {
     }
 }
 
-/// Nothing that has effects starts until the store knows of it. Only one process can make this
-/// save, so only one acts.
+/// Saves the calls as started before any tool with effects runs. If two processes hold the same
+/// run, only one can make this save, so only one runs the action.
 async fn save_as_started(
     turn: &mut Turn<'_>,
     cleared: &[(usize, Checked<'_>)],
@@ -66,7 +67,7 @@ async fn save_as_started(
     for (index, checked) in cleared {
         before.push((*index, turn.run.tool_calls[*index].clone()));
         turn.run.update(*index, |called| {
-            // A tool that changes something without approval has a state too.
+            // A tool that has effects but needs no approval is tracked as an action too.
             if checked.tool.has_effects() && called.action.is_none() {
                 called.propose(checked.proposal(&called.call.id));
             }

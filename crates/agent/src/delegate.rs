@@ -6,7 +6,7 @@ use agent_tools::{Context, Tool, cut};
 
 use crate::{Agent, Error, Event, Run, Stop, approval::Approver, lock::lock, parent::Parent};
 
-/// How much an agent that has not finished passes on of its results. It fits one tool result.
+/// The most that an unfinished sub-agent passes on of its results. This fits in one tool result.
 const FINDINGS_BYTES: usize = 10_000;
 
 #[derive(serde::Deserialize, schemars::JsonSchema)]
@@ -16,15 +16,16 @@ struct Task {
 }
 
 impl Agent {
-    /// Makes this agent a tool, called a sub-agent. Each call is a new run, of which the caller's
-    /// model reads only the answer. If there is none, it reads why, and what was found so far.
+    /// Makes this agent a tool, called a sub-agent. Each call starts a new run, and the calling
+    /// model reads only that run's answer. If there is no answer, it reads the reason and the
+    /// results so far.
     ///
     /// - Its steps, calls and tokens count against the calling agent's budget, as well as its own.
-    /// - The caller's observer gets its events as [`Event::Within`], and its tools get the
-    ///   caller's context. Its run is kept in the caller's: see [`Run::sub_runs`].
-    /// - Its actions go to its own approver, or else to the caller's. If they wait, the caller
-    ///   waits too. After the verdict the caller's tool call is run again from its start, and each
-    ///   sub-agent goes on from where it was.
+    /// - The caller's observer gets its events as [`Event::Within`], and its tools get the caller's
+    ///   tool context. Its run is kept in the caller's: see [`Run::sub_runs`].
+    /// - Its actions go to its own approver, or else to the caller's. If they wait for approval,
+    ///   the caller waits too. After the verdict, the caller's tool call runs again from the start,
+    ///   and each sub-agent continues from where it stopped.
     pub fn into_tool(self, name: &str, description: &str) -> Tool {
         let (has_effects, agent_name) =
             (self.setup.toolbox.tools.iter().any(Tool::has_effects), name.to_owned());
@@ -39,7 +40,7 @@ impl Agent {
                 }
             }
         });
-        // Its budget limits its time.
+        // The sub-agent's budget already limits its time.
         let tool = tool.with_time_limit(Duration::MAX).into_idempotent();
         if has_effects { tool.with_effects() } else { tool }
     }
@@ -56,7 +57,7 @@ impl Agent {
                 (parent.observer)(Event::Within { call: &parent.call, event: &event });
             });
         } else if let Approver::Later = setup.toolbox.approver {
-            // With no calling agent, there is no run in which to wait.
+            // With no calling agent, there is no run that could wait for a later verdict.
             setup.toolbox.approver = Approver::Nobody;
         }
         agent
@@ -70,7 +71,7 @@ impl Agent {
             run.move_to(parent.clone(), &name, None);
             self.resume(run).await?;
         } else if lock(&parent.progress).is_waiting {
-            // This task may rest on an answer that is not there yet.
+            // An earlier sub-agent waits for approval, and this task may depend on its answer.
             run.stop = Stop::AwaitingApproval;
         } else {
             run.move_to(parent.clone(), &name, None);
@@ -81,7 +82,8 @@ impl Agent {
     }
 }
 
-/// What the agent found and did, so that the caller can use the one and does not repeat the other.
+/// Lists the sub-agent's results and actions, so that the caller can use the results and does not
+/// repeat the actions.
 fn unfinished(run: &Run, why: &dyn std::fmt::Display) -> String {
     let mut seen = HashSet::new();
     let calls = run.tool_calls.iter().filter(|called| {

@@ -4,8 +4,8 @@ use std::fmt;
 
 use crate::{ModelError, Run, RunError, Stop};
 
-/// Why an agent could not finish a turn. The run still holds all that was said, done and spent, so
-/// you can [resume](crate::Agent::resume) it.
+/// Why an agent could not finish a turn. The run still holds its messages, calls and costs, so you
+/// can [resume](crate::Agent::resume) it.
 #[non_exhaustive]
 pub struct Error {
     /// What went wrong.
@@ -14,7 +14,7 @@ pub struct Error {
     pub run: Option<Box<Run>>,
 }
 
-/// The kinds of failure, by what a caller does about them.
+/// The kinds of failure, grouped by what the caller should do next.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Cause {
@@ -22,11 +22,11 @@ pub enum Cause {
     #[error(transparent)]
     Model(#[from] ModelError),
 
-    /// The run cannot be saved or taken further as it is. Load it again, or decide its actions.
+    /// The run cannot be saved or continued as it is. Load it again, or decide its actions.
     #[error(transparent)]
     Run(#[from] RunError),
 
-    /// The agent's parts do not fit together. Change the program.
+    /// The agent is set up wrongly, as when two tools have the same name. Change the program.
     #[error("{0}")]
     Setup(String),
 
@@ -65,7 +65,7 @@ impl fmt::Display for Error {
     }
 }
 
-/// `main` prints this, so it is the message, and never the conversation.
+/// A `main` that returns this error prints it with `Debug`, so show the message and never the run.
 impl fmt::Debug for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         fmt::Display::fmt(self, f)

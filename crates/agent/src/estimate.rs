@@ -7,7 +7,7 @@ use crate::{Message, Reasoning, Reply, Usage};
 /// A rule of thumb for English text.
 pub(crate) const BYTES_A_TOKEN: usize = 4;
 
-/// Services scale a picture down to about this many, whatever its size in bytes.
+/// Services scale a picture down to about this many tokens, whatever its size in bytes.
 const IMAGE_TOKENS: usize = 1_600;
 
 pub(crate) fn prompt(messages: &[Message], tools: &[Value]) -> u64 {
@@ -15,7 +15,7 @@ pub(crate) fn prompt(messages: &[Message], tools: &[Value]) -> u64 {
     tokens_in(messages.iter().map(bytes_in).chain(tools).fold(0, usize::saturating_add))
 }
 
-/// The length of a text that would take as many tokens.
+/// The size of `message`, as the bytes of text that would take the same number of tokens.
 fn bytes_in(message: &Message) -> usize {
     let thought = |it: &Reasoning| (it.tokens.unwrap_or(0).min(1 << 20) as usize) * BYTES_A_TOKEN;
     let written = || message.to_json().to_string().len();

@@ -33,10 +33,10 @@ pub enum Event<'a> {
     /// The turn is over, or waits for approval.
     #[serde(serialize_with = "outcome")]
     Stopped(&'a Run),
-    /// The next piece of a [streamed](crate::Model::with_streaming) reply. It is no answer yet:
+    /// The next piece of a [streamed](crate::Model::with_streaming) reply. It is not an answer yet:
     /// the reply may still break off, or end in calls.
     Text(&'a str),
-    /// A call has passed the gate, and is about to run.
+    /// A call has passed the hooks, the argument check and any approval, and is about to run.
     Calling(&'a ToolCall),
     /// A hook has changed or refused this answer. If it was streamed, take it off the screen.
     Withdrawn(&'a str),
@@ -44,7 +44,7 @@ pub enum Event<'a> {
     HookAsked { messages: &'a [Message], text: &'a str, usage: Usage, elapsed: Duration },
     /// This turn's results do not fit the context window, so each is sent cut to this size.
     ResultsCut { bytes: usize },
-    /// Something had to give way for a request to be answered, such as the tool choice.
+    /// Something was changed or left out to get a reply, such as the tool choice.
     Notice(&'a Notice),
     /// An event of the [agent that is working on](crate::Agent::into_tool) `call`.
     Within { call: &'a ToolCall, event: &'a Event<'a> },

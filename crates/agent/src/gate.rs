@@ -11,9 +11,9 @@ use crate::{
 pub(crate) enum Gate<'a> {
     Run(Checked<'a>),
     Refuse(ToolError),
-    /// Its verdict, or that of one of its sub-agents' actions, will come later.
+    /// The call, or an action of one of its sub-agents, is waiting for approval.
     Wait,
-    /// It has had all the result that it will get.
+    /// The call will not be run, or not again. It keeps the result that it has.
     GiveUp,
 }
 
@@ -26,7 +26,8 @@ impl Agent {
             _ if turn.run.actions_of(called).iter().any(is_waiting) => return Ok(Gate::Wait),
             _ if called.state() == Some(ActionState::Refused) => return Ok(Gate::GiveUp),
             (Stage::Started, _, None) => return Ok(Gate::GiveUp),
-            // It has passed before. A new preview could not tell what the first attempt did.
+            // The call passed the gate before it was interrupted. Skip the preview, which cannot
+            // tell what the first attempt changed.
             (Stage::Started, Some(action), Some(tool)) => {
                 let arguments = action.arguments.clone();
                 return Ok(Gate::Run(Checked { tool, arguments, preview: None }));
@@ -51,7 +52,7 @@ impl Agent {
     }
 }
 
-/// Whether a second run of one call does no harm.
+/// Whether it is safe to run the same call twice.
 pub(crate) fn can_run_again(tool: &Tool) -> bool {
     !tool.has_effects() || tool.is_idempotent()
 }

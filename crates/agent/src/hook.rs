@@ -4,11 +4,12 @@ use agent_tools::{Output, ToolError};
 
 use crate::{Error, Message, ToolCall, Turn};
 
-/// Code that looks at each step before it goes ahead: a guardrail, redaction, or a check of the
-/// answer. Write only the methods that you need. To change a step, change the `&mut` argument.
+/// Code that checks each request, call, result and answer: a guardrail or redaction, for example.
+/// Write only the methods that you need. To change what is being checked, change the `&mut`
+/// argument.
 ///
-/// An agent's hooks run in the order in which they were added, until one does not pass the step.
-/// A sub-agent has hooks of its own.
+/// An agent's hooks run in the order in which they were added, until one objects. A sub-agent has
+/// hooks of its own.
 ///
 /// ```
 /// use agent_loop::{Agent, Error, Flow, Hook, Model, Reply, Turn, async_trait};
@@ -42,14 +43,14 @@ pub trait Hook: Send + Sync {
         Ok(Flow::Pass)
     }
 
-    /// Before a call is checked, put up for approval and run. After a deferred approval, it is
-    /// asked about the call again.
+    /// Before a call is checked, approved and run. If the approval is deferred, this is called
+    /// again after the verdict.
     async fn before_call(&self, turn: &mut Turn<'_>, call: &mut ToolCall) -> Result<Flow, Error> {
         Ok(Flow::Pass)
     }
 
-    /// After a call has run, and before the model or the run gets its result. An action's state is
-    /// the tool's to decide, whatever happens here.
+    /// After a call has run, and before the model or the run gets its result. Changing the result
+    /// here does not change whether an action counts as done or failed.
     async fn after_call(
         &self,
         turn: &mut Turn<'_>,
@@ -65,13 +66,13 @@ pub trait Hook: Send + Sync {
     }
 }
 
-/// What a hook decides about a step.
+/// What a hook decides about a request, a call, a result or an answer.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Flow {
     /// Go ahead, with any changes that the hook has made.
     Pass,
-    /// Tell the model this reason, and let it go on. It takes the place of a call's result, follows
-    /// an answer that is not accepted, or is added to the end of a request.
+    /// Tell the model this reason, and let it go on. For a call, the reason replaces the result.
+    /// For an answer or a request, it is added as the next message.
     SendBack(String),
     /// End the turn with [`Stop::Blocked`](crate::Stop::Blocked) and this reason.
     End(String),

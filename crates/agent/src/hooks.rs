@@ -6,7 +6,7 @@ use agent_tools::{Output, ToolError};
 
 use crate::{Error, Flow, Hook, Message, ToolCall, Turn};
 
-/// The list is itself a hook: the first that does not pass a step decides.
+/// The list is itself a hook: the first hook that objects decides.
 #[derive(Clone, Default)]
 pub(crate) struct Hooks(pub Vec<Arc<dyn Hook>>);
 

@@ -1,9 +1,9 @@
 //! A short tool-calling loop, and what an application needs around it.
 //!
-//! An [`Agent`] is a [`Model`], instructions, a [`Toolbox`] and a [`Budget`]. It asks the model,
-//! runs the tools that the model asks for, and goes round again until there is a reason to
-//! [`Stop`]. The model's mistakes go back to the model. A service's failure is an [`Error`].
-//! The conversation is a [`Run`], which the caller owns.
+//! An [`Agent`] is a [`Model`], instructions (the system prompt), a [`Toolbox`] and a [`Budget`].
+//! It asks the model, runs the tools that the model asks for, and goes round again until there is a
+//! reason to [`Stop`]. The model's mistakes go back to the model. A service's failure is an
+//! [`Error`]. The conversation is a [`Run`], which the caller owns.
 //!
 //! ```
 //! use agent_loop::{Agent, Model, Provider};
@@ -31,13 +31,13 @@
 //! | To | Start at |
 //! |---|---|
 //! | Hold a conversation, and keep it | [`Agent::say`], [`Run::save`], [`Runs`] |
-//! | Choose what the model is sent of it | [`Summarise`], [`Agent::with_view`] |
+//! | Choose which messages the model is sent | [`Summarise`], [`Agent::with_view`] |
 //! | Add a guardrail, or check an answer | [`Hook`] |
 //! | Show a reply as it is written | [`Model::with_streaming`], [`Event::Text`] |
 //! | Get an answer of your own type | [`Agent::answering`] |
 //! | Approve actions, now or later | [`Toolbox::with_approver`], [`Toolbox::with_deferred_approval`] |
 //! | Deal with an action that failed | [`Run::open_actions`], [`Run::retry`], [`Run::settle`] |
-//! | Tell tools whose call it is | [`Agent::with_context`] |
+//! | Give tools a value that the model cannot set | [`Agent::with_context`] |
 //! | Make one agent another's tool | [`Agent::into_tool`] |
 //! | Fall back to a second model, or wrap one | [`Model::or`], [`Model::wrap`] |
 //! | Test with no network, or add a kind of model | [`Model::from_fn`], [`Backend`] |

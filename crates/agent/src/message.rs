@@ -11,7 +11,7 @@ use serde_json::{Map, Value};
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Message {
-    /// The agent's instructions.
+    /// The agent's instructions, also called the system prompt.
     System(String),
     /// The question, or a correction for the model.
     User(String),
@@ -34,13 +34,13 @@ pub struct ToolCall {
     pub name: String,
     /// The arguments as the model wrote them, which may not be valid JSON.
     pub arguments: String,
-    /// Kept here, it stays with the call through any trimming.
+    /// The model's reasoning. It is kept here so that trimming cannot separate it from the call.
     #[serde(rename = "echo", default, skip_serializing_if = "Option::is_none")]
     pub(crate) reasoning: Option<Box<Reasoning>>,
 }
 
-/// What a model sent beside its reply, and wants back unchanged: its reasoning, which may be
-/// encrypted or signed. It goes to no other model.
+/// A model's reasoning, which came with its reply and must be sent back unchanged. It may be
+/// encrypted or signed. It is never sent to another model.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Reasoning {
     pub(crate) server: Option<String>,
@@ -51,12 +51,13 @@ pub struct Reasoning {
     /// Fields of the reply, under the names that its format gives them.
     #[serde(rename = "reasoning")]
     pub(crate) fields: Map<String, Value>,
-    /// Its size, if the service said. The length of encrypted text is no guide to that.
+    /// Its size in tokens, if the service gave one. It cannot be estimated from encrypted text.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) tokens: Option<u64>,
 }
 
-/// The ids of a conversation's calls. It reads each message once, however long that grows.
+/// The ids of a conversation's calls. Each message is read only once, so long conversations stay
+/// fast.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct CallIds {
     taken: HashSet<String>,
@@ -64,7 +65,7 @@ pub(crate) struct CallIds {
 }
 
 impl CallIds {
-    /// A result finds its call by id, so an id that is empty or in `earlier` is replaced.
+    /// Replaces each id that is empty or already used, since a result is matched to its call by id.
     pub fn make_unique(&mut self, earlier: &[Message], calls: &mut [ToolCall]) {
         for message in earlier.get(self.messages_read..).unwrap_or(earlier) {
             if let Message::Assistant(_, calls) = message {
@@ -89,7 +90,7 @@ impl FromIterator<String> for CallIds {
 }
 
 impl Message {
-    /// What it says. An image or reasoning says nothing.
+    /// The message's text. An image or reasoning has none.
     pub fn text(&self) -> Option<&str> {
         match self {
             Self::System(text) | Self::User(text) => Some(text),
@@ -117,13 +118,14 @@ impl ToolCall {
         Self { id: String::new(), name, arguments, reasoning: None }
     }
 
-    /// A provider refuses a history that holds an illegal name, even one that its model wrote.
+    /// The name to send. A provider refuses an invalid name in the history, even if its own model
+    /// wrote it.
     pub(crate) fn wire_name(&self) -> String {
         let legal = |c: char| if c.is_ascii_alphanumeric() || c == '-' { c } else { '_' };
         format!("{:_<1}", self.name.chars().take(64).map(legal).collect::<String>())
     }
 
-    /// It refuses broken arguments too.
+    /// The arguments to send. A provider also refuses arguments that are not a JSON object.
     pub(crate) fn wire_arguments(&self) -> &str {
         let is_object = serde_json::from_str::<Map<String, Value>>(&self.arguments).is_ok();
         if is_object { &self.arguments } else { "{}" }

@@ -1,4 +1,4 @@
-//! Judges a reply, whichever back end it came from, so that the loop sees only clean cases.
+//! Classifies a reply from any back end as an answer, calls, a mistake or a reason to stop.
 
 use agent_tools::cut;
 use serde_json::Value;
@@ -15,13 +15,13 @@ const BAD_CALL_BYTES: usize = 1_000;
 pub(crate) enum Next {
     Answer,
     Calls(Vec<ToolCall>),
-    /// Its reply is not taken, as when it wrote a call as text. This is what to tell it.
+    /// The reply is not accepted, as when it has a call written as text. The model is told this.
     SendBack(String),
     Stop(Stop),
 }
 
 impl Next {
-    /// What the model said, and what it did.
+    /// The reply's text without its thinking, and what the loop should do next.
     pub fn of(reply: Reply, tools: &[Value]) -> (String, Self) {
         let text = thinking::said(&reply.text);
         let ends_before_arguments = reply.calls.last().is_some_and(|it| it.arguments.is_empty());

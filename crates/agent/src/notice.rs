@@ -1,8 +1,8 @@
-//! [`Notice`]: how a reply came about otherwise than was asked.
+//! [`Notice`]: what had to be changed or left out to get a reply.
 
 use std::fmt;
 
-/// Something that had to give way for a request to be answered. Its `Display` is one sentence.
+/// Something that was changed or left out to get a reply. Its `Display` is one sentence.
 #[derive(Debug, Clone, PartialEq, Eq, serde::Serialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]

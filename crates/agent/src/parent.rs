@@ -12,7 +12,7 @@ use crate::{
 const CANNOT_WAIT: &str = "it cannot wait for approval, because the tool that called its agent \
     has effects of its own and is not idempotent";
 
-/// Goes into each call's context, where only an agent knows to look for it.
+/// Goes into each call's tool context. The type is private, so only a sub-agent can read it.
 pub(crate) struct Parent {
     /// Where the call is among the parent's calls.
     pub index: usize,
@@ -35,7 +35,7 @@ pub(crate) struct Progress {
     pub is_waiting: bool,
 }
 
-/// The parent holds the run and asks the person, so a sub-agent has it do both.
+/// A sub-agent's request to its parent, which owns the run and so does all saving and approving.
 pub(crate) enum Errand {
     Approve { approver: Approver, proposal: Proposal, reply: oneshot::Sender<Option<Verdict>> },
     Save { name: String, run: Box<Run>, reply: oneshot::Sender<()> },

@@ -8,7 +8,7 @@ use crate::{Budget, Limit, Spent, lock::lock};
 pub(crate) struct Purse {
     allowed: Budget,
     spent: Mutex<Spent>,
-    /// The part of that which the parent has yet to add to its run.
+    /// The part of `spent` that the parent has not yet added to its run.
     uncollected: Mutex<Spent>,
     /// The purse of the parent's own parent, which pays too.
     outer: Option<Arc<Purse>>,
@@ -29,7 +29,7 @@ impl Purse {
         self.outer.as_ref().map_or(left, |outer| left.within(outer.left()))
     }
 
-    /// Checks and takes in one move, since other agents are spending at the same time.
+    /// Checks and spends under one lock, since other sub-agents are spending at the same time.
     pub fn take(&self, cost: Spent) -> Result<(), Limit> {
         let mut spent = lock(&self.spent);
         self.allowed.less(&spent).covers(&cost)?;

@@ -22,7 +22,7 @@ use crate::{
 
 const WITHHELD: &str = "the call has run, but its result was withheld. Do not repeat it.";
 
-/// What the wait for the calls can end with.
+/// What can happen while the loop waits for the calls.
 enum News<'a> {
     Finished(usize, &'a Tool, Result<Output, ToolError>),
     Errand(usize, Errand),
@@ -36,7 +36,8 @@ impl Agent {
         cleared: Vec<(usize, Checked<'_>)>,
     ) -> Result<(), Error> {
         let left = turn.left();
-        // Sub-agents spend from this. One step is kept back, in which to make use of their results.
+        // Sub-agents share this budget. One step is kept back, so that this agent can use their
+        // results.
         let lent = Budget { steps: left.steps.saturating_sub(1), ..left };
         let purse = Arc::new(Purse::new(lent, turn.parent().map(|it| it.purse.clone())));
         let (errand_sender, mut errands) = mpsc::unbounded_channel();
@@ -68,11 +69,12 @@ impl Agent {
             });
         }
 
-        // An action that is cut off has an unknown outcome, so late in a turn it gets extra time.
+        // Interrupting an action leaves its outcome unknown, so actions get the full time limit,
+        // even late in a turn.
         let time = if has_effects { self.setup.budget.time } else { left.time };
         let (mut waited, mut outcome, mut saved_at) = (Duration::ZERO, Ok(()), Instant::now());
         while !running.is_empty() && waited < time {
-            // Only this wait is on the clock. Approvals, hooks and saves are not.
+            // Only this wait counts against the time limit. Approvals, hooks and saves do not.
             let news = {
                 let meter = Meter {
                     run: turn.run,
@@ -99,7 +101,7 @@ impl Agent {
             };
             outcome = outcome.and(handled);
             if saved_at.elapsed() >= HEARTBEAT && turn.run.is_acting() {
-                // If the store is really lost, the save of the result will say so.
+                // Ignore a failure here: if it lasts, saving the result will report it.
                 let _ = turn.run.checkpoint().await;
                 saved_at = Instant::now();
             }
@@ -127,7 +129,8 @@ impl Agent {
         let called = &turn.run.tool_calls[index];
         let has_sub_agents = turn.run.sub_runs(called).next().is_some();
         let waits = turn.run.sub_runs(called).any(|run| !run.waiting().is_empty());
-        // What a sub-agent has changed is told by its own actions, so its tool needs no state.
+        // The sub-agent's own actions record what it changed, so this call need not be an action
+        // too.
         if has_sub_agents && tool.is_idempotent() && !tool.is_action() {
             turn.run.tool_calls[index].action = None;
         }

@@ -6,9 +6,9 @@ use crate::{Agent, Run, RunError, RunStore};
 
 /// The conversations in a [`RunStore`]. Clones share the store.
 ///
-/// A run that comes from here is saved at every step, and just before and after each action. Of
-/// two processes that take the same run further, the second gets [`RunError::Changed`] or
-/// [`RunError::Busy`] before it acts.
+/// A run that comes from here is saved at every step, and just before and after each action. If two
+/// processes continue the same run, the second gets [`RunError::Changed`] or [`RunError::Busy`]
+/// before it acts.
 ///
 /// ```
 /// use agent_loop::{Agent, Folder, Model, Reply, Runs};
@@ -32,7 +32,7 @@ impl Runs {
         Self(Arc::new(store))
     }
 
-    /// The run of this name as it was last saved, or else a new one of `agent`'s.
+    /// The run of this name as it was last saved, or else a new run for `agent`.
     pub async fn open(&self, agent: &Agent, name: &str) -> Result<Run, RunError> {
         Ok(self.load(name).await?.unwrap_or_else(|| {
             let mut run = agent.start();

@@ -68,7 +68,7 @@ fn integer(count: u64) -> i64 {
     count.try_into().unwrap_or(i64::MAX)
 }
 
-/// Only the variant's name: the rest can quote a prompt.
+/// Records only the error's variant name, because the rest can quote a prompt.
 pub(crate) fn record_error(span: &Span, error: &impl Debug) {
     let error = format!("{error:?}");
     span.record("otel.status_code", "ERROR");

@@ -21,7 +21,7 @@ pub enum Stop {
     Filtered,
     /// The reply had no text and no calls.
     EmptyReply,
-    /// The latest turn alone is more than the model's context window takes.
+    /// The latest turn does not fit in the model's context window, even without earlier turns.
     ContextFull,
     /// A [hook](crate::Hook) ended the turn, for this reason.
     Blocked(String),

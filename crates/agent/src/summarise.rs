@@ -66,7 +66,8 @@ impl Hook for Summarise {
         let fixed = trim::size(instructions) + trim::size(latest);
         let room = turn.history_tokens().min(turn.window_tokens().saturating_sub(fixed));
         let room = room.min(self.tokens.unwrap_or(u64::MAX));
-        // A quarter of the room is for the summary. One summary a turn keeps the cost in bounds.
+        // A quarter of the room is for the summary. To limit the cost, summarise at most once a
+        // turn.
         if turn.run().this_turn().steps == 0 && trim::size(recent) > room / 4 * 3 {
             let old = oldest(&recent[..recent.len() - trim::newest(recent, room / 4).len()], room);
             let text = turn.ask(&request(&summary.text, old, room)).await?.text;

@@ -9,7 +9,7 @@ const TAGS: [(&str, &str); 4] = [
 
 /// What the model said, without what it thought first.
 pub(crate) fn said(text: &str) -> &str {
-    // Where the prompt's template opens the thinking, only its end is in the reply.
+    // Some chat templates put the opening tag in the prompt, so the reply has only the closing tag.
     let after_lone_end = TAGS.iter().find_map(|(start, end)| {
         let (thought, said) = text.split_once(end)?;
         let is_a_mention = thought.contains(start)
@@ -27,7 +27,7 @@ fn after_thinking(text: &str) -> Option<&str> {
     })
 }
 
-/// Holds a stream's text back until it is clear that the model is speaking.
+/// Holds back the start of a stream until it is clear that the text is not thinking.
 #[derive(Default)]
 pub(crate) struct Speech {
     held: String,

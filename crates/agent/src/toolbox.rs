@@ -1,4 +1,4 @@
-//! The tools that a model is given, their context, and whoever approves their actions.
+//! The tools that a model is given, their tool context, and whoever approves their actions.
 
 use std::{any::Any, collections::HashSet, future::ready, sync::Arc};
 
@@ -34,7 +34,7 @@ pub struct Toolbox {
     pub(crate) context: Context,
 }
 
-/// A call that fits its tool.
+/// A call to a tool that exists, with arguments that fit its schema.
 pub(crate) struct Checked<'a> {
     pub tool: &'a Tool,
     pub arguments: Value,
@@ -101,7 +101,8 @@ impl Toolbox {
         self
     }
 
-    /// Adds `value` to each call's [`Context`], which the model cannot see and a run does not keep.
+    /// Adds `value` to each call's tool context, its [`Context`]. The model cannot see it, and it
+    /// is not saved with the run.
     pub fn with_context(mut self, value: impl Any + Send + Sync) -> Self {
         self.context = self.context.with(value);
         self
@@ -112,7 +113,8 @@ impl Toolbox {
         self.tools.iter().map(Tool::definition).collect()
     }
 
-    /// Calls one tool as a model would. There is no run to wait in, so nothing is deferred.
+    /// Calls one tool as a model would. With deferred approval an action is refused, since there is
+    /// no run that could wait for the verdict.
     pub async fn call(&self, name: &str, arguments: &str) -> Result<String, ToolError> {
         self.check_names().map_err(ToolError::Failed)?;
         let call = ToolCall { name: name.into(), ..ToolCall::new("", arguments) };
@@ -165,7 +167,7 @@ impl Checked<'_> {
         Proposal { id: id.into(), tool: self.tool.name().into(), arguments, preview }
     }
 
-    /// Only for a call that has passed the gate, so that an action among them is approved.
+    /// Runs the call. It must have passed the gate, because an action is marked as approved here.
     pub async fn run(self, context: Context) -> Result<Output, ToolError> {
         self.tool.execute(self.arguments, context.with_approval(self.tool.is_action())).await
     }

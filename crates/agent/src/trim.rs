@@ -51,7 +51,7 @@ impl<'a> Parts<'a> {
         let ours = run.messages.get(run.turn.first_message..).unwrap_or_default();
         let from_users = (0..rest.len()).rev().filter(|&at| is_from_user(&rest[at]));
         let count = ours.iter().filter(|message| is_from_user(message)).count().max(1);
-        // Found by its words, since a hook may add a message, or else by its place.
+        // Find the question by its text, since a hook may add a message. Failing that, by position.
         let newest: Vec<usize> = from_users.take(count + 1).collect();
         let by_words = newest.iter().find(|&&at| ours.first() == Some(&rest[at]));
         let question = by_words.or(newest.get(count - 1)).or(newest.last());
@@ -64,7 +64,7 @@ impl<'a> Parts<'a> {
 pub(crate) struct Trimmed {
     pub messages: Vec<Message>,
     pub tokens: u64,
-    /// The part of that which is earlier turns.
+    /// How many of `tokens` are for earlier turns.
     pub history_tokens: u64,
     pub results_cut_to: Option<usize>,
 }
@@ -93,7 +93,7 @@ pub(crate) fn to_fit(
 /// When some must go, several go at once. A request then starts the same way for many turns, and
 /// a service can reuse its work on that start, which is called prompt caching.
 pub(crate) fn newest(history: &[Message], room: u64) -> &[Message] {
-    // From the end, so that the work is in step with what is sent, and not with what is kept.
+    // Count from the end, so that the work depends on what is sent, not on the whole history.
     let mut used = 0;
     let fitting = history.iter().rev().take_while(|message| {
         used += size(slice::from_ref(message));

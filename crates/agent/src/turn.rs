@@ -57,7 +57,7 @@ impl<'a> Turn<'a> {
         Ok(())
     }
 
-    /// Has a tool called before the model is next asked, as if the model had called it. The call
+    /// Queues a tool call, which runs before the next request as if the model had made it. The call
     /// needs approval and counts against the budget like any other.
     pub fn call(&mut self, name: &str, arguments: impl ToString) {
         self.queued.push(ToolCall::new(name, arguments.to_string()));
@@ -68,8 +68,8 @@ impl<'a> Turn<'a> {
         self.offers_tools = false;
     }
 
-    /// Asks the agent's model something apart from the conversation, with no tools and no hooks.
-    /// The turn's budget pays for the tokens and the time. It does not count as a step.
+    /// Asks the agent's model something outside the conversation, with no tools and no hooks. The
+    /// turn's budget pays for the tokens and the time. It does not count as a step.
     pub async fn ask(&mut self, messages: &[Message]) -> Result<Reply, Error> {
         self.ask_of(&self.setup.model, messages).await
     }
@@ -92,8 +92,8 @@ impl<'a> Turn<'a> {
 
     /// How many tokens of earlier turns a request can carry. Anything older is trimmed.
     pub fn history_tokens(&self) -> u64 {
-        // Every step sends the history again, so one step gets only a part of the budget. The
-        // part shrinks late in a turn, so that old turns cannot starve this one.
+        // Every step sends the history again, so one step gets only a part of the budget. The part
+        // shrinks late in a turn, so that old turns do not use up the tokens that this one needs.
         let affordable = (self.setup.budget.tokens / 6).min(self.left().tokens / 4);
         affordable.min(self.run.history_limit.unwrap_or(u64::MAX))
     }
@@ -208,7 +208,7 @@ impl Drop for Bill<'_> {
     fn drop(&mut self) {
         let tokens = Spent { usage: self.usage, ..Spent::default() };
         self.run.pay(Spent { time: self.started.elapsed(), ..tokens });
-        // Tokens are known only afterwards, so a purse never refuses them.
+        // Tokens are counted after they are used, so the purse never refuses them.
         self.parent.iter().for_each(|parent| _ = parent.purse.take(tokens));
     }
 }

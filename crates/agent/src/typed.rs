@@ -1,4 +1,4 @@
-//! Typed answers: the model answers by calling a tool whose schema is the type's.
+//! Structured output: the model answers by calling a tool whose schema is the type's.
 //!
 //! `response_format` would be the other way, but it stops some servers from calling tools at all.
 
@@ -24,7 +24,7 @@ struct Wrapped<T> {
 
 #[derive(Clone)]
 pub(crate) struct AnswerForm {
-    /// It runs only for an answer that was not taken, and tells the model why.
+    /// The `final_answer` tool. It runs only if an answer was not accepted, to tell the model why.
     pub tool: Tool,
     /// Where the answer is in the arguments.
     pointer: &'static str,
@@ -46,7 +46,7 @@ impl AnswerForm {
         Self { tool, pointer, fits: |arguments| A::deserialize(arguments).is_ok() }
     }
 
-    /// Turns a lone call that fits into the answer, and sends any other answer back.
+    /// Accepts a single valid `final_answer` call as the answer, and sends any other answer back.
     pub fn judge(&self, text: String, turn: Next) -> (String, Next) {
         let offered = match (&turn, turn.calls()) {
             (_, [call]) if call.name == NAME => &call.arguments,

@@ -25,7 +25,7 @@ pub struct Usage {
 }
 
 impl Usage {
-    /// A count that a model has made.
+    /// A count that the model's service reported, not an estimate.
     pub fn new(prompt_tokens: u64, completion_tokens: u64) -> Self {
         let total_tokens = prompt_tokens.saturating_add(completion_tokens);
         Self { prompt_tokens, completion_tokens, total_tokens, ..Self::default() }

@@ -28,7 +28,7 @@ pub(crate) fn is_in(text: &str, tools: &[Value]) -> bool {
     !tools.is_empty() && (is_python || has_markup(text, is_tool) || has_json(text, tools, is_tool))
 }
 
-/// A mark that a call follows. Prose that only mentions one is an answer.
+/// Whether a call follows one of the marks. Prose that only mentions a mark is still an answer.
 fn has_markup(text: &str, is_tool: impl Fn(&str) -> bool) -> bool {
     MARKS.iter().flat_map(|mark| text.match_indices(mark)).any(|(start, mark)| {
         let (before, after) = (&text[..start], text[start + mark.len()..].trim_start());

@@ -1,4 +1,4 @@
-//! [`Http`]: sends a request, with retries, or answers it from a tape.
+//! [`Http`]: sends a request, with retries, or answers it from a script or recording.
 
 use std::{
     fmt,
@@ -25,7 +25,7 @@ const WAITS: ExponentialBuilder = ExponentialBuilder::new()
     .with_min_delay(Duration::from_millis(500))
     .with_max_delay(Duration::from_secs(30));
 
-/// The way out to every service. Clones share their connections and their tape.
+/// The HTTP client for every service. Clones share their connections and any script or recording.
 #[derive(Clone)]
 pub struct Http {
     mode: Arc<Mode>,
@@ -90,14 +90,14 @@ impl Http {
         self
     }
 
-    /// Sets how many more tries follow a rate limit or a passing fault. The default is 4, after
-    /// 0.5, 1, 2 and 4 s.
+    /// Sets how many times a rate limit or a temporary fault is retried. The default is 4 times,
+    /// after 0.5, 1, 2 and 4 s.
     pub fn with_retries(mut self, retries: usize) -> Self {
         self.retries = retries;
         self
     }
 
-    /// Sets what a recording says of itself, such as its model, before its first exchange.
+    /// Sets a recording's description, such as the name of its model. Call it before any request.
     pub fn with_about(self, about: impl Into<String>) -> Self {
         if let Mode::Record(_, recorder) = &*self.mode {
             lock(recorder).about = about.into();
@@ -185,7 +185,7 @@ impl Http {
         };
         let outcome = attempt
             .retry(WAITS.with_max_times(self.retries))
-            // A second try would show its text after the first one's.
+            // Do not retry once text has been shown, or it would be shown twice.
             .when(|_| !has_shown.load(Relaxed))
             // `backoff` is `None` once the tries are used up, and `None` ends the retrying.
             .adjust(|error, backoff| match error {

@@ -6,7 +6,7 @@ use reqwest::{Client, ClientBuilder, Url, redirect::Policy};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 
-/// The two differ only in whether they use a proxy.
+/// One client for this machine and one for the rest. They differ only in their use of a proxy.
 #[derive(Default)]
 pub(crate) struct Connections {
     loopback: OnceLock<Client>,

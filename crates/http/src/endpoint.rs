@@ -54,20 +54,20 @@ impl Endpoint {
         self
     }
 
-    /// What kind of model to ask the user for, if the service does not know theirs: `chat`,
-    /// unless it is set to another word, such as `embedding`.
+    /// The kind of model to suggest if the service does not know the one that was named, such as
+    /// `embedding`. The default is `chat`.
     pub fn with_model_kind(mut self, kind: &'static str) -> Self {
         self.model_kind = kind;
         self
     }
 
-    /// Sends a fixed header with every request. It is not for a key, which must be redacted.
+    /// Sends a fixed header with every request. Do not use it for a key, since it is not redacted.
     pub fn with_header(mut self, name: &'static str, value: &'static str) -> Self {
         self.headers.push((name, value));
         self
     }
 
-    /// How long to wait after a 429 that does not say.
+    /// How long to wait after a 429 that names no waiting time.
     pub fn with_rate_limit_wait(mut self, wait: Duration) -> Self {
         self.rate_limit_wait = Some(wait);
         self

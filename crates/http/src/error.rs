@@ -62,7 +62,7 @@ pub enum Error {
     #[error("{model} cannot see images. Name a model with vision, or leave the image out.")]
     NoImages { model: String },
 
-    /// A request failed, and so did the one that was made in its place.
+    /// A request failed, and so did the same request to the fallback model.
     #[error("{first}\nThe spare failed too: {spare}")]
     Both { first: Box<Error>, spare: Box<Error> },
 
@@ -103,7 +103,8 @@ impl Error {
         Self::Other(error.into())
     }
 
-    /// What the service meant, if it answered with an error. Of two errors, it is the later one's.
+    /// What the service meant, if it answered with an error. If a fallback failed too, this is the
+    /// fallback's error.
     pub fn refusal_kind(&self) -> Option<RefusalKind> {
         match self {
             Self::Refused(refusal) => Some(refusal.kind),
@@ -113,7 +114,7 @@ impl Error {
     }
 
     /// Whether the same request might succeed later, or elsewhere: the service is down, slow or
-    /// busy, or an allowance is spent.
+    /// busy, or a quota is used up.
     pub fn may_pass(&self) -> bool {
         use RefusalKind::{Busy, Quota, RateLimit, Unfinished};
         match self {

@@ -4,7 +4,7 @@ use serde_json::{Map, Value};
 
 pub(crate) type Gist = Map<String, Value>;
 
-/// The first way in which `actual` is not what a reply was made for.
+/// The first difference between `actual` and the request that the reply was made for.
 pub(crate) fn difference(expected: &Gist, actual: &Value) -> Option<String> {
     expected.iter().find_map(|(field, expected)| {
         let actual = &actual[field];
@@ -16,7 +16,7 @@ pub(crate) fn difference(expected: &Gist, actual: &Value) -> Option<String> {
     })
 }
 
-/// Each expected result is a list of facts, and the actual result must hold them all.
+/// Each expected result is a list of texts, and the actual result must contain them all.
 fn missing_fact(expected: &[Value], actual: &[Value]) -> Option<String> {
     if expected.len() != actual.len() {
         let (expected, actual) = (expected.len(), actual.len());

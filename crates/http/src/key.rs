@@ -69,8 +69,8 @@ impl Key {
         }
     }
 
-    /// Takes what is safe to show out of streamed `text`. An ending that may be the start of the
-    /// key stays behind, until the next piece settles it.
+    /// Removes and returns the part of streamed `text` that is safe to show. An ending that could
+    /// be the start of the key stays in `text` until the next piece arrives.
     pub(crate) fn take_safe(&self, text: &mut String) -> String {
         let mut safe = self.hide(text);
         let mut starts = safe.char_indices().map(|(start, _)| start);

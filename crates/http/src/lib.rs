@@ -1,8 +1,9 @@
-//! The one way out to a service: JSON in, JSON out.
+//! The HTTP client that every request to a service goes through: JSON in, JSON out.
 //!
 //! An [`Endpoint`] says where a request goes and with which [`Key`]. [`Http`] sends it, with a
-//! time-out, a size cap and retries, or answers it from a [`Tape`]. The code above this crate
-//! cannot tell which, so a scripted run and a live run are the same program.
+//! time-out, a size cap and retries, or answers it from a [`Tape`], which is a script or a
+//! recording. The code above this crate cannot tell which, so a scripted run and a live run are the
+//! same program.
 //!
 //! ```
 //! use agent_http::{Endpoint, Http, Tape};

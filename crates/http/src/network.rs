@@ -44,7 +44,7 @@ impl Network {
         let response = attempt.wait(started, attempt.request(&self.0, body)?.send()).await?;
         let header = |name| Some(response.headers().get(name)?.to_str().ok()?.to_owned());
         let (status, retry_after) = (response.status().as_u16(), header(RETRY_AFTER));
-        // The reply decides, not the request: a server may ignore `stream`.
+        // Go by the reply's content type, since a server may ignore `stream` in the request.
         let is_stream = header(CONTENT_TYPE).is_some_and(|kind| kind.contains("event-stream"));
         let mut body = if is_stream && response.status().is_success() {
             attempt.read_stream(response, Stream::new(protocol.assembler()), listener).await?
@@ -153,7 +153,7 @@ impl Attempt<'_> {
         Ok(())
     }
 
-    /// Only the root cause is kept, which names no address: that may hold a password.
+    /// Keeps only the root cause. The outer errors quote the address, which may hold a password.
     fn explain(&self, failure: reqwest::Error) -> Error {
         let failure = failure.without_url();
         let mut root: &dyn std::error::Error = &failure;

@@ -1,4 +1,4 @@
-//! What a client knows of its own API, and this crate does not.
+//! What this crate needs to be told about one particular API.
 
 use serde_json::{Value, json};
 
@@ -23,7 +23,8 @@ pub trait Protocol: Sync {
     /// Takes the next piece of a streamed reply's text.
     fn show(&self, _text: &str) {}
 
-    /// A failure that only this API has. It is asked of every reply, whatever its status.
+    /// Recognises a failure that only this API has. It is called for every reply, whatever the
+    /// status.
     fn diagnose(&self, _status: u16, _reply: &Value) -> Option<Diagnosis> {
         None
     }

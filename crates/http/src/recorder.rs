@@ -12,7 +12,7 @@ use crate::{Error, tape::VERSION};
 
 /// What closes the file's JSON. Each exchange is written over it, and ends with it again.
 const END: &str = "\n  ]\n}\n";
-/// A recording holds questions and tools' results.
+/// Only its owner may read a recording, because it holds questions and tool results.
 #[cfg(unix)]
 const OWNER_ONLY: u32 = 0o600;
 

@@ -1,4 +1,4 @@
-//! Reads a service's "no": what it means, and whether waiting can help.
+//! Reads a service's error reply: what it means, and whether waiting can help.
 
 use std::time::{Duration, SystemTime};
 
@@ -65,11 +65,11 @@ pub enum RefusalKind {
     ToolCall,
     /// This one request is more than the service or the plan takes.
     TooBig,
-    /// An allowance is spent, and will not be back soon.
+    /// A quota is used up, and will not reset soon.
     Quota,
     /// Too many requests just now. Retried.
     RateLimit,
-    /// The service has a passing fault. Retried.
+    /// The service has a temporary fault. Retried.
     Busy,
     /// The address does not lead to the API.
     Address,
@@ -88,7 +88,7 @@ pub enum RefusalKind {
 }
 
 impl Refusal {
-    /// `None` if the response is no error. Some gateways send theirs with status 200.
+    /// `None` if the response is not an error. Some gateways send theirs with status 200.
     pub(crate) fn read(post: Post<'_>, response: &Response) -> Option<Self> {
         let status = response.status;
         // Gemini wraps its error in an array of one.
@@ -119,7 +119,7 @@ impl RefusalKind {
     }
 }
 
-/// Statuses alone mislead: Gemini refuses a key with 400, and Anthropic an empty account.
+/// The status alone can mislead: 400 is Gemini's for a bad key, and Anthropic's for no credit.
 fn classify(status: u16, body: &Value) -> RefusalKind {
     // Beside its error, a reply can repeat the whole request.
     let error = body.get("error").filter(|error| error.is_object()).unwrap_or(body);
@@ -141,8 +141,8 @@ fn classify(status: u16, body: &Value) -> RefusalKind {
     }
 }
 
-/// In a stream the status has gone out before the error is known, so the error carries its own,
-/// as a number or by name.
+/// A stream's HTTP status is sent before any error happens, so the error carries a status of its
+/// own, as a number or a name.
 fn own_status(error: &Value) -> Option<u64> {
     let by_name = |name: &Value| match name.as_str()? {
         "invalid_request_error" | "context_length_exceeded" => Some(400),
@@ -175,7 +175,8 @@ fn advice(kind: RefusalKind, Post { endpoint, body, .. }: Post<'_>) -> String {
         }
         RefusalKind::Quota => format!(
             "The allowance is spent. {}",
-            no_key.unwrap_or("Come back when it resets, raise the plan, or use another provider.")
+            no_key
+                .unwrap_or("Come back when it resets, upgrade the plan, or use another provider.")
         ),
         RefusalKind::RateLimit => "That is a rate limit. Try again in a minute.".into(),
         RefusalKind::Busy => "The fault is at the service. Try again later.".into(),

@@ -13,7 +13,7 @@ pub(crate) struct Joiner {
 }
 
 impl Joiner {
-    /// The lines that `bytes` completes, with each half character moved to where it goes on.
+    /// The lines that `bytes` completes, with each split character joined in the later line.
     pub fn whole_lines(&mut self, bytes: &[u8]) -> Vec<u8> {
         let mut lines = Vec::new();
         for &byte in bytes {

@@ -64,7 +64,7 @@ impl Stream {
             Ok(event) => return self.assembler.add(event),
             Err(_) if data == "[DONE]" => self.has_end_mark = true,
             Err(_) if kind == "error" => self.error = Some(data.into()),
-            // To read past it would leave a hole in the answer.
+            // Skipping a broken chunk would leave a gap in the answer.
             Err(_) if data.starts_with('{') || (kind == "message" && !data.is_empty()) => {
                 self.error = Some(NOT_JSON.into());
             }

@@ -58,7 +58,7 @@ impl Tape {
         self.kind == Kind::Scripted
     }
 
-    /// What the tape says of itself, such as which model it was recorded from.
+    /// The tape's description, such as which model it was recorded from.
     pub fn about(&self) -> &str {
         &self.about
     }

@@ -1,8 +1,8 @@
-//! Why a file could not be had. The network and the disk are told apart.
+//! Why a file could not be fetched. Network errors and disk errors are separate variants.
 
 use std::{io, path::PathBuf};
 
-/// Why a file could not be had.
+/// Why a file could not be fetched.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each field is explained by its variant's message")]
@@ -16,7 +16,7 @@ pub enum Error {
 
     /// The cache cannot be read or written.
     #[error("cannot use {} in the model cache ({cause}). \
-        Mend that, or set HF_HUB_CACHE to another folder.", path.display())]
+        Fix that, or set HF_HUB_CACHE to another folder.", path.display())]
     Cache { path: PathBuf, cause: io::Error },
 
     /// The file in the cache has been changed.

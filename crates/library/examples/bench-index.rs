@@ -1,4 +1,4 @@
-//! `bench-index PATH`: all of indexing but the model, whose time would hide how the rest grows.
+//! `bench-index PATH`: times indexing without the embedding model, whose time would hide the rest.
 
 use agent_library::{EmbeddingModel, Library, Location};
 use langchain_rust::embedding::{Embedder, EmbedderError};

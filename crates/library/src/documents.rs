@@ -48,8 +48,9 @@ impl Library {
         Ok(hits)
     }
 
-    /// The hybrid ranking, if anything is near in meaning. A close match of words counts either
-    /// way, since a name or a part number means nothing to the model.
+    /// The hybrid ranking, if any passage is near in meaning. A passage that has most of the
+    /// query's words counts regardless, since a name or a part number means nothing to the
+    /// embedding model.
     async fn relevant_by_both(&self, query: &str, limit: usize) -> Result<Vec<Hit>> {
         let by_words = match self.search(query, Mode::Keyword, limit.max(CANDIDATES)).await {
             Err(Error::NoTextIndex) => {

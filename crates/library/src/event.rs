@@ -1,4 +1,4 @@
-//! [`Event`]: how the library tells of its progress without printing.
+//! [`Event`]: how the library reports progress without printing.
 
 /// Something that a person may want to see, for [an observer](crate::Library::with_observer).
 #[derive(Debug, Clone, Copy)]
@@ -8,7 +8,7 @@ pub enum Event<'a> {
     Downloading { bytes: u64, total: u64 },
     /// Indexing has embedded this many passages, and has got as far as `file`.
     Indexing { pieces: usize, file: &'a str },
-    /// One line about something that is unusual, but no failure.
+    /// One line about something that is unusual, but not a failure.
     Notice(&'a str),
 }
 

@@ -16,9 +16,9 @@
 //! # Ok(()) }
 //! ```
 //!
-//! A *page* is a document, one page of a PDF, a slide or a chapter. A *passage* is as much of a page as one vector
-//! stands for; SQLite's table and [`Event::Indexing`] call it a piece, and MongoDB's collection a
-//! chunk.
+//! A *page* is a document, one page of a PDF, a slide or a chapter. A *passage*, often called a
+//! chunk, is the part of a page that one vector stands for. SQLite's table and [`Event::Indexing`]
+//! call it a piece, and MongoDB's collection is `chunked_docs`.
 //!
 //! The features `html`, `office` and `mongodb` add those readers and that store. They are on by
 //! default.

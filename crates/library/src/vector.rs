@@ -6,7 +6,8 @@ pub(crate) fn unit_length(vector: Vec<f32>) -> Vec<f32> {
 }
 
 pub(crate) fn dot(a: &[f32], b: &[f32]) -> f32 {
-    // The compiler may not reorder one running sum of floats. Sixteen sums it can do side by side.
+    // The compiler may not reorder one running sum of floats, but it can do sixteen sums in
+    // parallel.
     let ((a_blocks, a_rest), (b_blocks, b_rest)) = (a.as_chunks::<16>(), b.as_chunks::<16>());
     let mut sums = [0.0; 16];
     for (a, b) in a_blocks.iter().zip(b_blocks) {

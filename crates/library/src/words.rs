@@ -1,10 +1,10 @@
-//! The words that keyword search goes by.
+//! Splits text into the words that keyword search uses.
 
 use std::collections::{HashMap, HashSet};
 
 use icu_normalizer::ComposingNormalizerBorrowed as Normalizer;
 
-/// Words that do not tell what a query is about.
+/// Stop words: words so common that they say nothing about a query's subject.
 const COMMON: &str = "a about an and are as at be but by can could did do does for from had has \
     have how i if in into is it its me my of on or s should so than that the their them then there \
     these they this to was we were what when where which who why will with would you your";
@@ -25,7 +25,7 @@ pub(crate) fn of_query(query: &str) -> Vec<String> {
     words
 }
 
-/// A test of whether a text has more than half of the words that tell what `query` is about.
+/// Returns a test for whether a text has more than half of the meaningful words of `query`.
 pub(crate) fn has_most_of(query: &str) -> impl Fn(&str) -> bool {
     let words = of_query(&Normalizer::new_nfkc().normalize(query));
     let mut words: HashSet<String> = words.into_iter().collect();

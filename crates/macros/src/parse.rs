@@ -141,7 +141,7 @@ fn inside_option(ty: &Type) -> Option<&Type> {
     Some(inside)
 }
 
-/// The doc comment as one line: where the source wraps is no concern of the model's.
+/// Joins the doc comment into one line, since the source's line breaks mean nothing to the model.
 fn doc_comment(attributes: &[Attribute]) -> String {
     let lines = attributes.iter().filter_map(|attribute| match &attribute.meta {
         Meta::NameValue(doc) if doc.path.is_ident("doc") => match &doc.value {

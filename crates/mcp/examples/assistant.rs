@@ -68,7 +68,7 @@ async fn main() -> Result<(), Box<dyn Error>> {
         }
         _ => return Err("write `say TEXT`, `approve` or `summary`".into()),
     };
-    // Before the `?`: a turn that failed may still have done something.
+    // Save before the `?`, because a turn that failed may still have done something.
     run.save(FILE)?;
     outcome?;
 

@@ -13,7 +13,7 @@ use crate::{Error, connection::Connection, http, lines::Lines, names, process, s
 const DEFAULT_START_LIMIT: Duration = Duration::from_secs(60);
 const MAX_DESCRIPTION_BYTES: usize = 8_000;
 
-/// The way to someone else's tools.
+/// Connects to an MCP server, and turns its tools into yours.
 ///
 /// ```no_run
 /// # async fn example() -> Result<(), agent_mcp::Error> {
@@ -41,8 +41,9 @@ enum Place {
 impl Client {
     /// A server that `command` starts, and that speaks on its stdin and stdout.
     ///
-    /// It gets the variables that you set on `command`, and of this process's only a few, such as
-    /// `PATH` and `HOME`. That is no sandbox: it can read any file that you can.
+    /// It gets the environment variables that you set on `command`, and only a few of this
+    /// process's, such as `PATH` and `HOME`. This is not a sandbox: it can read any file that you
+    /// can.
     ///
     /// When the last tool is dropped, its stdin is closed. Two seconds later, or as soon as the
     /// Tokio runtime ends, it is killed with whatever it started. If this process ends abruptly,
@@ -86,8 +87,8 @@ impl Client {
         self
     }
 
-    /// Vouches that these tools, by the server's names for them, change nothing and so need no
-    /// approval. The server's own `readOnlyHint` is ignored: any server can claim it.
+    /// Declares that these tools change nothing, and so need no approval. Use the server's names
+    /// for them. The server's own `readOnlyHint` is ignored: any server can claim it.
     pub fn read_only(mut self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
         self.read_only.extend(names.into_iter().map(Into::into));
         self

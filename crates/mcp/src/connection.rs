@@ -15,7 +15,7 @@ use tokio::{sync::oneshot, time::timeout};
 use crate::{result, secrets::Secrets, waiting::Waiting};
 
 const MAX_TOOLS: usize = 1_000;
-/// A server that has just refused one greeting is running, and can answer another at once.
+/// How long the second handshake may take. A server that refused the first is already running.
 const TIME_TO_DISCOVER: Duration = Duration::from_secs(10);
 const INPUT_REQUIRED: &str = "the tool stopped to ask for more input, which this program cannot \
                               give. Go on without it.";
@@ -34,7 +34,7 @@ pub(crate) struct Connection {
 }
 
 impl Connection {
-    /// Greets the server and lists its tools, or says why not.
+    /// Does the handshake and lists the server's tools, or says why it could not.
     pub async fn open<T: Transport<RoleClient> + 'static>(
         transport: impl Fn() -> T,
         secrets: Secrets,
@@ -95,8 +95,9 @@ impl Connection {
     }
 }
 
-/// Version 2026-07-28 of the protocol replaced `initialize` with `server/discover`. The old greeting
-/// is tried first, because an old server may exit or stay silent when it meets the new one.
+/// Version 2026-07-28 of the protocol replaced `initialize` with `server/discover`. The old
+/// handshake is tried first, because an old server may exit or stay silent when it meets the new
+/// one.
 async fn greet<T: Transport<RoleClient> + 'static>(
     transport: impl Fn() -> T,
 ) -> Result<Session, ClientInitializeError> {
@@ -152,7 +153,7 @@ fn status(error: &HttpError) -> Option<u16> {
 fn cause(error: &(dyn Error + 'static)) -> String {
     match (error.downcast_ref(), error.source()) {
         (Some(HttpError::AuthRequired(_) | HttpError::InsufficientScope(_)), _) => {
-            "it wants a key, or another key than it was given".into()
+            "it wants a key, or a different key from the one it was given".into()
         }
         (Some(HttpError::Client(error)), _) => cause(error),
         (_, Some(source)) => cause(source),

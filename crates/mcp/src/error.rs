@@ -42,6 +42,6 @@ pub enum Error {
         reason: String,
     },
     /// The other end hung up, or did not open as an MCP client does.
-    #[error("no MCP client spoke. Put this command in a client's configuration")]
+    #[error("no MCP client connected. Put this command in a client's configuration")]
     NoClient,
 }

@@ -52,7 +52,8 @@ fn client(url: &Url, key: Option<&Key>) -> Result<reqwest::Client, Box<dyn error
         let is_safe = next.url().origin() == origin && next.previous().len() <= MAX_REDIRECTS;
         if is_safe { next.follow() } else { next.stop() }
     });
-    // With a fresh connection for each call, a server that is gone is known not to have got it.
+    // Use a new connection for each call. If the server is gone, the call then certainly never
+    // reached it.
     let builder = client_builder(url).pool_max_idle_per_host(0);
     Ok(builder.default_headers(headers).redirect(redirects).build()?)
 }

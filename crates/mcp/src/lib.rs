@@ -27,15 +27,18 @@
 //! | Of someone else's server | What you get |
 //! |---|---|
 //! | A tool | An action, which needs approval, unless you name it in [`Client::read_only`] |
-//! | A name that providers refuse | `files.read` becomes `files_read`, in at most 64 characters. A clash gains `_2` |
+//! | A name that providers refuse | `files.read` becomes `files_read`, in at most 64 characters. A
+//! duplicate gets `_2` |
 //! | A result | An `Output` with its text, images and structured content. A sound or a file is named and left out |
-//! | A death, a hang or a broken reply | A tool error. If an action was sent, it says that the outcome is unknown. The server is not restarted |
-//! | Its process | None of your keys, and no life beyond the tools. See [`Client::command`] |
+//! | A crash, a hang or a broken reply | A tool error. If an action was sent, it says that the
+//! outcome is unknown. The server is not restarted |
+//! | Its process | It gets none of your keys, and is stopped with the last tool. See
+//! [`Client::command`] |
 //!
 //! A server has 60 s to start and list its tools, and each call has a tool's usual time and size
 //! limits. It may list 1,000 tools, on 64 pages. A message may be 16 MiB, and a description is cut
-//! at 8,000 bytes. Only tools are spoken: no resources, prompts, sampling or OAuth. Both ends speak
-//! the protocol's versions from 2024-11-05 to 2026-07-28.
+//! at 8,000 bytes. Only tools are supported: no resources, prompts, sampling or OAuth. Both ends
+//! speak the protocol's versions from 2024-11-05 to 2026-07-28.
 
 mod client;
 mod connection;

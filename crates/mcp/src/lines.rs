@@ -19,7 +19,7 @@ use tokio::{
 const MAX_LINE_MEBIBYTES: usize = 16;
 const MAX_LINE_BYTES: usize = MAX_LINE_MEBIBYTES << 20;
 
-/// Clones share the stream, so that a second greeting can follow one that the server refused.
+/// Clones share the stream, so that a second handshake can follow one that the server refused.
 #[derive(Clone)]
 pub(crate) struct Lines {
     reader: Arc<Mutex<Reader>>,
@@ -42,7 +42,8 @@ fn read(line: &str) -> Option<ServerJsonRpcMessage> {
     let (before, json) = line.split_at(line.find('{')?);
     let message = serde_json::from_str(json).ok();
     if before.contains(|letter: char| letter.is_ascii_graphic()) {
-        // A `print` with no newline ends up in front of a result. Any other such line is a log.
+        // A `print` with no newline can end up in front of a result. Any other line with text
+        // before its JSON is a log line.
         return message.filter(|message| matches!(message, JsonRpcMessage::Response(_)));
     }
     if message.is_none() && looks_like_a_reply(json) {
@@ -103,7 +104,7 @@ struct Reader {
 }
 
 impl Reader {
-    /// The next line. Of one that is too long, only the start: a byte more than the limit.
+    /// The next line. A line that is too long is cut to one byte over the limit.
     async fn next(&mut self) -> Option<Vec<u8>> {
         loop {
             let room = MAX_LINE_BYTES + 1 - self.line.len();

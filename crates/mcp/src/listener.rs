@@ -1,4 +1,4 @@
-//! [`Listener`]: where a server takes streamable HTTP, and who is let in.
+//! [`Listener`]: the port on which a server takes streamable HTTP, and the checks on each request.
 
 use std::{convert::Infallible, net::SocketAddr, sync::Arc, time::Duration};
 
@@ -99,7 +99,7 @@ impl Listener {
         let mut connections = JoinSet::new();
         loop {
             let Ok((stream, _)) = self.socket.accept().await else {
-                // Such as too many open files, which passes when a client hangs up.
+                // An error such as too many open files, which clears when a client hangs up.
                 tokio::time::sleep(Duration::from_millis(100)).await;
                 continue;
             };

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 const MAX_LENGTH: usize = 64;
 
-/// A different, acceptable name for each of `names`. One that is acceptable already is kept.
+/// Gives each of `names` a unique name that providers accept. A name that is acceptable is kept.
 pub(crate) fn for_models(prefix: &str, names: &[String]) -> Vec<String> {
     let wanted: Vec<String> = names.iter().map(|name| format!("{prefix}{name}")).collect();
     let mut taken: HashSet<String> = wanted.iter().cloned().collect();

@@ -1,4 +1,5 @@
-//! A server that is a child process: what it inherits, what it says on stderr, and its end.
+//! A server that is a child process: what it inherits, what it writes to stderr, and how it is
+//! stopped.
 
 use std::{
     io,
@@ -45,7 +46,7 @@ pub(crate) async fn connect(
             Ok((connection, tools))
         }
         Err(mut reason) => {
-            // Its stderr ends only when it does.
+            // Stop the process, since its stderr stays open until then.
             drop(family);
             if let Ok(Ok(said)) = timeout(TIME_TO_EXIT, stderr).await
                 && !said.is_empty()

@@ -1,4 +1,4 @@
-//! What a server was told in confidence, and may quote back.
+//! The secrets that a server was given, so that they can be hidden if it quotes them.
 
 use std::process::Command;
 
@@ -42,7 +42,8 @@ impl Secrets {
         data
     }
 
-    /// A server's words for an error: short, with no secret, and no control of the terminal.
+    /// Makes a server's text safe to show in an error: short, with no secrets or control
+    /// characters.
     pub fn fit_to_show(&self, text: &str) -> String {
         let text = text.replace(|letter: char| letter.is_control() && letter != '\n', "");
         cut(&hide(&self.without_key(&text), &self.suspects), MAX_SHOWN_BYTES)

@@ -36,7 +36,7 @@ impl Server {
         self
     }
 
-    /// Gives every call this context, which the client cannot see or set.
+    /// Gives every call this tool context, which the client cannot see or set.
     ///
     /// Each call also gets a new [`CallKey`]. MCP has no way to say that a call repeats another.
     pub fn with_context(mut self, context: Context) -> Self {

@@ -38,7 +38,8 @@ impl<T: Transport<RoleClient>> Transport<RoleClient> for Waiting<T> {
             let message = self.transport.receive().await?;
             let answered = match &message {
                 JsonRpcMessage::Error(JsonRpcError { id: None, error, .. }) => {
-                    // Its own code might say that a call never ran, which is not known of each.
+                    // Replace the error's code. It might mean "never ran", which may not be true of
+                    // every call.
                     let error = ErrorData::internal_error(error.message.clone(), None);
                     let fail = |id| JsonRpcMessage::error(error.clone(), Some(id));
                     self.failed.extend(self.requests.drain(..).map(fail));

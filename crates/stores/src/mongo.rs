@@ -81,7 +81,8 @@ impl Mongo {
 
     /// Uses a connection that your program has already.
     pub async fn new(database: &Database) -> Result<Self, StoreError> {
-        // "This action has started" must outlast a failover, and must never be read out of date.
+        // The record that an action has started must survive a failover, and reads must never be
+        // stale.
         let options = CollectionOptions::builder()
             .write_concern(WriteConcern::majority())
             .selection_criteria(Some(ReadPreference::Primary.into()));

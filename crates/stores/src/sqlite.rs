@@ -57,7 +57,7 @@ impl Sqlite {
         Ok(Self(Arc::new(Mutex::new(db))))
     }
 
-    /// SQLite blocks, so it gets a thread on which that holds up nothing else.
+    /// SQLite blocks, so each query runs on a blocking thread.
     async fn query<T: Send + 'static>(
         &self,
         query: impl FnOnce(&Connection) -> rusqlite::Result<T> + Send + 'static,

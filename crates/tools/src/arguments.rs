@@ -1,7 +1,7 @@
 //! Reads the arguments that a model wrote.
 //!
-//! A slip with one meaning is mended: `"5"` for `5`, `"Hotels"` for `"hotel"`, `null` for "left
-//! out". Anything else is an error that tells the model what is allowed.
+//! A mistake that can mean only one thing is corrected: `"5"` for `5`, `"Hotels"` for `"hotel"`,
+//! `null` for "left out". Anything else is an error that tells the model what is allowed.
 
 use serde_json::{Map, Value};
 

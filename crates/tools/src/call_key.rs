@@ -1,4 +1,4 @@
-//! [`CallKey`]: the name by which an action can tell that it is being run again.
+//! [`CallKey`]: the id by which an action can tell that it is being run again.
 
 use std::{
     fmt,

@@ -2,8 +2,8 @@
 
 use std::{any::Any, fmt, sync::Arc};
 
-/// Values for a call that the model can neither see nor set, such as whose call it is. It holds
-/// one value of each type.
+/// The tool context: values for a call that the model can neither see nor set, such as who the user
+/// is. It holds one value of each type.
 ///
 /// ```
 /// use agent_tools::{Context, tool};

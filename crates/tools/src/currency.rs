@@ -1,6 +1,6 @@
 //! The currency that a sign, a word or a code stands for.
 
-/// The name of the currency in which an unmarked price is.
+/// The currency of a price that is written without one.
 pub(crate) const RUPEES: &str = "rupees";
 
 /// The name that is printed, how else it is written, and the codes that it may stand for.
@@ -42,7 +42,7 @@ const SIGNS: &[(&str, &str, &str)] = &[
     ("฿", "baht", "THB"),
 ];
 
-/// ISO 4217. Any three letters would not do: `120 max` is no price.
+/// ISO 4217. Accepting any three letters would make `120 max` a price.
 const CODES: &str = "AED AFN ALL AMD ANG AOA ARS AUD AWG AZN BAM BBD BDT BGN BHD BIF BMD BND BOB \
     BRL BSD BTN BWP BYN BZD CAD CDF CHF CLP CNY COP CRC CUP CVE CZK DJF DKK DOP DZD EGP ERN ETB \
     EUR FJD FKP GBP GEL GHS GIP GMD GNF GTQ GYD HKD HNL HTG HUF IDR ILS IQD IRR ISK JMD JOD JPY \
@@ -68,7 +68,7 @@ impl Currency {
         sign.or(code.map(|code| Self { name: code, codes: code }))
     }
 
-    /// The one currency that both stand for: `$` and `CAD` are `CAD`.
+    /// The more specific of two names for one currency: `$` and `CAD` give `CAD`.
     pub fn and(self, other: Self) -> Result<Self, String> {
         let is_within = |a: Self, b: Self| a.codes.split(' ').all(|code| b.codes.contains(code));
         match (is_within(self, other), is_within(other, self)) {

@@ -1,6 +1,6 @@
 //! Derives a schema in the plainest form, since providers refuse some of the others.
 //!
-//! Only a type that holds itself still needs `$ref`, and only an enum with data `oneOf`.
+//! Only a recursive type still needs `$ref`, and only an enum with data still needs `oneOf`.
 
 use schemars::{JsonSchema, Schema, generate::SchemaSettings, transform::transform_subschemas};
 use serde::de::DeserializeOwned;
@@ -58,7 +58,7 @@ fn flatten(schema: &mut Schema) {
         schema.shift_remove("default");
     }
 
-    // An enum with documented variants comes as one schema a variant.
+    // An enum with documented variants has a separate schema for each variant.
     if let Some(choice) = schema.shift_remove("const") {
         schema.insert("enum".into(), json!([choice]));
     }

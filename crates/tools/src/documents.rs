@@ -12,7 +12,7 @@ const PART_BYTES: usize = 11_900;
 /// Pages that can be searched, and fetched by title.
 #[async_trait::async_trait]
 pub trait Documents: Send + Sync {
-    /// Up to `limit` passages, best first. None, if the pages are not about `query`.
+    /// Up to `limit` passages, best first. The list is empty if no page is about `query`.
     async fn relevant_passages(
         &self,
         query: &str,
@@ -54,7 +54,7 @@ pub struct Passage {
 }
 
 impl Passage {
-    /// The passage in parts that each fit one tool result. A part ends with a line where it can.
+    /// The passage in parts that each fit one tool result. A part ends at a line break if possible.
     pub fn parts(&self) -> Vec<Self> {
         let heading = self.title.len() + self.source.len() + "[] \n".len();
         let room = PART_BYTES.saturating_sub(heading).max(PART_BYTES / 2);

@@ -30,7 +30,7 @@ pub async fn get_page_content_for_summarization(
     Ok(one_part(&pages, part)?)
 }
 
-/// A title that reads the same is the same, however its accents were saved.
+/// Finds pages by title, treating different Unicode encodings of an accent as equal.
 async fn pages_titled(
     documents: &dyn Documents,
     title: &str,

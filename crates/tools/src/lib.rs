@@ -20,9 +20,9 @@
 //! ```
 //!
 //! [`macro@tool`] builds a [`Tool`]. With the `langchain` feature, which is on by default, that is
-//! also a langchain-rust `Tool`, and `Tool::from_langchain` goes the other way.
-//! A [`Context`] tells it what the model must not choose, and a [`ToolError`] is written for the
-//! model to read.
+//! also a langchain-rust `Tool`, and `Tool::from_langchain` goes the other way. The tool context, a
+//! [`Context`], gives a tool the values that the model must not choose, and a [`ToolError`] is
+//! written for the model to read.
 //!
 //! Five tools come ready-made, each in a file of its own:
 //!
@@ -109,7 +109,7 @@ pub use agent_http as http;
 /// | `#[tool(action, idempotent)]` | Running it twice with one [`CallKey`] has the effect of running it once, so it is [run again](Tool::into_idempotent) after a crash |
 /// | `#[tool(action, preview = FUNCTION)]` | `FUNCTION` takes the same parameters, and is `async` if the tool is. It [checks and describes](Tool::with_preview) a call before anyone is asked |
 ///
-/// A misuse is a compile error that says what to do. This argument is no type that a model can pass:
+/// A misuse is a compile error that says what to do. Here, a model cannot pass the argument's type:
 ///
 /// ```compile_fail,E0277
 /// /// Read a file.

@@ -6,7 +6,8 @@ use std::{
     path::{Path, PathBuf},
 };
 
-/// The sole right to replace a file. The operating system takes it back if the process dies.
+/// An exclusive lock on a file, for replacing it. The operating system releases the lock if the
+/// process dies.
 pub struct LockedFile {
     path: PathBuf,
     /// `FILE.lock`. The file itself cannot carry the lock, since each save replaces it.
@@ -16,7 +17,7 @@ pub struct LockedFile {
 impl LockedFile {
     /// Waits until no other process has the file. The file need not exist yet.
     pub fn lock(path: &Path) -> io::Result<Self> {
-        // Through any link, so that everyone who uses the file shares one lock.
+        // Follow any symbolic link, so that everyone who uses the file shares one lock.
         let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
         let lock = File::create(path.with_added_extension("lock"))?;
         lock.lock()?;
@@ -27,7 +28,8 @@ impl LockedFile {
     /// one. A new file can be read only by its owner.
     pub fn replace(&self, content: &str) -> io::Result<()> {
         let (folder, draft) = (self.path.with_file_name(""), self.path.with_added_extension("tmp"));
-        // The name is always the same, so the copy that a kill leaves behind goes at the next save.
+        // The name is always the same, so the next save removes any copy that a killed process
+        // left.
         let _ = fs::remove_file(&draft);
         let mut named = tempfile::Builder::new();
         named.prefix(draft.file_name().unwrap_or_default()).rand_bytes(0);
@@ -46,7 +48,8 @@ impl LockedFile {
 
 impl Drop for LockedFile {
     fn drop(&mut self) {
-        // Closing is not enough while a child process that is just starting shares the handle.
+        // Unlock explicitly. Closing is not enough while a starting child process shares the
+        // handle.
         let _ = self.lock.unlock();
     }
 }

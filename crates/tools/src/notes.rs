@@ -62,8 +62,8 @@ impl Notes {
         topics.filter(move |topic| seen.insert(name_key(topic)))
     }
 
-    /// A line for each topic that stands in `text` as whole words. A model that asks for
-    /// "peat-free compost" wants the note on "compost", and a small one does not ask twice.
+    /// A line for each topic that appears in `text` as whole words. A model that asks for
+    /// "peat-free compost" wants the note on "compost", and a small model does not try again.
     pub(crate) fn mentioned_in(&self, text: &str) -> String {
         let words = |text: &str| {
             let name = name_key(text).replace(|c: char| !c.is_alphanumeric(), " ");

@@ -63,7 +63,7 @@ pub(crate) fn read(text: &str) -> Result<(u64, Vec<Currency>), String> {
         }
         let is_digit = |c: char| c.is_ascii_digit();
         let (start, end) = (text.find(is_digit)?, text.rfind(is_digit)? + 1);
-        // In `$.50` the point is the number's, and in `Rs.50` the word's.
+        // Refuse `$.50`, where the point is a decimal point. In `Rs.50` it only ends the word.
         if text[..start].strip_suffix('.').is_some_and(|mark| !mark.ends_with(char::is_alphabetic))
         {
             return None;
@@ -83,7 +83,8 @@ fn hundredths(number: &str) -> Option<u64> {
         Some((whole, decimals)) if matches!(decimals.len(), 1 | 2) => (whole, decimals),
         _ => (number, ""),
     };
-    // In `5.200` the point may separate thousands or decimals. In `5.200,00` it is plain.
+    // In `5.200` the point may separate thousands or decimals. In `5.200,00` it can only separate
+    // thousands.
     let point_groups = number[whole.len()..].starts_with(',');
     let is_mark =
         |c: char| matches!(c, ',' | '\'' | '’') || c.is_whitespace() || (c == '.' && point_groups);

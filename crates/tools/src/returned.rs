@@ -1,6 +1,6 @@
 //! Turns what a `#[tool]` function returns into an [`Output`].
 //!
-//! A `String` is `Serialize`, and so is many a `Result`, so one trait cannot tell the cases apart.
+//! A `String` is `Serialize`, and so are many `Result`s, so one trait cannot tell the cases apart.
 //! Method lookup can: on `&&&Returned<T>` it takes the first of the three traits below that fits.
 
 use std::{fmt::Display, marker::PhantomData};
@@ -112,7 +112,7 @@ pub trait AsJson<T> {
 }
 impl<T> AsJson<T> for Returned<T> {}
 
-/// Runs a sync tool on a thread where it cannot hold up the other calls or the clock.
+/// Runs a sync tool on a thread of its own, so that it cannot block other calls or time limits.
 pub async fn run_blocking(function: impl FnOnce() -> Text + Send + 'static) -> Text {
     let span = tracing::Span::current();
     match tokio::task::spawn_blocking(move || span.in_scope(function)).await {

@@ -2,14 +2,15 @@
 
 use serde_json::Value;
 
-/// Ends a `$ref` that leads back to itself.
+/// Stops a `$ref` that leads back to itself from being followed for ever.
 const MAX_HOPS: usize = 16;
 
 #[derive(Clone)]
 pub(crate) struct Schema {
     pub json: Value,
-    /// A struct has no other fields than its own, and `null` for one means "left out". A schema
-    /// from elsewhere means what JSON Schema says: objects are open, and `null` may be a value.
+    /// Whether the schema was derived from a struct. If so, unknown fields are refused, and `null`
+    /// means "left out". Any other schema follows JSON Schema's rules: unknown fields are allowed,
+    /// and `null` may be a value.
     pub is_derived: bool,
 }
 

@@ -1,4 +1,4 @@
-//! Small help with the text that tools return.
+//! Helpers for the text that tools return.
 
 use icu_normalizer::ComposingNormalizerBorrowed as Normalizer;
 
@@ -17,8 +17,8 @@ pub fn cut(text: &str, bytes: usize) -> String {
     format!("{}{CUT_MARK}", &text[..text.floor_char_boundary(bytes)])
 }
 
-/// Makes text from a model or a web page safe to print, by spelling out each character that a
-/// terminal would act on. The spelling is JSON's, so JSON output stays valid.
+/// Makes text from a model or a web page safe to print, by escaping each character that a terminal
+/// would act on. The escapes are JSON's, so JSON output stays valid.
 ///
 /// ```
 /// assert_eq!(agent_tools::printable("\x1b[2J"), r"\u001b[2J");
@@ -57,13 +57,13 @@ pub(crate) fn same_name(a: &str, b: &str) -> bool {
     name_key(a) == name_key(b)
 }
 
-/// What the [same names](same_name) have in common.
+/// The form in which [names are compared](same_name).
 pub(crate) fn name_key(name: &str) -> String {
     let name = normalized(name).to_lowercase();
     one_line(name.trim().trim_end_matches('.'))
 }
 
-/// One spelling of text that reads the same, such as `é` and `e` with an accent, or `Ａ` and `A`.
+/// The text in Unicode's NFKC form, in which `é` equals `e` with an accent, and `Ａ` equals `A`.
 pub(crate) fn normalized(text: &str) -> String {
     Normalizer::new_nfkc().normalize(text).into_owned()
 }

@@ -133,8 +133,8 @@ impl Tool {
         Self::from_parts(name.into(), description.into(), schema, boxed(function))
     }
 
-    /// Puts `wrapper` around each call, to log it, cache it or add to its context. All else stays:
-    /// an action still needs approval, and keeps its preview.
+    /// Puts `wrapper` around each call, to log it, cache it or add to its tool context. Nothing
+    /// else changes: an action still needs approval, and keeps its preview.
     ///
     /// ```
     /// # /// Ring the bell.
@@ -154,7 +154,7 @@ impl Tool {
         F: Future<Output = Result<T, ToolError>> + Send + 'static,
         T: Into<Output> + 'static,
     {
-        // The outer tool holds the limits, so that changing them later has its effect.
+        // Only the outer tool has limits, so that a limit that is set later takes effect.
         let inner = self.clone().with_time_limit(Duration::MAX).with_size_limit(usize::MAX);
         let function = boxed(move |arguments, context| wrapper(inner.clone(), arguments, context));
         Self { function, ..self }
@@ -203,8 +203,8 @@ impl Tool {
 
     /// Lets an action check a call, and say what it would do, before anyone is asked to approve it.
     ///
-    /// An error goes to the model, and nobody is asked. `preview` must change nothing, and give
-    /// the same text for the same deed: an approval holds only for the text that was shown.
+    /// An error goes to the model, and nobody is asked. `preview` must change nothing, and give the
+    /// same text for the same effect: an approval holds only for the text that was shown.
     pub fn with_preview<A, F, T, E>(
         mut self,
         preview: impl Fn(A, Context) -> F + Send + Sync + 'static,
@@ -300,7 +300,8 @@ impl Tool {
         self.run_with(self.decode(arguments)?, Context::default()).await
     }
 
-    /// Checks a model's arguments against the schema, and mends harmless slips such as `"5"` for `5`.
+    /// Checks a model's arguments against the schema, and corrects harmless mistakes such as `"5"`
+    /// for `5`.
     ///
     /// An action's defaults are filled in, so that whoever approves it sees them.
     pub fn decode(&self, arguments: &str) -> Result<Value, ToolError> {
@@ -318,8 +319,8 @@ impl Tool {
         self.contain(preview, arguments, context, false).await.map(|output| Some(output.text))
     }
 
-    /// Runs the tool on [decoded](Tool::decode) arguments. An action is refused, unless the context
-    /// says that it [has been approved](Context::with_approval).
+    /// Runs the tool on [decoded](Tool::decode) arguments. An action is refused, unless the tool
+    /// context says that it [has been approved](Context::with_approval).
     pub async fn execute(&self, arguments: Value, context: Context) -> Result<Output, ToolError> {
         if self.is_action && !context.is_approved {
             return Err(ToolError::NotApproved("there is no one to ask".into()));
@@ -333,7 +334,8 @@ impl Tool {
         Ok(self.execute(arguments, context).await?.text)
     }
 
-    /// A task of its own contains a panic, and dropping the set stops a function that hangs.
+    /// Runs `function` in a task of its own, which catches a panic and is aborted at the time
+    /// limit.
     async fn contain(
         &self,
         function: &Function,

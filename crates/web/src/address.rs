@@ -12,7 +12,7 @@ use reqwest::{
 
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Guard {
-    /// The hosts that may have any address, as a URL spells them.
+    /// The hosts that are allowed even if their address is not public, as a URL spells them.
     pub(crate) allowed: Vec<String>,
 }
 
@@ -34,8 +34,8 @@ impl Guard {
     }
 }
 
-/// The addresses that are checked are the ones that are connected to, so a name cannot change its
-/// address in between.
+/// Checks addresses as they are resolved for the connection, so that a name cannot switch to
+/// another address after the check (DNS rebinding).
 impl Resolve for Guard {
     fn resolve(&self, name: Name) -> Resolving {
         let guard = self.clone();

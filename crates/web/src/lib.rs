@@ -13,7 +13,8 @@
 //! # }
 //! ```
 //!
-//! It is apart from `agent-tools` so that a program with no use for it compiles no HTML parser.
+//! This crate is separate from `agent-tools` so that a program with no use for it compiles no HTML
+//! parser.
 
 mod address;
 mod fetch_page;

@@ -53,7 +53,7 @@ impl<'a> Writer<'a> {
                 let code = Self { is_preformatted: true, ..Self::new(self.visibility) };
                 self.block(&format!("```\n{}\n```", code.write(element)));
             }
-            // A table that holds headings or tables lays out the page, and is no data.
+            // A table that holds headings or tables lays out the page, and is not data.
             "table" if element.select(&selector("table, h1, h2, h3")).next().is_none() => {
                 self.table(element);
             }
@@ -148,7 +148,7 @@ impl<'a> Writer<'a> {
         self.block(&markdown_table(&rows));
     }
 
-    /// An element's text on one line, without the mark that some sites link a heading by.
+    /// An element's text on one line, without the permalink mark that some sites add to a heading.
     pub(crate) fn inline(&self, element: ElementRef) -> String {
         one_line(Self::new(self.visibility).write(element).trim_end_matches(['¶', '\u{200b}']))
     }

@@ -1,4 +1,5 @@
-//! Which elements of a web page are its text: not the site's, not hidden, and not struck out.
+//! Decides which elements of a web page count as its text. Site navigation, hidden text and
+//! struck-out text do not.
 
 use std::collections::HashSet;
 

@@ -1,4 +1,4 @@
-//! [`Web`]: fetches a page, within limits of place, size and time.
+//! [`Web`]: fetches a page, with limits on its address, size and time.
 
 use std::{error::Error, time::Duration};
 
@@ -72,7 +72,7 @@ impl Web {
             }
         }
         let page = tokio::task::spawn_blocking(move || text_of(&bytes, &kind)).await?;
-        // The reader's advice, after the cause, is for someone who has the file.
+        // Keep only the cause. The advice after it is meant for someone who has the file.
         let Html { title, text } =
             page.map_err(|problem| problem.split(". ").next().unwrap_or_default().to_owned())?;
         if text.trim().is_empty() {
@@ -95,7 +95,7 @@ impl Web {
         });
         let builder =
             Client::builder().user_agent(concat!("agent-web/", env!("CARGO_PKG_VERSION")));
-        // A proxy would resolve the name itself, out of the guard's sight.
+        // No proxy: it would resolve the name itself, and the guard could not check the address.
         builder.no_proxy().dns_resolver(self.guard.clone()).redirect(redirects).build()
     }
 }

@@ -12,7 +12,8 @@ gravel bikes,Gravel bikes are now the fastest-growing category in Europe.
 chain wax,Chain wax lasts longer than oil but takes more time to apply.";
 
 pub fn agent(model: Model, notes: Notes) -> Agent {
-    // A small model rewords a topic less often if it has read the list twice.
+    // The topics are in the tool's description too. A small model that reads them twice is more
+    // likely to spell one exactly.
     let topics: Vec<_> = notes.topics().take(50).map(|topic| format!("\"{topic}\"")).collect();
     let instructions = format!("{INSTRUCTIONS} The topics are {}.", topics.join(", "));
     // This asks the server to make the first step a call. Some servers ignore it.

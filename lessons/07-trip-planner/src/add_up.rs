@@ -27,7 +27,7 @@ pub fn add_up(
     Ok(format!("{bill}\nThat is {gap} {side} the budget."))
 }
 
-/// One line an entry and a line for the total, and the total itself.
+/// The bill as text, with a line for each entry and one for the total, and the total as a `Price`.
 ///
 /// The names are the catalog's, and not the model's spelling of them.
 pub fn bill(catalog: &Catalog, items: &[Item]) -> Result<(String, Price), String> {
@@ -47,7 +47,7 @@ pub fn bill(catalog: &Catalog, items: &[Item]) -> Result<(String, Price), String
     Ok((format!("{lines}Total: {total}"), total))
 }
 
-/// Adds up repeats, so that a hundred lines of a free walk cannot bury a hotel.
+/// Merges repeated items, so that a hundred lines of a free walk cannot hide a hotel in the bill.
 fn count<'a>(catalog: &'a Catalog, items: &[Item]) -> Result<Vec<(&'a Entry, u64)>, String> {
     let mut counts: Vec<(&Entry, u64)> = Vec::new();
     for item in items {

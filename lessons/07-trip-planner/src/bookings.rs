@@ -47,7 +47,8 @@ impl Bookings {
         let booking = json!({"version": FORMAT_VERSION, "pretend": true, "bill": bill});
         let file = self.path.display();
         append(&self.path, &booking).map_err(|error| format!("cannot write to {file}: {error}"))?;
-        // Said at once: Ctrl-C may yet end the run, and the booking stands all the same.
+        // Print this now. If Ctrl-C ends the run before its summary, the booking has still been
+        // made.
         let _ = writeln!(io::stderr(), "Booked, and saved in {file}.");
         Ok(())
     }
@@ -58,7 +59,7 @@ fn append(path: &Path, booking: &Value) -> io::Result<()> {
     let is_new = !path.exists();
     let mut file =
         File::options().create(true).truncate(false).read(true).write(true).open(path)?;
-    // Undoing this line must not cut off another run's.
+    // Lock the file, so that undoing a failed write cannot remove another run's line.
     file.lock()?;
     let before = io::read_to_string(&file)?;
     // An editor may have saved the file without its last line break.

@@ -20,7 +20,7 @@ impl Hook for SpendingLimit {
         Ok(match self.total(&call.arguments) {
             Ok(total) if total <= self.limit => Flow::Pass,
             Ok(total) => Flow::SendBack(format!("{total} is over the limit of {}.", self.limit)),
-            // A guardrail that let through what it cannot read would be easy to get round.
+            // Refuse a call that cannot be priced, or the guardrail would be easy to get round.
             Err(why) => Flow::SendBack(why),
         })
     }

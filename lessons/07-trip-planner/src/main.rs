@@ -50,7 +50,7 @@ async fn main() -> anyhow::Result<()> {
     let outcome = agent.say(&mut run, "Book two nights in Paris, and the Louvre.").await;
 
     println!("The model says: {}", printable(run.answer().unwrap_or("nothing")));
-    // The model's account may be wrong, so the program's own record has the last word.
+    // The model may be wrong about what was booked, so print the program's own record too.
     for action in run.actions() {
         println!("{}", printable(&action.to_string()));
     }

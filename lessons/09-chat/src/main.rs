@@ -24,7 +24,7 @@ pub fn tools(notes: Notes, memory: &Memory) -> Vec<Tool> {
 pub fn agent(model: Model, tools: Toolbox, memory: Memory, tokens: u64) -> Agent {
     let view = move |run: &Run| {
         let known = memory.as_text();
-        // The memory takes its room first, at four bytes a token.
+        // Subtract the memory's size from the limit, at about four bytes a token.
         let mut messages = keep_within(tokens.saturating_sub(known.len() as u64 / 4))(run);
         if let Some(Message::System(instructions)) = messages.first_mut() {
             instructions.push_str(&known);
@@ -54,7 +54,7 @@ async fn main() -> anyhow::Result<()> {
     let model = Model::new(&Http::live(), Provider::from_env());
     let agent = agent(model, tools.into(), memory, 4_000).with_observer(show);
 
-    // New, or as it was last saved. From here on it saves itself at every step.
+    // Load the saved run, or start a new one. From here on it saves itself at every step.
     let mut run = Runs::new(Folder::new(".")).open(&agent, "chat.json").await?;
     println!("Say something. Ctrl-D leaves.");
     for line in stdin().lines() {

@@ -53,7 +53,7 @@ fn key(topic: &str) -> String {
     topic.trim().to_lowercase()
 }
 
-/// Clones share their facts. With no file, those last until the program ends.
+/// The remembered facts, which clones share. With no file, they last until the program ends.
 #[derive(Clone)]
 pub struct Memory {
     facts: Arc<Mutex<Facts>>,
@@ -66,12 +66,13 @@ impl Memory {
         Ok(Self { facts: Arc::new(Mutex::new(facts)), file })
     }
 
-    /// They change something, but only this program's own notes, so no one is asked to approve.
+    /// The two tools. They change only this program's own notes, so they need no approval.
     pub fn tools(&self) -> [Tool; 2] {
         [remember(self.clone()), forget(self.clone())].map(Tool::with_effects)
     }
 
-    /// What is added to the instructions. As JSON, a fact cannot pass for a new paragraph of them.
+    /// The text to add to the instructions. The facts are JSON, so none can pass for a new
+    /// instruction.
     pub fn as_text(&self) -> String {
         let facts = self.facts();
         if facts.is_empty() {

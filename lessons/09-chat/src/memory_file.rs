@@ -33,7 +33,7 @@ pub fn read(path: &Path) -> Result<Facts> {
         return Ok(Facts::new());
     }
     let not_ours =
-        |cause| anyhow!("{name} is not a memory file ({cause}). Mend it, or use another.");
+        |cause| anyhow!("{name} is not a memory file ({cause}). Fix it, or use another.");
     // The version comes first, since a later format may not parse as this one.
     match serde_json::from_str::<Value>(&text).map_err(not_ours)?["version"].as_u64() {
         Some(version) if version != VERSION => bail!(

@@ -1,5 +1,5 @@
-//! Lesson 12: a support desk. With a message, it is the customer's turn. With `approve`, `refuse`
-//! or `retry`, it is the staff's, in another process and at any later time.
+//! Lesson 12: a support desk. A customer runs it with a message. The staff run it with `approve`,
+//! `refuse` or `retry`, in another process and at any later time.
 
 pub mod database;
 pub mod look_up;
@@ -50,7 +50,7 @@ async fn main() -> anyhow::Result<()> {
     let model = Model::new(&Http::live(), Provider::from_env());
     let agent = for_customer(model, &orders, Customer(1));
 
-    // New, or as it was last saved. From here on it saves itself at every step.
+    // Load the saved run, or start a new one. From here on it saves itself at every step.
     let mut run = Runs::new(Folder::new(".")).open(&agent, "ticket.json").await?;
     let args: Vec<String> = std::env::args().skip(1).collect();
     let message = match Vec::from_iter(args.iter().map(String::as_str))[..] {

@@ -1,4 +1,4 @@
-//! Every query. None reads an order without saying whose.
+//! All the SQL queries. Each query that reads an order is limited to one customer.
 
 use std::{
     fmt,
@@ -58,7 +58,7 @@ impl Orders {
         self.db().prepare("SELECT * FROM refunds WHERE call_key = ?")?.exists([key.to_string()])
     }
 
-    /// A run does not keep its context, so whose it is has to be kept here.
+    /// Records which customer a run belongs to, since the tool context is not saved with the run.
     pub fn set_owner(&self, run: &Run, customer: Customer) -> Result<()> {
         let sql = "INSERT INTO conversations VALUES (?, ?) ON CONFLICT DO NOTHING";
         self.db().execute(sql, (run.id(), customer.0)).map(drop)

@@ -9,7 +9,7 @@ use super::{
     orders::{Customer, Order, Orders},
 };
 
-/// As in policies/refunds.md. The model reads that, and this enforces it.
+/// The same limit as in policies/refunds.md. The model reads the policy, and this code enforces it.
 const DAYS_TO_ASK: i64 = 30;
 const PAID_ALREADY: &str = "that order has been refunded already.";
 

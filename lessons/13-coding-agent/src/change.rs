@@ -52,7 +52,7 @@ impl<'a> Change<'a> {
 
     pub fn save(self) -> Result<String> {
         let (name, text) = (self.folder.name(&self.file), self.in_the_files_style());
-        // Only the error's kind is told, since its text can hold the folder's whole path.
+        // Report only the error's kind, since its text can hold the folder's whole path.
         self.replace_file(&text)
             .map_err(|error| anyhow!("{name} was not saved: {}.", error.kind()))?;
         self.folder.mark_as_seen(&self.file, &text);
@@ -95,7 +95,7 @@ impl<'a> Change<'a> {
     }
 }
 
-/// After this time it settles for a diff that is right, but longer than it need be.
+/// A differ that after two seconds returns a diff which is correct, but may not be the shortest.
 fn differ() -> TextDiffConfig {
     let mut config = TextDiff::configure();
     config.timeout(Duration::from_secs(2));

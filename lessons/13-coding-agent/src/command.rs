@@ -17,7 +17,7 @@ pub async fn run_command(
     command: String,
 ) -> Result<Output> {
     let ran = shell::run(&command, folder.root(), *limit).await.context("it could not be run")?;
-    // Failing tests are no error of the tool's. The command ran, and the model needs its output.
+    // A failing test is not a tool error. The command ran, and the model needs its output.
     let mut output = Output::from(format!("{}\n{}", ran.ending, ran.output));
     output.data = Some(json!({"exit_code": ran.exit_code}));
     Ok(output)

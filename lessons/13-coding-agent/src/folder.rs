@@ -1,4 +1,4 @@
-//! [`Folder`]: the only way from a model's path to a file.
+//! [`Folder`]: checks every path that the model gives, before any file is touched.
 
 use std::{
     collections::HashMap,
@@ -85,7 +85,8 @@ impl Folder {
         self.seen.lock().unwrap().insert(file.into(), text.into());
     }
 
-    /// A file's text, if it is still what the model saw. Else an edit could undo someone's work.
+    /// A file's text, if it is still what the model saw. Otherwise an edit could undo someone's
+    /// work.
     pub fn text_as_seen(&self, file: &Path) -> Result<String> {
         let (name, text) = (self.name(file), self.text(file)?);
         let seen = self.seen.lock().unwrap();

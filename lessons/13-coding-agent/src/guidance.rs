@@ -42,7 +42,8 @@ impl Guidance {
     }
 }
 
-/// Through `resolve`, or a project could link its AGENTS.md to a secret and have that sent.
+/// Reads through `resolve`. Otherwise a project could link its AGENTS.md to a secret, and that
+/// would be sent to the model.
 fn read(folder: &Folder, path: &str) -> Result<String> {
     Ok(plain(&folder.text(&folder.resolve(path)?)?))
 }

@@ -34,7 +34,7 @@ pub fn tools(folder: &Folder, command_limit: Duration) -> Toolbox {
         look::read_file(folder.clone()),
         edit::edit_file(folder.clone()),
         edit::write_file(folder.clone()),
-        // The command keeps its own time, so that it can return its output so far.
+        // The tool enforces its own time limit, so that it can return the output so far.
         command::run_command(folder.clone(), command_limit).with_time_limit(Duration::MAX),
         todos::update_todos(),
     ])

@@ -15,7 +15,7 @@ pub struct Permissions {
 }
 
 impl Permissions {
-    /// Whether an earlier answer allows this call too. None ever allows a command.
+    /// Whether an earlier answer allows this call too. Commands are never allowed in advance.
     pub fn cover(&self, proposal: &Proposal) -> bool {
         is_edit(&proposal.tool) && self.all_edits.load(Relaxed)
     }

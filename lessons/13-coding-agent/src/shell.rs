@@ -17,12 +17,13 @@ use tokio::{
     time::timeout,
 };
 
-/// The only variables that a command gets. A list of keys to remove would miss the next one.
+/// The only environment variables that a command gets. A list of secrets to remove could miss one.
 const INHERITED: &str = "HOME LANG LC_ALL LOGNAME PATH TMPDIR TZ USER \
     CARGO_HOME RUSTUP_HOME \
     APPDATA COMSPEC LOCALAPPDATA PATHEXT PROGRAMDATA PROGRAMFILES PROGRAMFILES(X86) \
     SYSTEMDRIVE SYSTEMROOT TEMP TMP USERPROFILE";
-/// Kept from each end of the output. The first error is at the start, and the verdict at the end.
+/// How much to keep from each end of the output. The first error is at the start, and the summary
+/// at the end.
 const END_BYTES: usize = 3_000;
 
 static RUNNING: RwLock<()> = RwLock::const_new(());
@@ -53,7 +54,7 @@ pub async fn run(command: &str, folder: &Path, limit: Duration) -> io::Result<Ra
 
     let status = timeout(limit, family.0.wait()).await.ok().transpose()?;
     drop(family);
-    // A daemon that has left the family may hold the pipe open for ever.
+    // Do not wait long: a daemon that escaped the kill may hold the pipe open for ever.
     let _ = timeout(Duration::from_secs(2), is_done).await;
 
     let exit_code = status.and_then(|status| status.code());

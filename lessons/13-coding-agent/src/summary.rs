@@ -1,4 +1,4 @@
-//! What was done, from the program's own record. A model may say "fixed" when nothing is.
+//! What was done, from the program's own record. A model may say "fixed" when it is not.
 
 use agent_loop::{Called, Run};
 

@@ -23,7 +23,7 @@ pub struct Message {
     text: String,
 }
 
-/// The start of each conversation's latest message.
+/// Lists a title for each conversation: the start of its latest question.
 pub async fn list(State(desk): State<Desk>, customer: Customer) -> Result<Json<Vec<String>>> {
     let mut titles = Vec::new();
     while let Some(run) = desk.runs.load(&name(customer, titles.len() as u32 + 1)).await? {
@@ -58,7 +58,7 @@ pub async fn say(
     }
 }
 
-/// Goes on with a turn that a closed connection, a restart or an error has cut short.
+/// Continues a turn that a closed connection, a restart or an error has interrupted.
 pub async fn resume(
     State(desk): State<Desk>,
     customer: Customer,

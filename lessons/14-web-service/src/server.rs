@@ -39,7 +39,7 @@ async fn accept(listener: TcpListener, router: Router, desk: &Desk) {
             Ok((socket, _)) => {
                 desk.tasks.spawn(connection(socket, router.clone(), desk.shutdown.clone()));
             }
-            // The usual cause is too many open files, which passes as connections close.
+            // The usual cause is too many open files, which clears as connections close.
             Err(error) => {
                 log(format!("Cannot accept a connection: {error}"));
                 sleep(Duration::from_secs(1)).await;

@@ -38,7 +38,8 @@ pub enum Who {
 /// Proof that a request is from the staff.
 pub struct Staff;
 
-/// They are in the database, so they outlast a restart and every process accepts them.
+/// The sign-in tokens. They are in the database, so they survive a restart and every process
+/// accepts them.
 #[derive(Clone)]
 pub struct Tokens(Arc<Mutex<Connection>>);
 
@@ -74,7 +75,7 @@ impl FromRequestParts<Desk> for Who {
         let header = request.headers.get(AUTHORIZATION).and_then(|value| value.to_str().ok());
         let token = header.and_then(|value| value.strip_prefix("Bearer ")).unwrap_or_default();
         let (tokens, token) = (desk.tokens.clone(), token.to_owned());
-        // SQLite blocks, so it gets a thread on which that holds up no other request.
+        // SQLite blocks, so the query runs on a blocking thread, where it delays no other request.
         let holder = tokio::task::spawn_blocking(move || tokens.holder(&token)).await;
         holder.map_err(Problem::internal)?.map_err(Problem::internal)?.ok_or_else(|| {
             let text = "You are not signed in. Open a link that the server printed at its start.";

@@ -70,7 +70,7 @@ pub async fn decide(
         Choice::Settle { note } => run.settle(&id, &note)?,
     }
 
-    // It is the customer who waits for this answer, so it goes on if the staff's page is closed.
+    // Use a task, so that the customer still gets an answer if the staff's page is closed.
     let agent = desk.agent(Customer(customer), desk.shutdown.clone());
     let turn = desk.tasks.spawn(async move { (agent.resume(&mut run).await, run) });
     let (outcome, run) = turn.await.map_err(Problem::internal)?;

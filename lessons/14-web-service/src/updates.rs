@@ -43,7 +43,8 @@ pub fn observer(sender: UnboundedSender<Update>) -> impl Fn(Event<'_>) + Send + 
     }
 }
 
-/// The status waits for the turn's first save, so 200 means that the message is in the store.
+/// Streams the updates. The status is sent only after the turn's first save, so 200 means that the
+/// message is in the store.
 pub async fn respond(mut updates: UnboundedReceiver<Update>, guard: DropGuard) -> Result<Response> {
     let first = loop {
         match updates.recv().await {

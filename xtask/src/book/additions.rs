@@ -53,7 +53,7 @@ fn place_for_task(text: &str) -> usize {
     place
 }
 
-/// Puts the step that comes before all others under the page's title.
+/// Adds "install Rust and get the code" under the page's title.
 pub fn with_first_step(text: &str, source: &Source) -> String {
     let commands = match source {
         Source::Git(url) => {

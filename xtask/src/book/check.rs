@@ -8,7 +8,7 @@ use crate::files;
 
 pub fn site(folder: &Path) -> Result<()> {
     let problems = problems_under(folder)?;
-    ensure!(problems.is_empty(), "mend the book's links:\n{}", problems.join("\n"));
+    ensure!(problems.is_empty(), "fix the book's links:\n{}", problems.join("\n"));
     Ok(())
 }
 
@@ -18,7 +18,7 @@ fn problems_under(path: &Path) -> Result<Vec<String>> {
         for entry in files::list(path)? {
             problems.extend(problems_under(&entry)?);
         }
-    // The page for a missing address finds its files from the site's root.
+    // The 404 page is skipped, because its links start from the site's root.
     } else if path.extension().is_some_and(|it| it == "html") && !path.ends_with("404.html") {
         for tag in files::read(path)?.split('<').filter_map(|rest| Some(rest.split_once('>')?.0)) {
             let values =

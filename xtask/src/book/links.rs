@@ -26,7 +26,7 @@ impl Target {
                     ["README.md"] => "index.md".to_owned(),
                     ["lessons", lesson, "README.md"] => format!("lessons/{lesson}/index.md"),
                     ["docs", page] if page.ends_with(".md") => name,
-                    // mdBook takes the first `.md` in a link for its end.
+                    // mdBook treats the first `.md` in a link as the end of the file's name.
                     _ => format!("source/{}.md", name.replace(".md", "-md")),
                 }
             }
@@ -60,7 +60,7 @@ pub fn rewrite(source: &Path, text: &str, targets: &mut Vec<Target>) -> String {
             targets.push(target);
         }
     }
-    // A link is met before the picture inside it, though its address comes later.
+    // The parser gives a link before the picture inside it, but the link's address comes later.
     edits.sort_by_key(|(range, _)| range.start);
     let mut rewritten = text.to_owned();
     for (range, address) in edits.into_iter().rev() {

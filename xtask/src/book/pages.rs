@@ -60,7 +60,7 @@ pub fn write(folder: &Path) -> Result<()> {
 fn chapter(source: &Path, lesson: Option<&Lesson>) -> Result<(String, String)> {
     let name = files::shown(source);
     let mut text = additions::with_origins(&files::read(source)?);
-    // A reader may begin at either.
+    // A reader may start at the README or at lesson 1.
     if name == "README.md" || lesson.is_some_and(|lesson| lesson.number == 1) {
         text = additions::with_first_step(&text, &Source::of_checkout());
     }

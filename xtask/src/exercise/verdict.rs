@@ -147,7 +147,7 @@ fn message(output: &str) -> String {
     let section = output.split_once(" stdout ----\n").map_or(output, |(_, rest)| rest);
     let section = section.rsplit_once("\nfailures:\n").map_or(section, |(printed, _)| printed);
     let lines = section.lines().filter_map(|line| match line.split_once(" panicked at ") {
-        // A check fails by panicking, which is no news. A panic in the answer is.
+        // A check fails by panicking, so hide its location. Show that of a panic in the answer.
         Some((_, place)) if place.contains("checks.rs") || place.contains("testkit") => None,
         Some((_, place)) if line.starts_with("thread '") => Some(format!("panicked at {place}")),
         _ if line.starts_with("note: run with `RUST_BACKTRACE") => None,

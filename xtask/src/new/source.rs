@@ -52,7 +52,7 @@ impl fmt::Display for Source {
 fn without_credentials(remote: &str) -> Option<String> {
     let (scheme, address) = match remote.split_once("://") {
         Some((scheme, address)) => (scheme, address.to_owned()),
-        // Git's short form, `user@host:path`. One letter is a drive.
+        // Git's short form, `user@host:path`. A one-letter host is a Windows drive.
         None => match remote.split_once(':')? {
             (host, path) if host.len() > 1 && !host.contains('/') && !path.contains(['@', ':']) => {
                 ("ssh", format!("{host}/{}", path.trim_start_matches('/')))

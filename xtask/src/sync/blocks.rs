@@ -65,7 +65,7 @@ pub fn find(page: &str) -> Vec<Block<'_>> {
     blocks
 }
 
-/// Markers with no block directly below. They would look like a promise and check nothing.
+/// Markers with no block directly below. They would seem to check something, and check nothing.
 pub fn stray_markers(page: &str) -> Vec<Problem> {
     let blocks = find(page);
     let has_block = |end| blocks.iter().any(|block| block.range.start - block.margin.len() == end);

@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result, bail};
 
-/// Text in the first line and in the last. Without either, the span is the whole.
+/// Text to find in an excerpt's first and last lines. With neither, the excerpt is the whole.
 #[derive(Debug, PartialEq)]
 pub struct Span {
     pub from: Option<String>,

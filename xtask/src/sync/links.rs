@@ -40,7 +40,7 @@ fn follow(page: &Path, link: &str) -> Result<()> {
     if target.is_dir() {
         target.push("README.md");
     }
-    ensure!(is_markdown(&target), "only a heading makes an anchor that can be checked");
+    ensure!(is_markdown(&target), "an anchor can be checked only in a Markdown file");
     let anchors = anchors(&files::read(&target)?);
     ensure!(anchors.iter().any(|it| it == anchor), "its headings are #{}", anchors.join(", #"));
     Ok(())

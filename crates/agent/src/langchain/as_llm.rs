@@ -18,9 +18,10 @@ use crate::{
     thinking::Speech,
 };
 
-/// langchain-rust has no way to tell a model of a bad call, so the client does, this many times.
+/// langchain-rust has no way to tell a model of a bad call, so this adapter does, up to this many
+/// times.
 const CORRECTIONS: usize = 2;
-/// langchain-rust's calls have no room for reasoning, so it travels in the id, after this.
+/// langchain-rust's calls have no field for reasoning, so it is added to the id, after this mark.
 const ECHO_MARK: &str = "#echo=";
 
 #[async_trait::async_trait]
@@ -72,7 +73,7 @@ impl LLM for Model {
         if let Some(tokens) = options.max_tokens {
             *self = self.clone().with_reply_tokens(tokens.into());
         }
-        // Through its digits, so that 0.7 does not become 0.699999988.
+        // Converts through text, so that 0.7 does not become 0.699999988.
         let widen = |number: f32| number.to_string().parse::<f64>().ok();
         let settings = &mut self.settings;
         settings.temperature = options.temperature.and_then(widen).or(settings.temperature);
@@ -98,7 +99,7 @@ fn events(
         let result = model.converse(&messages, Some(&show)).await;
         _ = sender.unbounded_send(result.map(LLMEvent::Done));
     };
-    // The work gives no item itself, but runs whenever the stream is polled.
+    // `work` yields no items. It is in the stream so that polling the stream runs it.
     stream::select(receiver, stream::once(work).filter_map(|()| ready(None)))
 }
 

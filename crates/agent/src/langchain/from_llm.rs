@@ -16,9 +16,10 @@ use crate::{
 impl Model {
     /// Any langchain-rust `LLM`. Give it no functions of its own: the agent adds its tools.
     ///
-    /// That interface has no reasoning effort or extra fields, so setting one is an error. It
-    /// cannot demand "some tool", so [`ToolChoice::Required`] holds only where there is one. And
-    /// it does not say why a reply ended, so one that took all its tokens counts as cut off.
+    /// That interface has no reasoning effort or extra fields, so setting one is an error. It can
+    /// require only a named tool, so [`ToolChoice::Required`] works only if there is exactly one
+    /// tool. It does not say why a reply ended, so a reply that used all its tokens counts as cut
+    /// off.
     pub fn from_langchain(llm: impl Into<Box<dyn LLM>>) -> Self {
         Self::from_backend(Llm(llm.into()))
     }
@@ -29,7 +30,7 @@ struct Llm(Box<dyn LLM>);
 #[async_trait::async_trait]
 impl Backend for Llm {
     async fn reply(&self, request: Request<'_>) -> Result<Reply, ModelError> {
-        // Most of its clients would drop an image without a word.
+        // Most of langchain-rust's clients would silently drop an image.
         if request.messages.iter().any(Message::is_image) {
             return Err(ModelError::NoImages { model: self.to_string() });
         }
@@ -108,7 +109,7 @@ fn import(result: GenerateResult, request: Request<'_>) -> Reply {
         result.tokens.map(|it| Usage::new(it.prompt_tokens.into(), it.completion_tokens.into()));
     let is_cut_off = usage.is_some_and(|usage| usage.completion_tokens >= request.max_tokens);
     Reply {
-        // Beside calls, the generation is only those calls again, as JSON.
+        // When there are calls, `generation` only repeats them as JSON.
         text: if result.tool_calls.is_empty() { result.generation } else { String::new() },
         calls: result.tool_calls.into_iter().map(call).collect(),
         finish: if is_cut_off { Finish::CutOff } else { Finish::Done },

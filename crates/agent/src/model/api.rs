@@ -1,4 +1,4 @@
-//! [`Api`]: the three wire formats, and the way to each one's folder.
+//! [`Api`]: the three wire formats, each of which has its own folder here.
 
 use agent_http::{Assembler, Endpoint};
 use serde_json::{Map, Value};
@@ -6,7 +6,7 @@ use serde_json::{Map, Value};
 use super::{chat, entry::Entry, messages, responses};
 use crate::{Reply, Request};
 
-/// The format in which a server is spoken to.
+/// The format of a server's requests and replies.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Api {
@@ -18,7 +18,7 @@ pub enum Api {
     Messages,
 }
 
-/// A reply, and whatever in it has to go back to the model that wrote it.
+/// A reply, and the fields of it that must be sent back to the model that wrote it.
 pub(super) type Reading = (Reply, Map<String, Value>);
 
 impl Api {
@@ -42,7 +42,7 @@ impl Api {
         }
     }
 
-    /// The body of a request, less the model's name. A field that is null is not to be sent.
+    /// The body of a request, without the model's name. Null fields are removed before it is sent.
     pub(super) fn write(self, request: Request<'_>, entries: &[Entry<'_>]) -> Map<String, Value> {
         let mut extra = request.settings.extra.clone();
         let body = match self {
@@ -63,8 +63,8 @@ impl Api {
         }
     }
 
-    /// The reply's shape decides how it is read, so a script or recording in any format plays
-    /// to a model that speaks any other. `None` if it has none of the three shapes.
+    /// Reads a reply in whichever of the three formats it has, so that any script or recording
+    /// works with any model. Returns `None` if it has none of them.
     pub(super) fn read(body: &Value, request: Request<'_>) -> Option<Reading> {
         chat::read(body)
             .or_else(|| responses::read(body, request.max_tokens))

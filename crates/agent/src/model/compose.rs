@@ -8,14 +8,14 @@ use super::{Model, Wrapper, chat, entry, fallback::Member, source::Source};
 use crate::{Backend, ModelError, Reply, Request};
 
 impl Model {
-    /// A model that asks this one, and asks `spare` if this one cannot be reached, times out, has
-    /// a passing fault or has spent an allowance. Each request starts with this one again.
+    /// A model that asks this one, and asks `spare` if this one cannot be reached, times out, has a
+    /// temporary fault or has used up a quota. Each request starts with this one again.
     ///
     /// This one is not retried first, unless you have set [its retries](Model::with_retries). A
-    /// wrong key or a bad request is still an error, since it will not pass. So is a stream that
-    /// breaks off once some of it has been shown.
+    /// wrong key or a bad request is still an error, since it is not temporary. So is a stream that
+    /// breaks off after some of it has been shown.
     ///
-    /// Each model keeps its own settings. One that you set on the pair holds for both.
+    /// Each model keeps its own settings. A setting that you give to the pair applies to both.
     ///
     /// ```
     /// use agent_loop::{Model, Provider};
@@ -24,7 +24,7 @@ impl Model {
     /// let model = Model::new(&http, Provider::Groq).or(Model::new(&http, Provider::Gemini));
     /// ```
     pub fn or(self, spare: Model) -> Self {
-        // A mistake in the spare should not wait for the day on which it is needed.
+        // Report a wrongly set up spare now, and not on the day that it is first needed.
         if let Source::Misused(_) = spare.source.unwrapped() {
             return spare;
         }
@@ -39,15 +39,15 @@ impl Model {
         Self { is_streamed, ..Self::from_source(Source::Or(pair.into()), reply_tokens) }
     }
 
-    /// Sends each request through `wrapper`. The model keeps its name, settings and context size.
+    /// Sends each request through `wrapper`. The model keeps its name, settings and context window.
     pub fn wrap(mut self, wrapper: impl Wrapper + 'static) -> Self {
         self.source = Source::Wrapped(self.source.into(), Arc::new(wrapper));
         self
     }
 
-    /// Adds this model's exchanges to the recording that `http` is making, if it is making one.
-    /// It is for a model that is on no server, since one that is has its own `Http` to record it.
-    /// Either replays through [`Model::at`].
+    /// Adds this model's exchanges to the recording that `http` is making, if it is making one. Use
+    /// it for a model that is not on a server: a model on a server is already recorded by its own
+    /// `Http`. Both kinds replay through [`Model::at`].
     pub fn recorded_by(self, http: &Http) -> Self {
         if self.source.server().is_some() { self } else { self.wrap(Recorder(http.clone())) }
     }

@@ -17,7 +17,7 @@ pub(super) enum Entry<'a> {
 pub(super) struct Said<'a> {
     pub text: &'a str,
     pub calls: &'a [ToolCall],
-    /// What came with it, if that came from the model that is being asked now.
+    /// The reply's reasoning, if the model that is being asked now wrote it.
     pub reasoning: Option<&'a Map<String, Value>>,
     /// For each call, the signature that is to go back with it.
     pub signatures: Vec<Option<&'a Value>>,
@@ -69,8 +69,9 @@ impl<'a> Said<'a> {
         Self { text, calls, reasoning: reasoning.map(|it| &it.fields), signatures }
     }
 
-    /// The reply's own parts, which were kept under `field`, if they still say what the message
-    /// says. A message that has been edited since, to redact it for example, is written afresh.
+    /// The parts of the reply as the server sent them, which were kept under `field`. Returns
+    /// `None` if the message has been edited since, for example to redact it, and so must be
+    /// written anew.
     pub fn original(&self, field: &str, read: fn(&[Value]) -> Reply) -> Option<&'a [Value]> {
         let parts = self.reasoning?.get(field)?.as_array()?;
         let reply = read(parts);
@@ -85,8 +86,8 @@ impl<'a> Said<'a> {
     }
 }
 
-/// What a script or recording knows a request by, in any format: the first question, and the
-/// messages that are new since the model last spoke.
+/// The parts of a request that a script or recording is matched on, in any format: the first
+/// question, and the messages since the model's last reply.
 pub(super) fn gist(messages: &[Message]) -> Value {
     let question = messages.iter().find(|message| matches!(message, Message::User(_)));
     let last_reply = messages.iter().rposition(|message| matches!(message, Message::Assistant(..)));

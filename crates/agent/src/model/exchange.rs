@@ -1,4 +1,4 @@
-//! What `agent-http` has to be told of one request to a model, and of a model's failures.
+//! What `agent-http` needs to know about a request to a model, and about a model's errors.
 
 use agent_http::{Assembler, Diagnosis, Protocol, RefusalKind};
 use serde_json::Value;
@@ -34,7 +34,7 @@ impl Protocol for Exchange<'_> {
             return found(RefusalKind::ToolCall, "Ask again.");
         }
         if let message @ Some(_) = chat::failure(reply).or_else(|| responses::failure(reply)) {
-            let advice = "What it had written is no answer. Ask again.";
+            let advice = "The reply is incomplete, so there is no answer. Ask again.";
             return Some(Diagnosis { kind: RefusalKind::Unfinished, advice, message });
         }
         let said = match status {

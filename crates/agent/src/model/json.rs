@@ -22,7 +22,7 @@ pub(super) fn call_of(id: &Value, name: &Value, arguments: &Value) -> ToolCall {
     ToolCall { id: text_of(id).into(), ..ToolCall::new(text_of(name), arguments) }
 }
 
-/// Servers write nulls that they do not take back.
+/// Removes null fields. Some servers send nulls, but refuse them in a request.
 pub(super) fn without_nulls(mut object: Value) -> Value {
     object.as_object_mut().into_iter().for_each(|it| it.retain(|_, value| !value.is_null()));
     object

@@ -1,4 +1,4 @@
-//! [`Model`]: a back end, and the settings to ask it with.
+//! [`Model`]: a back end, and the settings for its requests.
 
 // The three wire formats, and what they share.
 mod api;
@@ -61,8 +61,8 @@ impl Model {
         Self::from_source(Source::Server(server.into()), defaults.reply_tokens)
     }
 
-    /// A model on any other server, such as llama.cpp. It is spoken to in the chat format, unless you
-    /// [choose another](Model::with_api). No key is sent.
+    /// A model on any other server, such as llama.cpp. It uses the Chat Completions format, unless
+    /// you [choose another](Model::with_api). No key is sent.
     pub fn at(http: &Http, base_url: &str, name: &str) -> Self {
         let source = Source::Server(Server::new(http, OTHER, None).into());
         Self::from_source(source, OTHER.reply_tokens).with_base_url(base_url).with_name(name)
@@ -108,8 +108,8 @@ impl Model {
 
     /// Asks for another of the server's models.
     ///
-    /// This and the next four are for a model on a server. Any other, or [a pair](Model::or),
-    /// then fails each request, and says why.
+    /// This method and the next four are for one model on a server. If you call them on another
+    /// kind of model, or on [a pair](Model::or), every request fails with an error that says why.
     pub fn with_name(self, name: &str) -> Self {
         self.with_server("with_name", |server| server.model = name.into())
     }
@@ -125,7 +125,7 @@ impl Model {
         })
     }
 
-    /// Speaks this format to the server.
+    /// Sets the format of the requests to the server.
     pub fn with_api(self, api: Api) -> Self {
         self.with_server("with_api", |server| server.api = api)
     }
@@ -135,7 +135,7 @@ impl Model {
         self.with_server("with_key", |server| server.key = Some(key))
     }
 
-    /// Sets how many more tries follow a passing fault, in place of [`Http::with_retries`].
+    /// Sets how many times a temporary fault is retried. It overrides [`Http::with_retries`].
     pub fn with_retries(self, retries: usize) -> Self {
         self.with_server("with_retries", |server| server.retries = Some(retries))
     }
@@ -144,7 +144,7 @@ impl Model {
         match self.source.unwrapped_mut() {
             Source::Server(server) => {
                 change(server);
-                // What one server or model refused says nothing of another.
+                // The quirks learnt so far may not apply to the new server or model.
                 server.learnt = Arc::default();
             }
             Source::Misused(_) => {}

@@ -32,7 +32,7 @@ pub(super) struct Defaults {
     pub key_variable: Option<&'static str>,
     pub model: &'static str,
     pub api: Api,
-    /// The most tokens in a reply. Thinking is paid from them too.
+    /// The most tokens in a reply, including its thinking.
     pub reply_tokens: u64,
     /// The context window of `model`.
     pub context_tokens: Option<u64>,
@@ -41,7 +41,7 @@ pub(super) struct Defaults {
     pub quirks: &'static [Quirk],
 }
 
-/// For any other server. The reply limit is small, since nothing is known of its allowance.
+/// For any other server. The reply limit is small, since nothing is known of its rate limits.
 pub(super) const OTHER: Defaults = Defaults {
     name: "The model server",
     otel_name: "_OTHER",
@@ -68,7 +68,8 @@ impl Provider {
                 base_url: "https://api.groq.com/openai/v1",
                 key_variable: Some("GROQ_API_KEY"),
                 model: "openai/gpt-oss-120b",
-                // Groq charges the limit, not the reply, to its 8,000 free tokens a minute.
+                // Groq counts this limit, not the reply's real size, against its 8,000 free tokens
+                // a minute.
                 reply_tokens: 768,
                 context_tokens: Some(131_072),
                 quirks: &[NEW_REPLY_LIMIT, Quirk::ChecksNulls],
@@ -94,7 +95,7 @@ impl Provider {
                 model: "gpt-5.4-mini",
                 api: Api::Responses,
                 reply_tokens: 4096,
-                // Of its 400,000, a request may take this many.
+                // The context window is 400,000 tokens, of which a request may use this many.
                 context_tokens: Some(272_000),
                 quirks: &[NEW_REPLY_LIMIT],
                 ..OTHER

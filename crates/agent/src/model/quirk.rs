@@ -7,7 +7,7 @@ use super::{Api, json::list_of};
 
 /// How servers say that they do not take a field.
 const UNKNOWN: &[&str] = &["extra", "not support", "unsupported", "unrecognized", "unknown"];
-/// What Google documents for a call that has no signature.
+/// The placeholder that Google documents for a call that has no signature.
 const NO_SIGNATURE: &str = "skip_thought_signature_validator";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -24,7 +24,7 @@ pub(super) enum Quirk {
     WantsSignatures,
     /// Groq checks each call against its schema, and models write null for "left out".
     ChecksNulls,
-    /// OpenAI refuses a limit of under 16 tokens on a reply, as the end of a budget can make it.
+    /// OpenAI refuses a reply limit below 16 tokens, which a nearly spent budget can produce.
     RefusesTinyLimit,
     /// It refuses a tool choice. Claude and DeepSeek take some choices and not others.
     RefusesToolChoice,
@@ -36,7 +36,7 @@ use Quirk::*;
 
 pub(super) const NEW_REPLY_LIMIT: Quirk = Renames("max_tokens", "max_completion_tokens");
 
-/// A refusal shows a quirk if it has the first text, and any of the others.
+/// How to recognise each quirk: the refusal contains the first text, and any text in the list.
 const SIGNS: &[(&str, &[&str], Quirk)] = &[
     ("stream_options", UNKNOWN, Refuses("stream_options")),
     ("encrypted", &["not supported"], Refuses("include")),
@@ -110,13 +110,13 @@ impl Quirk {
             ChecksNulls => items(body, "tools").for_each(allow_nulls),
             RefusesTinyLimit => drop(body.insert("max_output_tokens".into(), 16.into())),
             RefusesToolChoice => {
-                // A model that must not call is then offered nothing to call.
+                // The model must not call a tool, so offer it none.
                 let choice = body.shift_remove("tool_choice").unwrap_or_default();
                 if choice == "none" || choice["type"] == "none" {
                     body.shift_remove("tools");
                 }
             }
-            // The messages are written without it.
+            // Nothing to change here: the messages are written without their reasoning.
             RefusesReasoning => {}
         }
     }

@@ -1,4 +1,4 @@
-//! The back end for a model on a server, in whichever format that speaks.
+//! The back end for a model on a server, in any of the three formats.
 
 use std::{
     fmt,
@@ -24,7 +24,7 @@ use crate::{Backend, Finish, ModelError, Notice, Reasoning, Reply, Request};
 /// On a CPU, loading a model and reading a long prompt take minutes.
 const OLLAMA_TIMEOUT: Duration = Duration::from_secs(600);
 const OLLAMA_CONTEXT_TOKENS: u64 = 4096;
-/// For a provider's other models. Hardly any that has tools takes less.
+/// The context window assumed for a provider's other models. Few models with tools have less.
 const HOSTED_CONTEXT_TOKENS: u64 = 128_000;
 
 #[derive(Clone)]
@@ -36,7 +36,7 @@ pub(super) struct Server {
     pub key: Option<Key>,
     pub model: String,
     pub retries: Option<usize>,
-    /// What its refusals have shown. Clones share this, so each is learnt once.
+    /// The quirks that its refusals have shown. Clones share the list, so each is learnt once.
     pub learnt: Arc<Mutex<Vec<Quirk>>>,
 }
 
@@ -76,7 +76,7 @@ impl Backend for Server {
     }
 }
 
-/// Some failures come as errors, although the service did its part.
+/// Turns a refusal into a reply if the model caused it, by a bad call or by reaching its limit.
 fn the_models_doing(refusal: &Refusal) -> Option<Reply> {
     let finish = match refusal.kind {
         RefusalKind::ToolCall => Finish::BadCall(refusal.message.clone()),
@@ -96,7 +96,7 @@ impl Server {
 
     fn body(&self, request: Request<'_>, quirks: &[Quirk]) -> Value {
         let mut settings = request.settings.clone();
-        // At its default effort, gpt-oss can think a small reply limit away and say nothing.
+        // At its default effort, gpt-oss can spend all of a small reply limit on thinking.
         if self.model.contains("gpt-oss") && self.api != Api::Messages {
             settings.reasoning_effort.get_or_insert("low".into());
         }
@@ -157,7 +157,8 @@ impl Server {
         !self.http.is_live() || (self.api == Api::Chat && self.provider_defaults().takes_a_seed)
     }
 
-    /// Ollama does not say how large its context is, so this is its default, or its variable.
+    /// Ollama does not report its context window, so use `OLLAMA_CONTEXT_LENGTH` or Ollama's
+    /// default.
     pub fn context_tokens(&self) -> Option<u64> {
         if self.is_ollama() {
             let set = setting("OLLAMA_CONTEXT_LENGTH").and_then(|tokens| tokens.parse().ok());
@@ -172,7 +173,7 @@ impl Server {
         self.defaults.name == "Ollama" || self.base_url.contains(":11434")
     }
 
-    /// Where another model stands by, waiting to try again would only lose time.
+    /// With a spare model there are no retries by default, since asking the spare is quicker.
     fn http(&self, request: Request<'_>) -> Http {
         match self.retries.or(request.has_spare.then_some(0)) {
             Some(retries) => self.http.clone().with_retries(retries),

@@ -15,7 +15,7 @@ pub(super) enum Source {
     Other(Arc<dyn Backend>),
     Wrapped(Box<Source>, Arc<dyn Wrapper>),
     Or(Box<[Member<Source>; 2]>),
-    /// It was given a setting that it has no use for. Every request fails with this text.
+    /// The model was given a setting that does not apply to it. Every request fails with this text.
     Misused(String),
 }
 

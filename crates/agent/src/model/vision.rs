@@ -6,8 +6,9 @@ use crate::{Backend, Message, ModelError, Notice, Reply, Request};
 
 const LEFT_OUT: &str = "\n[An image was left out here, because you cannot be shown it.]";
 
-/// A question about an image that the model refuses is an error. Any other image, from a tool or
-/// an earlier turn, is left out, or one picture would end the conversation for good.
+/// Asks the model. If it refuses an image that came with the question, that is an error. Any other
+/// image, from a tool or an earlier turn, is left out and the model is asked again. Otherwise one
+/// picture would make every later request fail.
 pub(super) async fn reply(model: &dyn Backend, request: Request<'_>) -> Result<Reply, ModelError> {
     let messages = request.messages;
     let question = messages.iter().rposition(|message| matches!(message, Message::User(_)));

@@ -2,7 +2,7 @@
 
 use crate::{Backend, ModelError, Reply, Request};
 
-/// Stands between an agent and a model, to log, cache, limit or change what passes.
+/// Stands between an agent and a model, to log, cache, limit or change requests and replies.
 ///
 /// ```
 /// use agent_loop::{Agent, Backend, Model, ModelError, Reply, Request, Wrapper, async_trait};

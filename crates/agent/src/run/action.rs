@@ -9,13 +9,14 @@ use serde_json::Value;
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Action {
-    /// What to decide, retry or settle it by. A sub-agent's is a path, such as `call_1.1.call_2`.
+    /// The id to use when you decide, retry or settle it. For a sub-agent's action it is a path,
+    /// such as `call_1.1.call_2`.
     pub id: String,
     /// The tool's name.
     pub tool: String,
     /// The exact arguments, defaults included.
     pub arguments: Value,
-    /// The tool's own account of the call, if it has a preview.
+    /// The tool's description of what the call would do, if the tool has a preview.
     pub preview: Option<String>,
     /// How far it has come.
     pub state: ActionState,
@@ -77,7 +78,8 @@ impl fmt::Display for Action {
         let mut line =
             format!("{} {state}: {}", self.id, self.preview.clone().unwrap_or_else(call));
         line.extend(self.note.iter().map(|note| format!(" ({note})")));
-        // These can quote the model, which must not be able to start a line of its own.
+        // The preview and the note can quote the model, which must not be able to fake a second
+        // line.
         f.write_str(&line.replace(['\n', '\r'], " "))
     }
 }

@@ -27,7 +27,7 @@ pub struct Called {
     /// The state of a call that changes something.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub action: Option<Action>,
-    /// The result's images, on their way into the run's messages, which alone keep them.
+    /// The result's images, held here only until they are moved into the run's messages.
     #[serde(skip)]
     pub(crate) new_images: Vec<Image>,
     pub(crate) key: CallKey,
@@ -42,7 +42,7 @@ pub struct Called {
 pub(crate) enum Stage {
     /// It has yet to pass the gate.
     Open,
-    /// It has passed, and has no result yet.
+    /// It has passed the gate, and has no result yet.
     Started,
     Closed,
 }
@@ -98,7 +98,8 @@ impl Called {
         }
     }
 
-    /// An approval holds only for what was shown. It lapses if a price has changed since, say.
+    /// Whether exactly this proposal was approved. An approval lapses if the arguments or the
+    /// preview have changed since, as when a price has gone up.
     pub(crate) fn is_approved_as(&self, proposal: &Proposal) -> bool {
         self.action.as_ref().is_some_and(|action| {
             let shown = (&action.arguments, &action.preview);
@@ -123,7 +124,8 @@ impl Called {
         }
     }
 
-    /// Gives the call the result that is true if the program dies while it runs.
+    /// Marks the call as started. Until it finishes, its result is the error that the model should
+    /// read if the program dies now.
     pub(crate) fn start(&mut self) {
         if self.state() == Some(ActionState::Unknown) {
             self.earlier = self.state();
@@ -137,7 +139,7 @@ impl Called {
     /// Ends the call. Its action's state follows from `result`.
     pub(crate) fn close(&mut self, result: Result<Output, ToolError>) {
         let was_unknown = self.earlier == Some(ActionState::Unknown);
-        // If the first attempt may have taken effect, a second that fails does not say otherwise.
+        // If the first attempt may have taken effect, the outcome stays unknown when a retry fails.
         let result = result.map_err(|error| match error {
             _ if error.may_have_acted() || !was_unknown => error,
             _ => ToolError::Unconfirmed(error.to_string()),
@@ -158,7 +160,7 @@ impl Called {
         self.set_result(result);
     }
 
-    /// Changes what the model reads, and not what has happened.
+    /// Changes the result that the model reads. The action's state stays the same.
     pub(crate) fn set_result(&mut self, result: Result<Output, ToolError>) {
         (self.result, self.passages, self.data, self.new_images) = match result {
             Ok(Output { text, passages, data, images, .. }) => (Ok(text), passages, data, images),

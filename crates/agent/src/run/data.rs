@@ -1,4 +1,4 @@
-//! [`Run`]: a conversation, with all that was said, done and spent in it.
+//! [`Run`]: a conversation, with its messages, calls and costs.
 
 use std::{collections::BTreeMap, sync::Arc};
 
@@ -11,21 +11,21 @@ use crate::{
     ActionState, Called, Message, RunStore, Spent, Stop, ToolCall, message::CallIds, run::Stage,
 };
 
-/// Stands where the model had no chance to speak: Mistral refuses a question after a result.
+/// Fills in for a missing answer, because Mistral refuses a question straight after a tool result.
 const NO_ANSWER: &str = "(Stopped before answering.)";
 const BLOCKED: &str = "(This message was blocked.)";
 
 /// A conversation of one or more turns. It is plain data, with a versioned serde form.
 ///
 /// You can cancel or save it at any moment, and its history is still valid: each call is followed
-/// by a result, if only by one that says that the call has not finished.
+/// by a result, even if that result only says that the call has not finished.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(remote = "Self")]
 #[non_exhaustive]
 pub struct Run {
     version: u64,
     id: String,
-    /// A random name for the latest save.
+    /// A random id for the latest save.
     pub(super) revision: String,
     /// How the latest turn ended.
     pub stop: Stop,
@@ -38,7 +38,7 @@ pub struct Run {
     /// The instructions that its first message was made from.
     instructions: String,
     pub(crate) turn: LatestTurn,
-    /// The runs of the agents that a call has set to work, each under its name.
+    /// The runs of each call's sub-agents, with their names.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub(crate) sub_runs: BTreeMap<CallKey, Vec<(String, Run)>>,
     #[serde(default, skip_serializing_if = "Map::is_empty")]
@@ -68,7 +68,7 @@ pub(crate) struct LatestTurn {
 pub(super) struct Home {
     pub store: Arc<dyn RunStore>,
     pub name: String,
-    /// What the store may hold now. There are several after a save that was cut short.
+    /// The revisions that the store may hold now. There are several after an interrupted save.
     pub revisions: Vec<Option<String>>,
     /// Whether it was loaded in the middle of an action, which another process may still be running.
     pub may_be_in_use: bool,
@@ -95,7 +95,7 @@ impl Run {
         }
     }
 
-    /// A random name, which it keeps when it is saved.
+    /// The run's random id, which stays the same when it is saved and loaded.
     pub fn id(&self) -> &str {
         &self.id
     }
@@ -136,7 +136,7 @@ impl Run {
         self.calls_from(0)
     }
 
-    /// The same, for the latest turn alone.
+    /// As [`Run::calls`], for the latest turn only.
     pub fn calls_this_turn(&self) -> Vec<&Called> {
         self.calls_from(self.turn.first_call)
     }
@@ -207,7 +207,7 @@ impl Run {
         self.stop = stop;
     }
 
-    /// Whether it is the model's move.
+    /// Whether the latest turn is waiting for the model to reply.
     pub(crate) fn is_mid_turn(&self) -> bool {
         let is_unanswered = matches!(self.last_words(), Some(Message::User(_) | Message::Tool(..)));
         is_unanswered && !matches!(self.stop, Stop::Blocked(_))
@@ -231,7 +231,7 @@ impl Run {
         }
     }
 
-    /// Where in `tool_calls` those are that have no result yet.
+    /// The indexes in `tool_calls` of the calls that have no result yet.
     pub(crate) fn open_calls(&self) -> Vec<usize> {
         (0..self.tool_calls.len())
             .filter(|&at| self.tool_calls[at].stage != Stage::Closed)
@@ -277,7 +277,7 @@ impl Run {
         }
     }
 
-    /// Once a call has its result, nothing takes its sub-agents further.
+    /// Closes the open calls of a finished call's sub-agents, since nothing will resume them.
     pub(crate) fn close_sub_runs(&mut self, index: usize) {
         let sub_runs = self.sub_runs.get_mut(&self.tool_calls[index].key);
         sub_runs.into_iter().flatten().for_each(|(_, run)| run.close_open_calls());

@@ -8,7 +8,8 @@ impl Run {
         self.tool_calls.iter().flat_map(|called| self.actions_of(called)).collect()
     }
 
-    /// The actions that someone has yet to deal with: they wait, have failed, or are unknown.
+    /// The actions that someone has yet to deal with: they wait for approval, are approved but have
+    /// not run, have failed, or have an unknown outcome.
     pub fn open_actions(&self) -> Vec<Action> {
         self.actions().into_iter().filter(|action| action.state.is_open()).collect()
     }
@@ -94,7 +95,7 @@ impl Run {
         let (number, inner_id) = id[called.call.id.len() + 1..].split_once('.')?;
         let (_, run) = &mut self.sub_runs.get_mut(&called.key)?[number.parse::<usize>().ok()? - 1];
         run.change_action(inner_id, change)?;
-        // A sub-agent goes on only through the call that set it to work.
+        // A sub-agent can be resumed only by running the call that started it again.
         if !run.open_calls().is_empty() {
             called.stage = Stage::Started;
         }

@@ -1,4 +1,4 @@
-//! Why a run cannot be saved, loaded or taken further.
+//! Why a run cannot be saved, loaded or continued.
 
 use crate::{ActionState, StoreError};
 

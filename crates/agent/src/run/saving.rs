@@ -1,4 +1,4 @@
-//! Saves a run to its store, and keeps two processes from both taking it further.
+//! Saves a run to its store, and keeps two processes from both continuing it.
 
 use std::{path::Path, sync::Arc, thread, time::Duration};
 
@@ -61,7 +61,7 @@ impl Run {
             }
         }
         self.home().revisions.pop();
-        // What is there may be no run at all, which is the more useful thing to say.
+        // The stored text may not be a run at all. If so, that is the more useful error.
         Self::load_from(store, &name).await.and(Err(RunError::Changed(name)))
     }
 

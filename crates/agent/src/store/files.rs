@@ -32,7 +32,7 @@ impl Folder {
     }
 }
 
-/// The first is macOS's, and the other two are made by each save.
+/// Whether a file could be a run. macOS makes `.DS_Store`, and each save makes the other two.
 fn is_for_a_run(name: &str) -> bool {
     !(name == ".DS_Store" || name.ends_with(".lock") || name.ends_with(".tmp"))
 }
@@ -110,7 +110,7 @@ impl RunStore for OneFile {
         previous: Option<&str>,
     ) -> Result<bool, StoreError> {
         check_size(name, record.json.len() as u64)?;
-        // Before the lock too, so that no lock file is left beside a file that is not ours.
+        // Check before locking too, so that no lock file is left beside a file that is not ours.
         if previous.is_none() && !self.is_unchanged(name, previous).await? {
             return Ok(false);
         }

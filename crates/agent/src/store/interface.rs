@@ -14,8 +14,8 @@ pub trait RunStore: Send + Sync {
     /// Saves `record`, but only if the stored record's revision is still `previous`, or there is
     /// no record and `previous` is `None`. Says whether it did.
     ///
-    /// The comparison and the write must be one atomic step. That is what keeps two processes from
-    /// both running an action.
+    /// The comparison and the write must be one atomic operation. That is what keeps two processes
+    /// from both running an action.
     async fn save(
         &self,
         name: &str,
@@ -34,8 +34,8 @@ pub trait RunStore: Send + Sync {
 pub struct Record {
     /// The whole run.
     pub json: String,
-    /// A random name for this save.
+    /// A random id for this save.
     pub revision: String,
-    /// Whether any action waits, has failed or is unknown.
+    /// Whether any action is approved but not run, waits for approval, has failed or is unknown.
     pub has_open_actions: bool,
 }

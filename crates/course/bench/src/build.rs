@@ -77,7 +77,7 @@ fn readme_project() -> Result<TempDir> {
 
 /// Runs Cargo in `folder` with each list of arguments in turn, starting from an empty target folder.
 fn cold<const N: usize>(folder: &Path, steps: [&[&str]; N]) -> Result<[Run; N]> {
-    // Downloading is not building.
+    // Download first, so that only the build is timed.
     measure::once(cargo::command("fetch").current_dir(folder))?;
     let target = TempDir::new()?;
     let runs = steps.iter().map(|args| {

@@ -61,7 +61,8 @@ fn measure_both_ways(program: &Path) -> Result<Load> {
     for _ in 0..measure::RUNS {
         for line in measure::once(&mut command())?.stdout.lines() {
             let (sent, heard) = line.split_once('\t').context("an event has no time")?;
-            // Chunks that arrive together make one event, and each has waited for it.
+            // Chunks that arrive together make one event, so each chunk's delay is measured to that
+            // event.
             for sent in sent.as_bytes().chunks(heard.len()) {
                 delays.push(heard.parse::<i64>()? - str::from_utf8(sent)?.parse::<i64>()?);
             }

@@ -1,6 +1,6 @@
 //! `cargo xtask bench`: measures the course, and its peers in the same run, and prints a table.
 //!
-//! It is a crate of its own so that nobody compiles it on the way to lesson 1.
+//! It is a crate of its own so that running lesson 1 does not compile it.
 
 mod agent;
 mod build;
@@ -88,7 +88,7 @@ fn main() -> ExitCode {
     let mut exit = ExitCode::SUCCESS;
     for row in rows {
         heading(format!("{row:?}"));
-        // One row's failure should not cost the minutes that the others took.
+        // Go on if a row fails, so that the minutes spent on the others are not lost.
         match row.measure(&setup) {
             Ok(measured) => figures.extend(measured),
             Err(error) => {

@@ -48,8 +48,8 @@ pub fn median(command: &mut Command) -> Result<Run> {
     Ok(runs.swap_remove(RUNS / 2))
 }
 
-/// The median of what each program reports as `name`. They take turns, so that a slow minute on the
-/// machine slows them all.
+/// The median of what each program reports as `name`. The programs run alternately, so that a slow
+/// minute on the machine slows them all.
 pub fn in_turns(programs: &mut [&mut Command], name: &str) -> Result<Vec<f64>> {
     let mut reports = vec![Vec::new(); programs.len()];
     for _ in 0..RUNS {

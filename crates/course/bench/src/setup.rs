@@ -57,7 +57,8 @@ pub fn peers() -> PathBuf {
     files::root().join("crates/course/bench/peers")
 }
 
-/// Programs run in a folder of their own, so a path has to be absolute. A bare name is for `PATH`.
+/// Programs run in a folder of their own, so a path has to be absolute. A bare name is looked up in
+/// `PATH`.
 fn program_path(text: &str) -> std::io::Result<PathBuf> {
     match Path::new(text).components().count() {
         1 => Ok(text.into()),

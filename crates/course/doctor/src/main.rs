@@ -86,7 +86,7 @@ async fn run(Args { flags }: Args) -> Result<()> {
     if let Some(uri) = setting("MONGODB_URI") {
         report("MongoDB", async { Ok(MongoAddress::parse(&uri)?.ping().await?) }.await);
     }
-    ensure!(failures == 0, "{failures} of the requests failed. Each says above what to do.");
+    ensure!(failures == 0, "{failures} of the requests failed. The errors above say what to do.");
     Ok(())
 }
 
@@ -96,11 +96,11 @@ fn ping() -> &'static str {
     "pong"
 }
 
-/// One request that has a tool, since a model or server without tools fails only then.
+/// Sends one request with a tool, since only that shows whether the model and server support tools.
 async fn try_tools(model: Model, budget: Budget) -> Result<()> {
     let agent = Agent::new(model, "Use your tool.", [ping()]);
     let run = agent.with_budget(Budget { steps: 1, ..budget }).run("Call ping.").await?;
-    // With one step, a call ends in a spent budget.
+    // The budget is one step, so a run that calls the tool has no answer. That still counts.
     let is_answered = run.answer().is_some() || run.calls_to("ping") > 0;
     ensure!(
         is_answered,

@@ -23,8 +23,8 @@
 //! # Ok(()) }
 //! ```
 //!
-//! It is apart from `lesson` so that the other lessons compile no driver or model runtime.
-//! Everything that it prints goes to stderr.
+//! This crate is separate from `lesson` so that the other lessons compile no driver or model
+//! runtime. Everything that it prints goes to stderr.
 
 mod progress;
 mod samples;

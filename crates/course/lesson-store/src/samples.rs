@@ -8,7 +8,8 @@ use crate::progress;
 
 /// The sample pages in SQLite. The local model's vectors are kept in the user's cache folder.
 pub(crate) async fn on_this_machine(model: impl Fn() -> Result<EmbeddingModel>) -> Result<Library> {
-    // Voyage's are not, or a recording made with a warm cache would not replay with a cold one.
+    // Voyage's vectors are not cached. A recording made with a full cache would not replay with an
+    // empty one.
     let is_local = model()?.name() == EmbeddingModel::local().name();
     if is_local && let Some(cache) = dirs::cache_dir() {
         let file = cache.join("agent-tools-in-rust").join("samples-3.sqlite");

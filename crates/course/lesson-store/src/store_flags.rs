@@ -19,10 +19,11 @@ pub struct StoreFlags {
     /// Your own store: a SQLite file, `mongodb` for MONGODB_URI, or a MongoDB address [default: the sample pages]
     #[arg(long, value_name = "FILE|mongodb|URI", value_parser = lesson::not_blank)]
     store: Option<String>,
-    /// See only the pages that were indexed with this --tag. With several, only those that have all
+    /// Use only the pages that were indexed with this --tag. If repeated, a page must have every
+    /// tag
     #[arg(long = "where", value_name = "KEY=VALUE")]
     within: Vec<Tag>,
-    /// What turns text into vectors
+    /// The embedding model, which turns text into vectors
     #[arg(long, value_enum, default_value_t = Embedder::Local)]
     embedder: Embedder,
     /// The Voyage model [default: voyage-4-lite]
@@ -100,7 +101,7 @@ impl StoreFlags {
 
     /// Removes the pages of `paths` from the `--store`.
     pub async fn forget(&self, http: &Http, paths: &[impl AsRef<Path> + Sync]) -> Result<Report> {
-        self.refuse_where("`forget` goes by paths alone.")?;
+        self.refuse_where("`forget` chooses pages only by their paths.")?;
         if !self.given() {
             return Err(usage(
                 "`forget` needs a store of yours. Add --store FILE, or --store mongodb.",
@@ -180,7 +181,7 @@ impl StoreFlags {
             || store.starts_with("mongodb:")
             || store.starts_with("mongodb+srv:")
         {
-            // A mistyped address must not pass for a file, whose name would be printed.
+            // A mistyped address must not be treated as a file, because a file's name is printed.
             Location::Mongo(MongoAddress::parse(store.trim()).context("--store")?)
         } else {
             Location::File(store.into())

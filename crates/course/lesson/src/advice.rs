@@ -1,11 +1,11 @@
-//! The libraries know no lesson's flags, so their errors end with a next step in general words.
-//! Here it becomes the flag to type.
+//! The libraries do not know the lessons' flags, so their errors end with general advice. This
+//! replaces that advice with the flag to type.
 //!
 //! This works on text, since an error that has passed through a tool has lost its type.
 
 const ADD_LIVE: &str = "Add --live to ask a real service.";
 
-/// A library's words, and the lessons'.
+/// Each library's advice, and what a lesson says in its place.
 const NEXT_STEPS: &[(&str, &str)] = &[
     // agent-http and agent-loop
     ("Try again, or allow it longer.", "Try again, or allow longer with --timeout."),
@@ -40,12 +40,12 @@ const NEXT_STEPS: &[(&str, &str)] = &[
     ("or use the local embedding model.", "or use --embedder local."),
 ];
 
-/// An error's text, with its next step as a lesson's user would take it.
+/// An error's text, with its advice reworded to name a lesson's flags.
 pub fn advise(error: &str) -> String {
     NEXT_STEPS.iter().fold(error.into(), |text, (general, ours)| text.replace(general, ours))
 }
 
-/// The same advice for a lesson that has a model, where a script is not the only way without a key.
+/// Adds `--local` to advice that suggests `--live`, for a lesson that has a model.
 pub(crate) fn offer_local(advice: &str) -> String {
     let local = "Or add --local, for a small real model that needs no key.";
     advice.replace(ADD_LIVE, &format!("{ADD_LIVE} {local}"))

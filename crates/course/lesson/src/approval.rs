@@ -6,7 +6,7 @@ use icu_properties::{CodePointSetData, props::DefaultIgnorableCodePoint};
 
 use crate::{keyboard, note, screen::Screen};
 
-/// Longer arguments would only bury a preview, which says the same.
+/// The most bytes of arguments to show beside a preview. More would bury it, and it says the same.
 const MAX_BYTES_BESIDE_PREVIEW: usize = 300;
 
 /// An approver for `Toolbox::with_async_approver`. On a Unix terminal, dropping the future, as at
@@ -24,7 +24,7 @@ pub async fn ask_approval(proposal: Proposal) -> Verdict {
     verdict(&typed)
 }
 
-/// Shows the call, and the tool's own account of it. The model's account could say anything.
+/// Shows the call and the tool's preview of it, since the model's own description could be false.
 pub fn approval_question(Proposal { tool, arguments, preview, .. }: &Proposal) -> String {
     let mut call = format!("{tool} {arguments}");
     if preview.is_some() && call.len() > MAX_BYTES_BESIDE_PREVIEW {
@@ -46,7 +46,7 @@ pub fn verdict(typed: &str) -> Verdict {
     }
 }
 
-/// Spells out each character that would move the cursor, or that a person could not see.
+/// Escapes each character that would move the cursor, or that a person could not see.
 pub fn visible(line: &str) -> String {
     let unseen = CodePointSetData::new::<DefaultIgnorableCodePoint>();
     let show = |c: char| {

@@ -1,4 +1,4 @@
-//! Ctrl-C ends a lesson, unless the lesson has asked for it to end one piece of work.
+//! Ctrl-C ends the program, unless the lesson has asked for it to cancel only the current work.
 
 use std::sync::Mutex;
 
@@ -8,7 +8,7 @@ use crate::note;
 
 static CANCEL: Mutex<Option<oneshot::Sender<()>>> = Mutex::new(None);
 
-/// Recordings and stores are whole at every moment, so there is nothing to save first.
+/// Recordings and stores are valid at every moment, so there is nothing to save first.
 pub(crate) async fn listen() {
     while tokio::signal::ctrl_c().await.is_ok() {
         let cancel = CANCEL.lock().ok().and_then(|mut cancel| cancel.take());

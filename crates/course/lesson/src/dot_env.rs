@@ -1,6 +1,6 @@
 //! Loads the nearest `.env`. A variable that is already set keeps its value.
 //!
-//! The file may be another program's too, so only a line that a lesson needs can stop a run.
+//! Other programs may use the file too, so a bad line is an error only if a lesson needs it.
 
 use std::{collections::HashMap, fs::File, io::Read};
 
@@ -14,7 +14,7 @@ const OTHERS: &str = "MONGODB_URI OLLAMA_HOST OLLAMA_CONTEXT_LENGTH HF_ENDPOINT 
 
 pub(crate) fn load() -> Result<()> {
     let here = std::env::current_dir()?;
-    // `is_file` passes over a Python environment, which is often a folder of the same name.
+    // `is_file` skips a Python virtual environment, which is often a folder called `.env`.
     let Some(path) = here.ancestors().map(|folder| folder.join(".env")).find(|path| path.is_file())
     else {
         return Ok(());

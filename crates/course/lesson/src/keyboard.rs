@@ -12,7 +12,7 @@ use crate::prompt;
 /// A key that was pressed twice at the last question arrives within this time.
 const PAUSE: Duration = Duration::from_millis(400);
 
-/// Puts `question`, and reads a line. `None` if the input has ended.
+/// Prints `question`, and reads a line. `None` if the input has ended.
 pub async fn ask(question: &str) -> Option<String> {
     if stdin().is_terminal() {
         return ask_on_terminal(question).await;
@@ -34,7 +34,8 @@ async fn ask_on_terminal(question: &str) -> Option<String> {
     sleep(PAUSE).await;
     tcflush(stdin(), FlushArg::TCIFLUSH).ok()?;
     prompt(question);
-    // A read cannot be cancelled, and would take the next prompt's line. So wait for one first.
+    // Wait for a line before reading. A read cannot be cancelled, and would take the next prompt's
+    // line.
     let has_line = || poll(&mut [PollFd::new(stdin().as_fd(), PollFlags::POLLIN)], 0_u8);
     while matches!(has_line(), Ok(0) | Err(Errno::EINTR)) {
         sleep(Duration::from_millis(20)).await;
@@ -42,7 +43,7 @@ async fn ask_on_terminal(question: &str) -> Option<String> {
     read_line().await
 }
 
-/// With no call that empties the keyboard's queue, its lines are read and dropped.
+/// There is no call here to discard what was typed ahead, so those lines are read and dropped.
 #[cfg(not(unix))]
 async fn ask_on_terminal(question: &str) -> Option<String> {
     loop {

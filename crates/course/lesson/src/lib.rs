@@ -1,6 +1,6 @@
 //! What every lesson's `main` shares: flags, `.env`, printing and exit codes.
 //!
-//! Nothing here is about agents. It is kept apart so that each lesson shows only its subject.
+//! Nothing here is about agents. It is a separate crate so that each lesson shows only its subject.
 //!
 //! ```
 //! use agent_lesson::ModelFlags;
@@ -118,7 +118,7 @@ pub fn usage(message: impl Into<String>) -> anyhow::Error {
     anyhow::Error::msg(Usage(message.into()))
 }
 
-/// A clap value parser for text that must say something.
+/// A clap value parser for text that must not be blank.
 pub fn not_blank(text: &str) -> Result<String, &'static str> {
     if text.trim().is_empty() {
         return Err("it is blank. Write something between the quotes");

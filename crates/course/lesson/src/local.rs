@@ -9,7 +9,7 @@ use tokio::{runtime::Handle, task::block_in_place};
 
 use crate::note;
 
-/// The model, loaded on first use. Every agent of a run shares it, and what it has read.
+/// The model, loaded on first use. Every agent of a run shares the model and its prompt cache.
 pub fn shared(name: Option<&str>, is_exact: bool) -> Result<Local> {
     static LOADED: OnceLock<Local> = OnceLock::new();
     if let Some(local) = LOADED.get() {

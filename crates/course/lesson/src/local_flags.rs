@@ -16,13 +16,13 @@ pub(crate) struct LocalFlags {
     /// Run a small real model on this machine, with no key. The first run downloads 712 MB
     #[arg(id = "local", long = "local", group = "real", conflicts_with_all = ["provider", "base_url", "replay"])]
     pub is_on: bool,
-    /// Keep the local model's weights exact, which is slower
+    /// Do not quantise the local model's weights. This is more exact, and slower
     #[arg(long, requires = "local")]
     unquantised: bool,
 }
 
 impl LocalFlags {
-    /// The model `name`, or the default one, which `recorder` records.
+    /// The model `name`, or the default one. `recorder` records its replies.
     #[cfg(feature = "local")]
     pub fn model(
         &self,
@@ -30,7 +30,7 @@ impl LocalFlags {
         recorder: &Http,
         settings: &SettingsFlags,
     ) -> Result<Model> {
-        /// A small model can repeat itself for ever, and this many take about a minute.
+        /// A small model can repeat itself for ever. This many tokens take about a minute.
         const REPLY_TOKENS: u64 = 1024;
 
         let local = crate::local::shared(name, self.unquantised)?;

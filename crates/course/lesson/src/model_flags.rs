@@ -11,9 +11,9 @@ use crate::{
     ServiceFlags, local_flags::LocalFlags, note, print, settings_flags::SettingsFlags, trace,
 };
 
-/// A turn's time on the local model, and on Ollama, which may well run on a CPU too.
+/// A turn's time limit for the local model, and for Ollama, which may run on a CPU too.
 const CPU_SECONDS: u64 = 1_800;
-/// For a hosted service of which nothing is known. Many of their models think before they reply.
+/// The reply limit for an unknown hosted service. Many of their models think before they reply.
 const HOSTED_REPLY_TOKENS: u64 = 4_096;
 
 /// The flags of a lesson that has a model.
@@ -29,7 +29,8 @@ pub struct ModelFlags {
     /// Another server. It is sent a key only if --key-variable or --provider names one
     #[arg(long, value_name = "URL")]
     pub base_url: Option<String>,
-    /// The format to speak: chat, responses or messages [default: the provider's, or chat for --base-url]
+    /// The server's API format: chat, responses or messages [default: the provider's, or chat for
+    /// --base-url]
     #[arg(long, value_parser = api, conflicts_with = "local")]
     api: Option<Api>,
     /// The variable that holds the key for --base-url, such as OPENROUTER_API_KEY
@@ -37,11 +38,11 @@ pub struct ModelFlags {
     key_variable: Option<String>,
     #[command(flatten)]
     settings: SettingsFlags,
-    /// The most requests to the model
+    /// The most steps (requests to the model) for one question
     #[arg(long, value_name = "N", default_value_t = Budget::default().steps)]
     #[arg(value_parser = positive::<usize>())]
     max_steps: usize,
-    /// The most tool calls
+    /// The most tool calls for one question
     #[arg(long, value_name = "N", default_value_t = Budget::default().tool_calls)]
     max_tool_calls: usize,
     /// The most tokens for one question
@@ -60,7 +61,7 @@ pub struct ModelFlags {
     /// Where the requests go.
     #[command(flatten)]
     pub service: ServiceFlags,
-    // After `service`, which looks at `--local` too: parsing a flag uses it up.
+    // This must come after `service`, which reads `--local` too: parsing a flag uses it up.
     #[command(flatten, next_help_heading = "Model")]
     pub(crate) local: LocalFlags,
 }
@@ -89,8 +90,8 @@ impl ModelFlags {
             Event::ResultsCut { bytes } => warning.call_once(|| {
                 note!(
                     "The tools' results do not fit the model's context window, so each is cut to \
-                     {bytes} bytes. For Ollama, set OLLAMA_CONTEXT_LENGTH=16384 for its server, \
-                     and here."
+                     {bytes} bytes. For Ollama, set OLLAMA_CONTEXT_LENGTH=16384 for both its \
+                     server and this program."
                 );
             }),
             Event::Notice(notice) => note!("{notice}"),
@@ -99,7 +100,7 @@ impl ModelFlags {
         }
     }
 
-    /// The chosen model. A real run is told which it is.
+    /// The chosen model. A real run prints which model it is.
     pub fn model(&self, http: &Http) -> Result<Model> {
         if self.local.is_on {
             let recorder = self.service.local_recorder.get().unwrap_or(http);
@@ -173,7 +174,7 @@ impl ModelFlags {
 }
 
 fn key_in(variable: &str) -> Result<Key> {
-    // It is not quoted back: it may be the key itself, pasted in place of its variable's name.
+    // Do not quote the value: it may be the key itself, pasted in place of its variable's name.
     let unset = "the variable that --key-variable names is not set. \
         Put NAME=key in .env, and give only the NAME here.";
     // `.env` puts names in capitals.

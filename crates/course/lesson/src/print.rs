@@ -1,7 +1,7 @@
 //! All printing. Results go to stdout, and everything else to stderr.
 //!
-//! Much of what is printed comes from web pages, documents and models, so control characters
-//! are shown and not obeyed. `anstream` drops the colours off a terminal, and under `NO_COLOR`.
+//! Much of what is printed comes from web pages, documents and models, so control characters are
+//! escaped. `anstream` drops the colours when the output is not a terminal, and under `NO_COLOR`.
 
 use std::{
     io::{ErrorKind, Write},
@@ -21,7 +21,7 @@ const MARGIN: &str = "│ ";
 
 static IS_CLOSED: AtomicBool = AtomicBool::new(false);
 
-/// What streamed text has left in the middle of a line.
+/// The stream on which streamed text has left a line unfinished, if any.
 static OPEN_LINE: std::sync::Mutex<Option<Stream>> = std::sync::Mutex::new(None);
 
 enum Stream {
@@ -63,7 +63,7 @@ pub fn prompt(text: &str) {
     to_stderr(&format!("{BOLD}{}{BOLD:#}", printable(text)));
 }
 
-/// Whether a line of the result has found that nobody is reading any more.
+/// Whether stdout has been closed by its reader, as `| head` does.
 pub fn output_is_closed() -> bool {
     IS_CLOSED.load(Ordering::Relaxed)
 }
@@ -116,7 +116,7 @@ fn to_stdout(line: &str) {
     end_line();
     match writeln!(anstream::stdout(), "{line}") {
         Ok(()) => {}
-        // The reader has had enough, as `| head` does.
+        // The reader has closed the pipe, as `| head` does.
         Err(error) if error.kind() == ErrorKind::BrokenPipe => {
             IS_CLOSED.store(true, Ordering::Relaxed)
         }

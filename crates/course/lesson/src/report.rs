@@ -56,11 +56,11 @@ pub fn answer(run: &Run) -> Result<&str> {
         Stop::Spent(Limit::Time) => "See why with --trace, or raise --max-seconds.",
         Stop::CutOff => "Raise --max-reply-tokens.",
         Stop::ContextFull => {
-            "Say less, or use a model with a larger one. For Ollama, set \
-            OLLAMA_CONTEXT_LENGTH=16384 for its server, and here."
+            "Say less, or use a model with a larger window. For Ollama, set \
+            OLLAMA_CONTEXT_LENGTH=16384 for both its server and this program."
         }
         Stop::AwaitingApproval => "Approve or refuse it first.",
-        _ => "Put the question another way, or try another --model.",
+        _ => "Reword the question, or try another --model.",
     };
     bail!("no answer: {}. {advice}", run.stop)
 }

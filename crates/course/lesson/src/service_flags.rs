@@ -50,7 +50,8 @@ pub struct ServiceFlags {
 }
 
 impl ServiceFlags {
-    /// The way out: the network under `--live`, else the `--replay` file, else the lesson's `script`.
+    /// The HTTP client. It uses the network under `--live`, else the `--replay` file, else
+    /// `script`.
     pub fn http(&self, script: &str) -> Result<Http> {
         self.open(Some(script))
     }
@@ -74,7 +75,8 @@ impl ServiceFlags {
             (_, Some(tape)) => (Http::replay(tape), Some(RECORDED)),
             (_, None) => (Http::offline(), None),
         };
-        // The notice waits for the first request, as there may be none, but not inside a trace.
+        // Print the notice at the first request, since there may be none. With `--trace`, print it
+        // now, so that it does not interrupt the trace.
         let (is_traced, once) = (self.trace, Once::new());
         let announce = move || once.call_once(|| notice.iter().for_each(|text| note!("{text}")));
         if is_traced {

@@ -8,16 +8,16 @@ pub(crate) struct SettingsFlags {
     /// Show each reply on stderr as it is written
     #[arg(long)]
     stream: bool,
-    /// How freely the model picks its words, from 0 to 2 [default: the model's]
+    /// How random the model's choice of words is, from 0 to 2 [default: the model's]
     #[arg(long, value_name = "T", value_parser = temperature, allow_negative_numbers = true)]
     pub temperature: Option<f64>,
-    /// Make those picks repeatable, as far as the service allows
+    /// Make the random choices repeatable, as far as the service allows
     #[arg(long, value_name = "N")]
     pub seed: Option<u64>,
     /// How long the model thinks first, in its service's words, such as none, low or high
     #[arg(long, value_name = "EFFORT", value_parser = crate::not_blank)]
     reasoning_effort: Option<String>,
-    /// More fields for each request, as a JSON object. A null takes a field out
+    /// More fields for each request, as a JSON object. A null removes a field
     #[arg(long, value_name = "JSON", value_parser = fields)]
     extra: Option<Map<String, Value>>,
 }

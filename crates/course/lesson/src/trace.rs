@@ -85,7 +85,7 @@ pub(crate) fn agent(event: Event<'_>) {
     }
 }
 
-/// Agents that are tools work at once, so each of their lines says whose it is.
+/// Sub-agents run at the same time, so each line names its sub-agent.
 fn within(agent: &str, event: &Event<'_>) {
     match event {
         Event::Replied { text, calls, usage, .. } => {

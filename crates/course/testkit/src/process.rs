@@ -1,4 +1,4 @@
-//! Runs a lesson's binary, apart from the keys and files of whoever runs the tests.
+//! Runs a lesson's binary, without the keys and files of whoever runs the tests.
 
 use std::{
     fs,

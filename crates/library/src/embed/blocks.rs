@@ -54,7 +54,7 @@ fn kind(tag: &Tag, text: &str) -> Block {
     }
 }
 
-/// False for a rule, a lone fence, or nothing but the addresses of links.
+/// Whether there is text to embed. A horizontal rule, a lone code fence or a link's address is not.
 pub(super) fn says_something(markdown: &str) -> bool {
     markdown.contains(char::is_alphanumeric)
         && Parser::new_ext(markdown, Options::ENABLE_FOOTNOTES).next().is_some()

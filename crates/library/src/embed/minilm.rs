@@ -14,7 +14,7 @@ use crate::{Error, error::Result, event::Observer};
 pub(super) const WINDOW_TOKENS: usize = 254;
 const DIMENSIONS: usize = 384;
 
-/// Loads on first use, so that a keyword search or an `index` with nothing to do never does.
+/// The model. It loads on first use, so a keyword search or an idle `index` never loads it.
 #[derive(Default)]
 pub(super) struct MiniLm(OnceCell<Arc<Loaded>>);
 
@@ -44,7 +44,8 @@ impl MiniLm {
         observer: &Observer,
     ) -> Result<Vec<Vec<f32>>> {
         let (model, texts) = (self.load(observer).await?.clone(), texts.to_vec());
-        // One text to a core needs no padding, and is quicker than all the cores on each text.
+        // Give each core a whole text. That needs no padding, and is quicker than sharing each
+        // text.
         let embed_all = move || texts.par_iter().map(|text| model.embed(text)).collect();
         spawn_blocking(|| rten::thread_pool().run(embed_all)).await.map_err(failed)?
     }
@@ -83,7 +84,7 @@ impl Loaded {
         let [output] = self.network.run_n(inputs, [output], None).map_err(failed)?;
         let (_, token_vectors) = output.into_shape_vec::<f32, 3>().map_err(failed)?;
 
-        // The text's vector points the way that its tokens' vectors do on average.
+        // Mean pooling: the text's vector has the direction of the average of its tokens' vectors.
         let mut sum = vec![0.0; DIMENSIONS];
         for token_vector in token_vectors.chunks(DIMENSIONS) {
             sum.iter_mut().zip(token_vector).for_each(|(total, number)| *total += number);

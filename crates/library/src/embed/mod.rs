@@ -59,7 +59,8 @@ impl EmbeddingModel {
         Self { engine, relevance_floor: UNMEASURED_FLOOR }
     }
 
-    /// Any langchain-rust `Embedder`. A store records `name`, and refuses a model of another.
+    /// Any langchain-rust `Embedder`. A store records `name`, and refuses a model with another
+    /// name.
     ///
     /// ```
     /// use agent_library::{EmbeddingModel, Library, Location};
@@ -95,7 +96,7 @@ impl EmbeddingModel {
         }
     }
 
-    /// The cosine under which a passage is taken to be about something else.
+    /// The cosine similarity below which a passage counts as not relevant.
     pub fn relevance_floor(&self) -> f32 {
         self.relevance_floor
     }

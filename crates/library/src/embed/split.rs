@@ -5,8 +5,8 @@ use text_splitter::{ChunkConfig, ChunkSizer, MarkdownSplitter, TextSplitter};
 use super::blocks::{Block, blocks, says_something};
 use crate::load::{Layout, Page};
 
-// A splitter's time can grow with the square of its input, so it is given a part at a time:
-// a run of blocks, or less if it has only words to go by.
+// A splitter's time can grow with the square of its input, so it is given one part at a time. The
+// part is smaller when the splitter has only words to cut between, and no blocks.
 const PART_BYTES: usize = 32_000;
 const BLOCK_BYTES: usize = 8_000;
 
@@ -15,10 +15,11 @@ pub(crate) fn with_title(title: &str, passage: &str) -> String {
     format!("{}\n\n{passage}", agent_tools::cut(title, 200))
 }
 
-/// Passages that, [`with_title`], have a `size` of at most `window`.
+/// Cuts a page into passages whose `size`, with the title added by [`with_title`], is at most
+/// `window`.
 pub(super) fn split(page: &Page, window: usize, size: impl Fn(&str) -> usize) -> Vec<String> {
-    // The splitter can leave a heading by itself, where it would match well and say nothing.
-    // So a scrap of up to this size is joined to what follows, which leaves room for it.
+    // The splitter can leave a heading by itself, where it would match well and say nothing. So a
+    // passage of up to this size is joined to the next, and every passage leaves room for that.
     let scrap = window / 16;
     let cutter = Cutter { room: window - size(&with_title(&page.title, "")) - scrap, size: &size };
     let mut chunks = match page.layout {
@@ -87,7 +88,7 @@ impl Cutter<'_> {
         let [names, rule, rows] = table.splitn(3, '\n').collect::<Vec<_>>()[..] else {
             return self.lines(table);
         };
-        // Each dash of a ruled line is a token.
+        // Shorten the rule under the header, since each dash is a token.
         let columns = rule.split('|').filter(|cell| cell.contains('-')).count();
         let names = names.split_whitespace().collect::<Vec<_>>().join(" ");
         let header = format!("{names}\n|{}\n", "-|".repeat(columns));
@@ -105,8 +106,8 @@ impl Cutter<'_> {
     }
 }
 
-/// Has `cut` work on `bytes` at a time. The last chunk of a part may be broken off, so the next
-/// part starts with it.
+/// Calls `cut` on `bytes` of the text at a time. The last chunk of a part may be incomplete, so the
+/// next part starts with it.
 fn by_parts(mut rest: &str, bytes: usize, cut: impl Fn(&str) -> Vec<(usize, &str)>) -> Vec<String> {
     let mut all = Vec::new();
     while !rest.is_empty() {

@@ -41,7 +41,7 @@ impl Voyage {
             .with_key(key)
             .with_model_kind("embedding")
             .with_key_advice("Set VOYAGE_API_KEY in .env, or use the local embedding model.")
-            // The free limits are by the minute, which the retries together have to outlast.
+            // The free limits are per minute, so the retries must together last over a minute.
             .with_rate_limit_wait(Duration::from_secs(21));
         Self { model: model.to_owned(), endpoint, http, lacks_key }
     }

@@ -16,7 +16,7 @@ use crate::{
 pub(super) struct Batch<'a> {
     library: &'a Library,
     changes: Changes,
-    /// The size of the passages to add.
+    /// The size in bytes of the passages to add.
     bytes: usize,
     /// The passages that all batches so far have embedded.
     pub(super) embedded: usize,
@@ -27,7 +27,7 @@ impl<'a> Batch<'a> {
         Self { library, changes: Changes::default(), bytes: 0, embedded: 0 }
     }
 
-    /// `known` has vectors by the text that they were made of. Those are not made again.
+    /// `known` maps texts to vectors that already exist. Those texts are not embedded again.
     pub(super) async fn add(
         &mut self,
         id: String,
@@ -65,7 +65,7 @@ impl<'a> Batch<'a> {
         Ok(())
     }
 
-    /// The pages go only once all that was added before them is in the store.
+    /// The pages are removed only after everything added before them has been saved.
     pub(super) fn remove(&mut self, ids: impl IntoIterator<Item = String>) {
         self.changes.remove.extend(ids);
     }
@@ -89,7 +89,7 @@ impl<'a> Batch<'a> {
         for (texts, gaps) in texts.chunks(64).zip(gaps.chunks_mut(64)) {
             let vectors = model.embed(texts, Purpose::Document, &**observer).await?;
             let ours = self.library.check_fits(&vectors[0]).await?;
-            // Another run, with another model, may have stamped a new store since that check.
+            // Since that check, another run may have recorded a different model in a new store.
             store.stamp_once(&ours).await?.check(&ours)?;
             gaps.iter_mut().zip(vectors).for_each(|(gap, vector)| **gap = vector);
             self.embedded += texts.len();

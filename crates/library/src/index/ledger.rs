@@ -1,7 +1,7 @@
 //! Which pages the store has, and which of them a run has found in their files.
 //!
 //! It is a temporary database, which spills to disk, so that millions of pages take no more memory
-//! than a few.
+//! than a few pages do.
 
 use rusqlite::{Connection, OptionalExtension, Params, Row};
 use serde_json::json;

@@ -1,4 +1,4 @@
-//! What a file is called in its pages' sources.
+//! The name by which a page's source refers to its file.
 //!
 //! The store knows a file by its absolute path. That often holds the user's name, so a source,
 //! which a model reads, has only the path from the folder that was indexed.
@@ -15,7 +15,8 @@ pub(super) fn alone(file: &Path) -> String {
     from_folder(file.parent().filter(|_| file.is_absolute()).unwrap_or(Path::new("")), file)
 }
 
-/// Puts `name` for `file` in a source such as `/home/ada/a.pdf#page=3`. A `url` stays as it is.
+/// Replaces `file` with `name` in a source such as `/home/ada/a.pdf#page=3`. A `url` stays as it
+/// is.
 pub(super) fn in_source(source: &str, file: &str, name: &str) -> String {
     match source.strip_prefix(file) {
         Some(place) if place.is_empty() || place.starts_with('#') => format!("{name}{place}"),

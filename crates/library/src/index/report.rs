@@ -17,7 +17,7 @@ pub struct Report {
     /// Pages from a version 1 store that were given today's titles and passages. Those whose
     /// files were indexed too are counted again above.
     pub upgraded: usize,
-    /// What was passed over on purpose, such as an image, each with the reason.
+    /// What was skipped on purpose, such as an image, each with the reason.
     pub skipped: Vec<String>,
     /// What could not be read, each with the cause. The rest was indexed.
     pub failed: Vec<String>,

@@ -20,7 +20,7 @@ use crate::{
     store::Label,
 };
 
-/// In a file of the wrong shape, every line has the same problem.
+/// The most problems to report for one file. In a file of the wrong shape, every line has one.
 const NAMED_IN_A_FILE: usize = 20;
 
 pub(super) struct Run<'a> {
@@ -44,7 +44,8 @@ pub(super) struct Origin<'a> {
     pub(super) format: Format,
     /// With `None`, the file keeps its tags.
     pub(super) tags: Option<&'a BTreeSet<String>>,
-    /// If so, and it has no good page, it is skipped and has not failed.
+    /// Whether the file may be data and not a document. If so, having no good page is not a
+    /// failure.
     pub(super) may_be_data: bool,
 }
 
@@ -188,7 +189,8 @@ impl<'a> Run<'a> {
         if problems.count == 0 || is_all_there {
             return self.remove_unfound(file);
         }
-        // A stored page may be the last good copy of what could not be read, so all of them stay.
+        // A stored page may be the last good copy of a record that is now unreadable, so keep them
+        // all.
         for (id, old) in self.ledger.unfound(file, u32::MAX)? {
             self.relabel(id, &old, label(&old.source)).await?;
         }

@@ -16,12 +16,12 @@ use crate::{
     store::Label,
 };
 
-/// A folder is taken to have moved, or not, by the first page of this many files.
+/// Whether a folder has moved is decided from the first page of up to this many of its files.
 const FILES_TO_COMPARE: usize = 100;
 
 impl Run<'_> {
     pub(super) async fn settle_unseen(&mut self) -> Result<()> {
-        // By the folder that was indexed if that is gone too, and else each by itself.
+        // The missing files, grouped under their indexed folder if that is missing too.
         let mut gone: BTreeMap<PathBuf, Vec<String>> = BTreeMap::new();
         let mut read_again = 0;
         for file in self.ledger.files()? {
@@ -59,8 +59,8 @@ impl Run<'_> {
         Ok(())
     }
 
-    /// Stores before version 3 have absolute paths as sources, and text from readers that made
-    /// mistakes. Returns whether the file was read again.
+    /// Reads a file again if it was stored before format version 3, whose sources are absolute
+    /// paths and whose text may be wrong. Returns whether it did.
     async fn renew_if_outdated(&mut self, file: &str, label: &Label) -> Result<bool> {
         let path = Path::new(file);
         let name = name::alone(path);
@@ -112,7 +112,7 @@ fn is_gone(path: &Path) -> bool {
     matches!(path.try_exists(), Ok(false))
 }
 
-/// The file's path without the part that `source` has.
+/// The folder that was indexed: the file's path, without the ending that `source` gives.
 fn indexed_folder<'a>(file: &'a Path, source: &str) -> Option<&'a Path> {
     let name = Path::new(place(source).0);
     let depth = if name.is_relative() && file.ends_with(name) { name.iter().count() } else { 1 };

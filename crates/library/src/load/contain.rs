@@ -1,8 +1,8 @@
-//! Runs a parser so that, whatever it does, it costs only its own file.
+//! Runs a parser so that a crash or a hang fails only the file that it was reading.
 
 use std::{thread, time::Duration};
 
-/// Parsers recurse, and to run out of stack would end the process.
+/// Parsers recurse, and running out of stack would end the process.
 const STACK_BYTES: usize = 32 << 20;
 
 /// A thread cannot be killed, so one that is over its time is left behind.

@@ -47,12 +47,12 @@ impl Format {
         }
     }
 
-    /// Whether such files are often not documents at all, as `package.json` or a bundle is not.
+    /// Whether such files are often not documents at all, like `package.json` or a minified bundle.
     pub(crate) fn is_often_data(self) -> bool {
         matches!(self, Self::Json | Self::Code)
     }
 
-    /// Whether a page that cannot be read may be one that was good before, and has gone bad.
+    /// Whether the file is a list of records, any one of which an edit can make unreadable.
     pub(crate) fn has_records(self) -> bool {
         matches!(self, Self::Json | Self::Csv)
     }

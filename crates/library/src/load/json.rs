@@ -35,11 +35,11 @@ enum State {
     End,
 }
 
-/// A record or what is wrong with it, after the name of its place.
+/// The name of a record's place in the file, and the record or what is wrong with it.
 type Record = (String, Result<Value, String>);
 
 impl State {
-    /// An error is one after which the file cannot be read on.
+    /// Returns an error only if the rest of the file cannot be read.
     fn next_record(&mut self, window: &mut Window<impl Read>) -> Result<Option<Record>, String> {
         loop {
             match (*self, window.peek()?) {
@@ -93,7 +93,7 @@ impl<R: Read> Window<R> {
         self.start += count;
     }
 
-    /// Doubles what is unread. False at the end of the file.
+    /// Reads more of the file, to double the unread bytes. Returns false at the end of the file.
     fn read_more(&mut self) -> Result<bool, String> {
         self.bytes.drain(..std::mem::take(&mut self.start));
         if self.bytes.len() > MAX_RECORD_BYTES {

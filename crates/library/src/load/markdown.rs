@@ -34,10 +34,10 @@ fn toml_title(toml: &str) -> Option<String> {
     Some(table.get_ref().get("title")?.get_ref().as_str()?.to_owned())
 }
 
-/// Read as events, since a tree would expand every alias, and make the number 1.1 of `1.10`.
+/// Reads YAML events, since building a tree would expand every alias and turn `1.10` into 1.1.
 fn yaml_title(yaml: &str) -> Option<String> {
     let mut parser = yaml::Parser::new_from_str(yaml);
-    // The outermost keys and values by turns, with `None` for any that is not text.
+    // The top-level keys and values, alternating, with `None` for any that is not text.
     let (mut outermost, mut depth) = (Vec::new(), 0);
     loop {
         let (event, is_outermost) = (parser.next_token().ok()?.0, depth == 1);

@@ -13,7 +13,8 @@ pub(super) const MAX_RECORD_BYTES: usize = 16_000_000;
 /// For what a PDF or an office file unpacks to, without its images.
 #[cfg(feature = "office")]
 pub(super) const MAX_UNPACKED_BYTES: u64 = 100_000_000;
-/// Change it with the way that pages are titled or split. Indexing redoes the pages that lack it.
+/// Change this whenever pages are titled or split differently. Indexing redoes each page whose id
+/// has another prefix.
 pub(crate) const ID_PREFIX: &str = "2-";
 
 /// A whole document, a page of a PDF, a slide, a chapter, or some rows of a table.
@@ -24,7 +25,7 @@ pub(crate) struct Page {
     pub(crate) layout: Layout,
 }
 
-/// What shapes a page's text, and so where it can be cut.
+/// The kind of text in a page, which decides where it can be cut.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Layout {
     /// Markdown as people write it, with HTML tags and comments.
@@ -67,7 +68,7 @@ impl Page {
         })
     }
 
-    /// A page is known by a hash of all that it is, so a changed page is simply a new one.
+    /// A hash of the page's file, title, source and body, so a changed page is simply a new one.
     pub(crate) fn id(&self, file: &str) -> String {
         format!("{ID_PREFIX}{}", hash([file, &self.title, &self.source, &self.body]))
     }
@@ -87,7 +88,7 @@ fn hash<'a>(parts: impl IntoIterator<Item = &'a str>) -> String {
     format!("{:032x}", u128::from_be_bytes(hash.finalize().as_chunks().0[0]))
 }
 
-/// A source such as `report.pdf#page=3` as its document, and its place in that.
+/// Splits a source such as `report.pdf#page=3` into the document and the place in it.
 pub(crate) fn place(source: &str) -> (&str, u64) {
     let numbered = |mark| {
         let (document, number) = source.rsplit_once(mark)?;
@@ -101,14 +102,14 @@ pub(super) fn with_plain_line_ends(text: &str) -> String {
     text.replace("\r\n", "\n").replace('\r', "\n")
 }
 
-/// Without ligatures and soft hyphens, which are for the eye and hide a word from a search.
+/// Removes ligatures and soft hyphens, which would hide a word from a search.
 #[cfg(any(feature = "html", feature = "office"))]
 pub(super) fn without_typesetting(text: &str) -> String {
     let letters = ('\u{fb00}'..='\u{fb06}').zip(["ff", "fi", "fl", "ffi", "ffl", "st", "st"]);
     letters.fold(text.replace(['\u{ad}', '\0'], ""), |text, (one, many)| text.replace(one, many))
 }
 
-/// Exports put whole images in the text. Embedded, one would be a thousand passages of noise.
+/// Removes inline data, such as an exported image, which would become a thousand useless passages.
 fn without_inline_data(body: &str) -> String {
     let is_data = |c: char| c.is_ascii_alphanumeric() || matches!(c, '+' | '/' | '=');
     let mut parts = body.split(";base64,");

@@ -1,4 +1,4 @@
-//! Lists what is in a folder, and what becomes of each thing.
+//! Lists what is in a folder, and whether each entry is indexed or skipped.
 
 use std::{
     collections::BTreeMap,
@@ -11,7 +11,7 @@ use ignore::WalkBuilder;
 pub(crate) enum Entry {
     File,
     Skipped(&'static str),
-    /// Skipped, and any pages that it gave before must go.
+    /// Skipped, and any pages that were stored from it must be removed.
     Withdrawn(&'static str),
     Unreadable(io::Error),
 }
@@ -33,8 +33,8 @@ pub(crate) fn walk(root: &Path) -> BTreeMap<PathBuf, Entry> {
         })
         .build();
 
-    // The walker is silent on what it passes over, so each folder's entries are listed here too,
-    // and stand as passed over until it comes to them. That also explains its errors.
+    // The walker does not report what it skips. So each folder's entries are listed here too, and
+    // count as skipped until the walker reaches them. The list also explains the walker's errors.
     let mut entries = BTreeMap::new();
     for path in walker.flatten().map(ignore::DirEntry::into_path) {
         entries.remove(&path);
@@ -64,7 +64,7 @@ fn passed_over(root: &Path, path: PathBuf) -> (PathBuf, Entry) {
     let entry = match (no_document(&path), path.canonicalize()) {
         (Some(reason), _) => Entry::Skipped(reason),
         (_, Err(error)) if error.kind() == io::ErrorKind::NotFound => {
-            Entry::Skipped("there is nothing behind this link")
+            Entry::Skipped("it is a broken link")
         }
         (_, Err(error)) => Entry::Unreadable(error),
         (_, Ok(target)) if holds_itself(&target) => {
@@ -78,7 +78,7 @@ fn passed_over(root: &Path, path: PathBuf) -> (PathBuf, Entry) {
     (path, entry)
 }
 
-/// Why this is nobody's document, even where there is no .gitignore to say so.
+/// Why this is not a document, even if no .gitignore says so.
 fn no_document(path: &Path) -> Option<&'static str> {
     let name = path.file_name()?.to_string_lossy();
     let is_beside = |page: &str| path.with_file_name(format!("{page}.html")).exists();

@@ -15,10 +15,10 @@ pub(crate) type Embedded = (Page, Vec<(String, Vec<f32>)>);
 
 #[async_trait::async_trait]
 pub(crate) trait Store: Send + Sync {
-    /// What made the vectors, or `None` if there have never been any.
+    /// Which model made the vectors, or `None` if there have never been any.
     async fn stamp(&self) -> Result<Option<Stamp>>;
 
-    /// Records `stamp` unless there is one already, and returns the one that stands.
+    /// Records `stamp` unless there is one already, and returns the one that is stored.
     async fn stamp_once(&self, stamp: &Stamp) -> Result<Stamp>;
 
     /// Brings the store's format up to [`FORMAT_VERSION`], so that it can be written to.
@@ -30,7 +30,7 @@ pub(crate) trait Store: Send + Sync {
     /// A page that indexing wrote.
     async fn page(&self, id: &str) -> Result<Option<Embedded>>;
 
-    /// Doing it twice is the same as doing it once.
+    /// Applies `changes`. Doing so twice has the same effect as doing it once.
     async fn update(&self, changes: &Changes) -> Result<()>;
 
     /// Ends a run of changes: builds what searching needs, and erases what was removed.
@@ -53,7 +53,7 @@ pub(crate) trait Store: Send + Sync {
     async fn titles(&self, filter: &Filter) -> Result<Vec<String>>;
 }
 
-/// They are made in this order.
+/// Changes to a store, which are applied in the order of these fields.
 #[derive(Default)]
 pub(crate) struct Changes {
     pub(crate) add: Vec<NewPage>,
@@ -94,7 +94,7 @@ pub(crate) struct StoredPage {
     pub(crate) is_whole: bool,
 }
 
-/// What made a store's vectors. Two models' vectors can be compared, but the result means nothing.
+/// Which model made a store's vectors. Comparing vectors from two models gives meaningless scores.
 pub(crate) struct Stamp {
     /// Unknown for collections that another program filled.
     pub(crate) model: Option<String>,

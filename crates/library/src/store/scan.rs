@@ -10,7 +10,7 @@ use crate::vector::{dot, floats};
 /// Every vector, end to end in memory, where comparing a query with them all takes milliseconds.
 #[derive(Default)]
 pub(super) struct Vectors {
-    /// Counts of other connections' changes and of our own, when the vectors were read.
+    /// The counts of other connections' changes and of our own, at the time the vectors were read.
     version: Option<(i64, u64)>,
     passage_ids: Vec<i64>,
     numbers: Vec<f32>,

@@ -49,7 +49,8 @@ fn create_if_missing(path: &Path) -> std::io::Result<()> {
     options.create(true).append(true).open(path).map(drop)
 }
 
-/// This asks SQLite. To open and close the file here would drop the process's locks on it.
+/// Checks through SQLite, because opening and closing the file directly would drop this process's
+/// locks on it.
 fn is_ours_or_empty(connection: &mut Connection, path: &Path) -> Result<bool> {
     // The transaction keeps another process from filling an empty file between the two checks.
     let transaction = connection.transaction()?;

@@ -18,7 +18,7 @@ pub enum Command {
         /// or JSON with `title` and `body`
         #[arg(required = true, value_name = "PATH")]
         paths: Vec<PathBuf>,
-        /// Give their pages this tag, for --where. It takes the place of any from an earlier run
+        /// Give their pages this tag, for --where. It replaces any tags from an earlier run
         #[arg(long = "tag", value_name = "KEY=VALUE")]
         tags: Vec<Tag>,
     },

@@ -32,7 +32,8 @@ pub async fn research(
     while let Some(event) = events.try_next().await? {
         match event {
             AgentStreamEvent::ToolStart { .. } => searches += 1,
-            // At its limit the executor "answers" with a notice, which must not pass for an answer.
+            // At its limit the executor returns a notice as its output, which must not be taken for
+            // an answer.
             AgentStreamEvent::Finish { output } if searches < max_calls => {
                 return Ok((output, searches));
             }

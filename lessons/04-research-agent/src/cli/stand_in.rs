@@ -1,4 +1,4 @@
-//! A server on this machine that plays a model for `--by-hand`, by two rules.
+//! A local server that stands in for a model under `--by-hand`. It follows two rules.
 
 use std::{
     io::{BufRead, BufReader, Read, Write},

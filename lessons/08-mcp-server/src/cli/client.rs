@@ -16,7 +16,7 @@ const CALLS: [(&str, &str); 3] = [
 const START_LIMIT: Duration = Duration::from_secs(3600);
 
 pub async fn demonstrate(mut server: Command) -> anyhow::Result<()> {
-    // This server is our own program, so it may have all of our variables.
+    // This server is our own program, so it may have all our environment variables.
     server.envs(std::env::vars_os());
     let client = Client::command(server).show_stderr().with_start_limit(START_LIMIT);
     let tools = client.tools().await.ok();
@@ -30,7 +30,8 @@ pub async fn demonstrate(mut server: Command) -> anyhow::Result<()> {
         say!();
         heading(&format!("tools/call {name} {arguments}"));
         let tool = tools.iter().find(|tool| tool.name() == name).context("a tool is missing")?;
-        // We wrote these calls, so we approve them. A model's would go through lesson 7's gate.
+        // We wrote these calls, so we approve them. A model's calls would need an approver, as in
+        // lesson 7.
         let approved = Context::default().with_approval(true);
         match tool.run_with(serde_json::from_str(arguments)?, approved).await {
             Ok(text) => say!("{text}"),

@@ -65,7 +65,8 @@ async fn tools(args: &Args) -> anyhow::Result<Vec<Tool>> {
         tools.push(get_information_for_question_answering(library.clone()));
         tools.push(get_page_content_for_summarization(library));
     }
-    // A web search spends credits, and a script could answer no query of the client's.
+    // Offer web search only with --live or --replay. It spends credits, and the built-in script
+    // could not answer a client's own queries.
     if !args.service.is_built_in() {
         tools.push(web_search(Tavily::from_env(&http)));
     } else if args.only.iter().any(|only| only == "web_search") {

@@ -22,7 +22,7 @@ impl Chat {
             _ => agent.start(),
         };
         let mut chat = Self { agent, run, file, images: Vec::new() };
-        // Now, so that a bad path is found before anything has been said.
+        // Save now, so that a bad path is found before anything has been said.
         chat.save()?;
         Ok(chat)
     }

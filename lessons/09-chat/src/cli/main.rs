@@ -87,7 +87,7 @@ async fn run(args: Args) -> anyhow::Result<()> {
     let outcome = chat.say(&message).await;
     chat.save()?;
     outcome?;
-    // The answer has been shown already, as it was written.
+    // The answer has been shown already, while it was streamed.
     flags.report(&http, &chat.run, None, |_| {})
 }
 

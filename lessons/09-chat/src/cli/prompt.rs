@@ -27,7 +27,8 @@ pub async fn converse(chat: &mut Chat) -> Result<()> {
             failures += 1;
         }
     }
-    // A person has seen them. A program that pipes lines in has only the exit code.
+    // At a terminal, the person has seen the failures. A program that pipes lines in sees only the
+    // exit code.
     ensure!(failures == 0 || stdin().is_terminal(), "{failures} of the turns failed.");
     Ok(())
 }

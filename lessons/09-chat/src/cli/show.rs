@@ -30,7 +30,7 @@ pub fn observer(flags: &ModelFlags, aside: fn(&str)) -> impl Fn(Event<'_>) + Sen
     }
 }
 
-/// An image or reasoning is part of the message beside it.
+/// Counts the messages. An image or reasoning counts as part of the message beside it.
 pub fn count(messages: &[Message]) -> usize {
     messages.iter().filter_map(Message::text).count()
 }

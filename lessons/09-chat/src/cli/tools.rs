@@ -13,7 +13,8 @@ use crate::program::{self, memory::Memory};
 pub async fn toolbox(notes: Notes, memory: &Memory, servers: &[String]) -> Result<Toolbox> {
     let mut tools = program::tools(notes, memory);
     for server in servers {
-        // They come as actions, since we cannot know what someone else's tool does.
+        // They are actions, which need approval, since we cannot know what someone else's tool
+        // does.
         for tool in Client::command(command(server)?).tools().await? {
             if tools.iter().any(|ours| ours.name() == tool.name()) {
                 note!("The server's {} is left out: that name is taken.", tool.name());

@@ -38,7 +38,7 @@ pub fn run(flags: &ModelFlags) -> Result<()> {
             let typed: Vec<String> = args.iter().map(quoted).collect();
             say!("# {title}.\n$ support-desk {}\n{printed}", typed.join(" "));
         } else if index == 2 {
-            // One object: the turn that pays.
+            // With `--json`, print one object only: the turn that pays the refund.
             say!("{}", printed.trim_end());
         }
     }

@@ -17,8 +17,8 @@ use crate::{
 const NEXT_STEP: &str =
     "Use `retry ID` to try again, or `settle ID NOTE` if it has been dealt with.";
 
-/// How a step ended. The program's own records say what was paid, and they are shown even if the
-/// step failed.
+/// Prints how a command ended. What was paid comes from the program's own records, and is shown
+/// even if the command failed.
 pub fn outcome(
     step: Result<()>,
     ticket: &Ticket,
@@ -41,7 +41,7 @@ pub fn outcome(
     let (waiting, actions) = (run.waiting(), run.actions());
     let extra =
         json!({"summary": summary, "waiting": waiting, "actions": actions, "refunded": refunded});
-    // One script serves many commands, so none has to use it up.
+    // Several commands share one script, so this does not check that the script was used up.
     let reported =
         flags.report(&Http::offline(), run, Some(extra), |_| summary.iter().for_each(reply));
     if !flags.json {

@@ -17,12 +17,12 @@ use crate::{
 pub enum Command {
     /// List the refunds that wait, have failed, or have an unknown outcome
     Pending,
-    /// Pay one, and let the conversation go on
+    /// Approve and pay a refund, and continue the conversation
     Approve {
         /// As `pending` shows it
         id: String,
     },
-    /// Refuse one, and let the conversation go on
+    /// Refuse a refund, and continue the conversation
     Refuse {
         /// As `pending` shows it
         id: String,
@@ -30,12 +30,12 @@ pub enum Command {
         #[arg(value_parser = not_blank)]
         reason: String,
     },
-    /// Try again to pay one that has failed, or whose outcome is unknown
+    /// Try again to pay a refund that has failed, or whose outcome is unknown
     Retry {
         /// As `pending` shows it
         id: String,
     },
-    /// Take such a refund off the list, because you have dealt with it
+    /// Take a failed or unknown refund off the list, because you have dealt with it
     Settle {
         /// As `pending` shows it
         id: String,

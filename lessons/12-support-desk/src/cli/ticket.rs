@@ -1,4 +1,4 @@
-//! One customer's conversation. Each command loads it, and takes it a step further.
+//! One customer's conversation. Each command loads it, and continues it.
 
 use agent_loop::{Agent, Run};
 use anyhow::{Context, Result, ensure};
@@ -34,7 +34,7 @@ impl Ticket {
         if run.question().is_empty() {
             orders.set_owner(&run, customer)?;
         }
-        // Its messages hold its owner's orders.
+        // Only its owner may open it, because its messages show their orders.
         ensure!(
             owner(&run, orders)? == customer,
             "{} is another customer's conversation. Name a new one with --conversation.",

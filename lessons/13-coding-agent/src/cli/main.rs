@@ -111,7 +111,7 @@ async fn work(
         return outcome;
     }
 
-    // Edits stand even if the turn has failed, so they are reported first.
+    // Edits remain even if the turn has failed, so report them before the error.
     let reported = flags.report(&http, &run, None, |answer| {
         say!();
         heading("What the model says");

@@ -8,7 +8,8 @@ use crate::program::{
     permissions::{Permissions, choices},
 };
 
-/// To stdout in the demonstration, whose steps are its result, and else to stderr.
+/// Prints progress: to stdout in the demonstration, where it is the result, and otherwise to
+/// stderr.
 pub type Print = fn(&str);
 
 pub async fn ask_person(permissions: Permissions, proposal: Proposal) -> Verdict {
@@ -24,7 +25,7 @@ pub async fn ask_person(permissions: Permissions, proposal: Proposal) -> Verdict
     permissions.decide(&proposal, typed.as_deref())
 }
 
-/// The demonstration's person, who answers `typed`.
+/// The demonstration's scripted person, who always answers `typed`.
 pub fn ask_script(
     permissions: &Permissions,
     call: &Proposal,

@@ -63,7 +63,8 @@ fn edits_and_tests(tool: &str, arguments: &Value) -> Verdict {
     Verdict::Refuse(format!("the only command that you may run is `{TESTS}`"))
 }
 
-/// Only `src` is taken, into a new copy of the project, so it is no use to change the tests.
+/// Runs the tests on a new copy of the project with only the model's `src`, so editing the tests
+/// cannot help.
 async fn passes(task: &Task, folder: &Folder, limit: Duration) -> Result<bool> {
     let fresh = task.set_up()?;
     for file in folder.files("src").unwrap_or_default() {

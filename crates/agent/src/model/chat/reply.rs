@@ -10,10 +10,11 @@ use crate::{
     },
 };
 
-/// DeepSeek and OpenRouter want these back. Groq and Mistral, which never send them, refuse them.
+/// DeepSeek and OpenRouter need these fields sent back. Groq and Mistral never send them, and
+/// refuse a request that has them.
 pub(super) const REASONING_FIELDS: [&str; 2] = ["reasoning_content", "reasoning_details"];
 
-/// Starts the finish reason with which a recording keeps a [`Finish::BadCall`].
+/// A recording stores a [`Finish::BadCall`] as a finish reason with this prefix.
 const MALFORMED: &str = "malformed: ";
 
 /// `None` if `body` is no chat completion at all.

@@ -1,4 +1,4 @@
-//! Puts a streamed chat reply together, into the completion that it would have been unstreamed.
+//! Joins the chunks of a streamed chat reply into one completion, as if it had not been streamed.
 
 use std::collections::HashMap;
 
@@ -45,7 +45,7 @@ impl Assembler for Chunks {
     }
 
     fn finish(self: Box<Self>, has_end_mark: bool) -> Option<Value> {
-        // Some servers leave out the end mark, and others the finish reason. One will do.
+        // Some servers leave out the end mark, and others the finish reason. Either is enough.
         if self.error.is_some() || (!has_end_mark && self.finish_reason.is_null()) {
             return self.error;
         }

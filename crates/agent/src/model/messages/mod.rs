@@ -1,5 +1,5 @@
-//! Anthropic's Messages format. The user and the model take turns, and each turn is a list of
-//! blocks: text, images, thinking, calls and their results.
+//! Anthropic's Messages format. Messages alternate between the user and the model, and each is a
+//! list of blocks: text, images, thinking, calls and their results.
 
 mod reply;
 mod request;

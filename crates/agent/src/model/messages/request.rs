@@ -12,15 +12,15 @@ use crate::{
     },
 };
 
-/// Takes out of `extra` what it can translate from the chat format.
+/// Writes the body. Chat-format fields in `extra` that have an equivalent here are moved into it.
 pub(in crate::model) fn write(
     request: Request<'_>,
     entries: &[Entry<'_>],
     extra: &mut Map<String, Value>,
 ) -> Value {
     let (mut system, messages) = conversation(entries);
-    // One mark caches the whole request for the next step. The other caches the tools and the
-    // system prompt by themselves, for a new or trimmed conversation.
+    // There are two prompt-cache marks. One caches the whole request for the next step. The other
+    // caches only the tools and the system prompt, for a new or trimmed conversation.
     let cache = extra.get("cache_control").cloned().unwrap_or(json!({"type": "ephemeral"}));
     if let Some(last) = system.last_mut().filter(|_| !cache.is_null()) {
         last["cache_control"] = cache.clone();
@@ -56,7 +56,7 @@ pub(in crate::model) fn write(
     })
 }
 
-/// The system prompt's blocks, and the turns. A tool's result is part of the user's turn.
+/// The system prompt's blocks, and the messages. A tool's result goes in a user message.
 fn conversation(entries: &[Entry<'_>]) -> (Vec<Value>, Value) {
     let (mut system, mut turns) = (Vec::new(), Vec::<(&str, Vec<Value>)>::new());
     for entry in entries {
@@ -65,7 +65,7 @@ fn conversation(entries: &[Entry<'_>]) -> (Vec<Value>, Value) {
                 system.extend(content(text, &[]));
                 continue;
             }
-            // A turn must hold something.
+            // A message must not be empty.
             Entry::User(text, images) if text.trim().is_empty() && images.is_empty() => {
                 ("user", content("(No text.)", &[]))
             }

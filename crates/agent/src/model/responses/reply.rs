@@ -17,7 +17,7 @@ pub(super) const ITEMS: &str = "output";
 pub(in crate::model) fn read(body: &Value, limit: u64) -> Option<Reading> {
     let mut items = body[ITEMS].as_array()?.clone();
     let usage = read_usage(&body["usage"]);
-    // vLLM and llama.cpp call a reply that reached its limit completed.
+    // vLLM and llama.cpp report "completed" even for a reply that reached its limit.
     let limit = body["max_output_tokens"].as_u64().unwrap_or(limit);
     let is_at_limit = usage.is_some_and(|usage| usage.completion_tokens == limit);
     let finish = match text_of(&body["incomplete_details"]["reason"]) {
@@ -68,7 +68,7 @@ fn read_usage(given: &Value) -> Option<Usage> {
     (usage.total_tokens > 0).then_some(usage)
 }
 
-/// Why this response is no reply, where it has no `error` that says so.
+/// Why the response failed, if its status shows a failure and it has no `error` field.
 pub(in crate::model) fn failure(body: &Value) -> Option<String> {
     let status = text_of(&body["status"]);
     let is_unfinished = matches!(status, "failed" | "cancelled" | "queued" | "in_progress");

@@ -12,7 +12,7 @@ use crate::{
     },
 };
 
-/// Takes out of `extra` what it can translate from the chat format.
+/// Writes the body. Chat-format fields in `extra` that have an equivalent here are moved into it.
 pub(in crate::model) fn write(
     request: Request<'_>,
     entries: &[Entry<'_>],
@@ -39,7 +39,8 @@ pub(in crate::model) fn write(
         "temperature": settings.temperature,
         "reasoning": settings.reasoning_effort.as_ref().map(|effort| json!({"effort": effort})),
         "text": extra.shift_remove("response_format").map(text_format),
-        // OpenAI is to keep no conversation, so we keep the reasoning, which it encrypts.
+        // OpenAI must not store the conversation, so we ask for the encrypted reasoning and keep
+        // it.
         "store": false,
         "include": ["reasoning.encrypted_content"],
         "stream": request.is_streamed().then_some(true),
@@ -94,7 +95,7 @@ fn tool(definition: &Value) -> Value {
         "name": function["name"],
         "description": function["description"],
         "parameters": function["parameters"],
-        // Left to itself, OpenAI would make every optional argument a required one.
+        // In strict mode, the default, OpenAI makes every optional argument required.
         "strict": false,
     })
 }

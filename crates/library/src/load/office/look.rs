@@ -1,16 +1,16 @@
-//! How a piece of text looks, as far as that changes what it says.
+//! The formatting that changes what a text says, such as hidden or raised text.
 
 use std::collections::HashMap;
 
 use roxmltree::{Document, Node};
 
-/// Each is `None` where it is left to a style.
+/// Each field is `None` where the element does not set it, so that its style decides.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Look {
     pub(super) is_hidden: Option<bool>,
     /// `^` for raised text, `_` for lowered, and else a space.
     pub(super) shift: Option<char>,
-    /// The font's name if it is one of symbols, and else nothing.
+    /// The font's name if it is a symbol font, and otherwise empty.
     pub(super) symbols: Option<&'static str>,
 }
 

@@ -1,5 +1,5 @@
-//! Writes anydoc's blocks as Markdown. Its own writer adds emphasis and escapes, which would come
-//! between a quotation and its page, and keeps text that is struck out.
+//! Writes anydoc's blocks as Markdown. Its own writer adds emphasis and escapes, which would stop a
+//! quotation from matching its page, and it keeps text that is struck out.
 
 use std::sync::LazyLock;
 
@@ -7,7 +7,7 @@ use agent_tools::{markdown_table, one_line};
 use anydoc::model::{Block, CellSlot, Document, Inline, Note, Table, TableKind, checkbox_text};
 use regex::Regex;
 
-/// Each pattern in LaTeX, and what is plainer.
+/// LaTeX patterns, each with a plainer replacement.
 static PLAINER: LazyLock<[(Regex, &str); 3]> = LazyLock::new(|| {
     [
         (r"(\\[a-zA-Z]+)(\\mathrm|\\text)", "$1 $2"),
@@ -71,7 +71,7 @@ impl<'a> Writer<'a> {
         }
     }
 
-    /// All are of one width.
+    /// The table's rows, padded to the same width.
     pub(super) fn rows(&mut self, table: &Table) -> Vec<Vec<String>> {
         let width = table.grid.iter().map(Vec::len).max().unwrap_or(0);
         let mut cell = |slot: Option<&CellSlot>| match slot {
@@ -101,7 +101,7 @@ impl<'a> Writer<'a> {
     }
 }
 
-/// LaTeX, but ½ is `1/2`.
+/// The formula as LaTeX, simplified where possible: ½ becomes `1/2`.
 fn formula(tex: &str) -> String {
     let tex = PLAINER
         .iter()

@@ -16,7 +16,7 @@ use crate::load::symbol::symbol;
 pub(super) const SLIDE: &str = "\u{10fffd}slide";
 pub(super) const HIDDEN_SLIDE: &str = "\u{10fffd}hidden";
 const DRAWING_ML: &str = "http://schemas.openxmlformats.org/drawingml/2006/main";
-/// What goes altogether when it is hidden. Of anything else only the text goes.
+/// The elements that are removed whole when hidden. Any other hidden element loses only its text.
 const HIDEABLE: &str = "c table table-row sp grpSp graphicFrame drawing oMath sym noBreakHyphen \
     footnoteReference endnoteReference note section";
 

@@ -20,11 +20,11 @@ use markdown::Writer;
 use mend::{HIDDEN_SLIDE, SLIDE};
 
 pub(super) fn pages(file: &str, stem: &str, bytes: Vec<u8>) -> Result<Pages<'static>, String> {
-    // By the content where it tells, since an extension is easily wrong.
+    // Go by the content if possible, since an extension is often wrong.
     let format = Format::from_bytes(&bytes).or(Format::from_path(file.as_ref()));
     let format = format.ok_or_else(|| package::damaged("its kind is unknown"))?;
     if matches!(format, Format::Doc | Format::Ppt | Format::Rtf | Format::Pdf) {
-        return Err("it is in another format than its name says. Open it, and save it anew.".into());
+        return Err("its format does not match its name. Open it, and save it again.".into());
     }
     let bytes = if bytes.starts_with(b"PK") { package::mended(bytes)? } else { bytes };
     let document = anydoc::to_document(&bytes, format).map_err(|error| match error {
@@ -60,7 +60,7 @@ fn starts_slide(block: &Block) -> bool {
     [SLIDE, HIDDEN_SLIDE].contains(&&*plain_text(block))
 }
 
-/// anydoc starts each with an anchor that is its path. Other anchors have a `#`.
+/// anydoc starts each chapter with an anchor that is its path. Other anchors have a `#`.
 fn starts_chapter(block: &Block) -> bool {
     matches!(block, Block::Paragraph(only) if matches!(&only[..], [Inline::Anchor(path)] if !path.contains('#')))
 }

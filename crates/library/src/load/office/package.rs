@@ -15,7 +15,8 @@ use super::{
 };
 use crate::load::page::MAX_UNPACKED_BYTES;
 
-/// In one part. anydoc takes about 450 bytes for each, and half as much for an attribute.
+/// The most XML nodes in one part. anydoc takes about 450 bytes for each, and half that for an
+/// attribute.
 const MAX_NODES: usize = 1_500_000;
 const MAX_DEPTH: usize = 256;
 const MEDIA: &str = "png jpg jpeg gif bmp tif tiff emf wmf svg webp mp3 mp4 m4a mov wav ttf otf";
@@ -70,7 +71,8 @@ fn unpack(bytes: Vec<u8>) -> Result<Vec<(String, Vec<u8>)>, String> {
     Ok(parts)
 }
 
-/// Reads the XML through without keeping it. To run out of memory or stack could not be caught.
+/// Checks the XML's size and depth without keeping it. Running out of memory or stack later could
+/// not be caught.
 fn check_size(xml: &[u8]) -> Result<(), String> {
     let text = encoding_rs::UTF_8.decode(xml).0;
     let mut reader = quick_xml::Reader::from_str(&text);

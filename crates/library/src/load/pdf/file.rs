@@ -13,7 +13,7 @@ use crate::load::page::MAX_UNPACKED_BYTES;
 
 const MAX_PAGES: usize = 5_000;
 const MAX_STREAM_BYTES: usize = 30_000_000;
-/// For the commands of one page or one drawing, which take a hundred times as much once parsed.
+/// The limit on one page's or drawing's commands, which take 100 times more memory once parsed.
 const MAX_COMMAND_BYTES: usize = 4_000_000;
 const PATH_COMMANDS: [&str; 15] =
     ["m", "l", "c", "v", "y", "h", "re", "S", "s", "f", "f*", "B", "B*", "b", "n"];
@@ -80,7 +80,7 @@ impl Pdf {
         streams.map(|stream| stream.content.len()).sum()
     }
 
-    /// Returns whether there was any.
+    /// Makes invisible text visible. Returns whether there was any.
     pub(super) fn show_invisible_text(&mut self) -> bool {
         let with_any = streams(&mut self.0).filter(|stream| INVISIBLE.is_match(&stream.content));
         let show = |stream: &mut Stream| {
@@ -102,7 +102,7 @@ impl Pdf {
     }
 }
 
-/// Returns the size that it comes to. An image is not read, so it is emptied.
+/// Decompresses a stream and returns its size. An image is not needed, so it is emptied.
 fn unpack(stream: &mut Stream, room: usize) -> Result<usize, String> {
     if is(&stream.dict, b"Subtype", b"Image") || is(&stream.dict, b"Type", b"EmbeddedFile") {
         stream.set_plain_content(Vec::new());

@@ -107,7 +107,7 @@ fn is_field(item: &TextItem) -> bool {
 
 /// A line cut at its wide gaps, with how far across the page each part reaches.
 fn cells(items: &[TextItem], size: f32) -> Vec<(String, Range<f32>)> {
-    // To whichever side the line runs.
+    // The gap between two items, whichever way the line runs.
     let gap = |a: &TextItem, b: &TextItem| (b.x - a.x - a.width).max(a.x - b.x - b.width) / size;
     let is_one_cell = |a: &TextItem, b: &TextItem| {
         // Justified text can have a wide gap after a sentence.
@@ -123,7 +123,7 @@ fn cells(items: &[TextItem], size: f32) -> Vec<(String, Range<f32>)> {
             {
                 text += "^"; // Or 10² would be 102.
             }
-            // Marked and not left out, since a stroke is told from a table's rule only by its place.
+            // Mark struck text but keep it, since the stroke may really be a table's rule.
             text += &if item.is_strikeout {
                 format!(" ~~{}~~ ", item.text.trim())
             } else {

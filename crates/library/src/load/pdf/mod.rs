@@ -60,7 +60,7 @@ pub(super) fn pages(file: &str, stem: &str, bytes: Vec<u8>) -> Result<Pages<'sta
             pages.push(Page::new(&title, &source, &text, Layout::Prose));
         }
         if is_unread {
-            let problem = "is a picture, and any words in that were not read";
+            let problem = "is a picture, and any words in it were not read";
             pages.push(Err(format!("page {number} {problem}. If it is scanned, run OCR on it.")));
         }
     }
@@ -98,14 +98,14 @@ fn letters(items: &[TextItem]) -> usize {
     texts.map(|item| item.text.chars().count()).sum()
 }
 
-/// Whether a tenth of the text is no letter of any script.
+/// Whether a tenth of the text is not letters of any script.
 fn is_garbled(text: &str) -> bool {
     let letters = text.chars().filter(|c| !c.is_whitespace());
     let is_odd = |c: &char| c.is_control() || matches!(c, '\u{e000}'..='\u{f8ff}' | '\u{fffd}');
     10 * letters.clone().filter(is_odd).count() > letters.count()
 }
 
-/// Whether it is what a program puts there when the author has put nothing.
+/// Whether the title is a program's placeholder, and not one that the author wrote.
 fn is_filler(title: &str) -> bool {
     let lower = title.trim().to_lowercase();
     let starts = ["untitled", "microsoft word - ", "powerpoint presentation", "(anonymous)"];

@@ -1,4 +1,4 @@
-//! [`MongoAddress`]: a connection string that keeps its password to itself.
+//! [`MongoAddress`]: a connection string that never prints its password.
 
 use std::{fmt, time::Duration};
 

@@ -32,7 +32,8 @@ impl Mongo {
         create_index(&self.passages, keys, Some(options.build())).await
     }
 
-    /// It lacks `indexed.words`, and a collection can have only one. The owner's own is left.
+    /// That index lacks `indexed.words`, and a collection can have only one text index. A text
+    /// index that the collection's owner made is left alone.
     async fn drop_version_1_text_index(&self) -> Result<()> {
         let indexes: Vec<_> = self.passages.list_indexes().await?.try_collect().await?;
         let is_ours = |index: IndexOptions| {

@@ -88,7 +88,7 @@ impl Mongo {
         }
     }
 
-    /// Whether the index was made without the tags, as an earlier release made it.
+    /// Whether the vector index lacks the filter field for tags.
     pub(super) async fn vector_index_lacks_tags(&self) -> Result<bool> {
         let indexes = self.search_indexes().await?;
         Ok(indexes.iter().any(|index| name(index) == NAME && field(index, TAGS).is_none()))

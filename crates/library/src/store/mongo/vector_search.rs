@@ -48,7 +48,7 @@ fn filtered([mut search, project]: [Document; 2], filter: &Filter) -> Vec<Docume
         Ok(options) if !has_tags.is_empty() => options.insert("filter", &has_tags),
         _ => return vec![search, project],
     };
-    // The index lags behind the documents, so their tags of this moment are checked too.
+    // The index lags behind the documents, so their current tags are checked too.
     vec![search, doc! {"$match": has_tags}, project]
 }
 
@@ -76,7 +76,7 @@ impl Mongo {
                     .collect())
             }
             Ok(_) if self.passages.find_one(everything.clone()).await?.is_none() => Ok(Vec::new()),
-            // Something is always nearest, so no rows means trouble with the index.
+            // A working index always has a nearest passage, so no rows means a fault in the index.
             Ok(_) => self.check_vector_index(vector.len()).await.and(Err(Error::VectorIndexEmpty)),
             Err(error) if has_code(&error, &NO_MONGOT) => {
                 self.note_no_mongot(observer);

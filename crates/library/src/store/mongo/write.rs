@@ -45,7 +45,7 @@ impl Mongo {
         }
         let were_all_new = insert_missing(&self.pages, pages).await?;
         insert_missing(&self.passages, passages).await?;
-        // What a killed run left may have another label.
+        // A page that a killed run left behind may have an old label.
         for NewPage { id, page, tags, .. } in add.iter().filter(|_| !were_all_new) {
             self.set_label(id, &Label { source: page.source.clone(), tags: tags.clone() }).await?;
         }
@@ -91,8 +91,8 @@ fn our_pages(ids: &[String]) -> Document {
     doc! {"_id": {"$in": ids}, "indexed.page": {"$in": ids}}
 }
 
-/// An `_id` is a hash of the page, so a duplicate is the same document, from another run.
-/// Returns whether there was none.
+/// Inserts the documents that are not there yet, and returns whether all were new. An `_id` is a
+/// hash of the page, so a duplicate is the same document, from another run.
 async fn insert_missing(
     collection: &Collection<Document>,
     documents: Vec<Document>,
