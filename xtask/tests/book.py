@@ -141,7 +141,7 @@ class Book(unittest.TestCase):
     def test_a_search_for_rag_finds_its_lessons(self) -> None:
         page = self.tab()
         page.goto("index.html?search=RAG")
-        for number in ["03"]:
+        for number in ["03", "05"]:
             hits = page.locator(f"#mdbook-searchresults a[href*='lessons/{number}-']")
             expect(hits.first).to_be_visible()
 

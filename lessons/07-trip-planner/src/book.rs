@@ -1,7 +1,7 @@
 //! The action. It only adds a line to a local file: nothing is bought.
 
 use agent_loop::Run;
-use agent_tools::{Catalog, ToolError, tool};
+use agent_tools::{Catalog, tool};
 
 use super::{
     add_up::{Item, bill},
@@ -31,7 +31,9 @@ pub fn summary(run: &Run) -> String {
     let calls = run.tool_calls.iter().filter(|called| called.call.name == "book");
     let receipts = calls.filter_map(|called| match &called.result {
         Ok(receipt) => Some(receipt.as_str()),
-        Err(ToolError::OutcomeUnknown) => Some("A booking was cut short. Check the bookings file."),
+        Err(error) if error.may_have_acted() => {
+            Some("A booking was cut short. Check the bookings file.")
+        }
         Err(_) => None,
     });
     let receipts: Vec<&str> = receipts.collect();

@@ -55,7 +55,7 @@ async fn main() -> anyhow::Result<()> {
     let agent = agent(model, tools.into(), memory, 4_000).with_observer(show);
 
     // Load the saved run, or start a new one. From here on it saves itself at every step.
-    let mut run = Runs::new(Folder::new(".")).open(&agent, "chat.json").await?;
+    let mut run = Runs::new(Folder::new("runs")).open(&agent, "chat.json").await?;
     println!("Say something. Ctrl-D leaves.");
     for line in stdin().lines() {
         agent.say(&mut run, &line?).await?;

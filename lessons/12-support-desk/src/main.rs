@@ -51,7 +51,7 @@ async fn main() -> anyhow::Result<()> {
     let agent = for_customer(model, &orders, Customer(1));
 
     // Load the saved run, or start a new one. From here on it saves itself at every step.
-    let mut run = Runs::new(Folder::new(".")).open(&agent, "ticket.json").await?;
+    let mut run = Runs::new(Folder::new("runs")).open(&agent, "ticket.json").await?;
     let args: Vec<String> = std::env::args().skip(1).collect();
     let message = match Vec::from_iter(args.iter().map(String::as_str))[..] {
         ["approve", id] => run.decide(id, Verdict::Approve).map(|()| None)?,

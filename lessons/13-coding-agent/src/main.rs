@@ -52,8 +52,10 @@ async fn ask_person(permissions: Permissions, proposal: Proposal) -> Verdict {
         return Verdict::Approve;
     }
     println!("{}", permissions::choices(&proposal));
-    let typed = std::io::stdin().lines().next().and_then(Result::ok);
-    permissions.decide(&proposal, typed.as_deref())
+    // The line is read on a thread of its own, so that Ctrl-C works while we wait.
+    let (sender, typed) = tokio::sync::oneshot::channel();
+    std::thread::spawn(|| sender.send(std::io::stdin().lines().next().and_then(Result::ok)));
+    permissions.decide(&proposal, typed.await.unwrap_or_default().as_deref())
 }
 
 #[tokio::main]

@@ -13,7 +13,7 @@ use anyhow::Context;
 use lesson::{ModelFlags, ToolFlags, ask_approval, note};
 use program::{bookings::Bookings, guardrail::SpendingLimit};
 
-/// Plan a trip, and make pretend bookings. Without --live, runs the demonstration.
+/// Plan a trip, and make pretend bookings. With no flag for a model, runs the demonstration.
 #[derive(clap::Parser)]
 // A model that makes one call at a time needs eight steps for this trip, if it makes no mistake.
 #[command(mut_arg("max_steps", |flag| flag.default_value("20")))]

@@ -17,7 +17,7 @@ use program::{
     summary::summary,
 };
 
-/// Work on the files in a folder. Without --live, runs the demonstration.
+/// Work on the files in a folder. With no flag for a model, runs the demonstration.
 #[derive(clap::Parser)]
 #[command(mut_arg("max_steps", |flag| flag.default_value("40")))]
 #[command(mut_arg("max_tool_calls", |flag| flag.default_value("80")))]
