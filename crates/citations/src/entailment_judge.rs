@@ -81,14 +81,20 @@ fn is_bare_name(claim: &str) -> bool {
     reply.split(' ').all(is_name) && !matches!(reply.trim_end_matches(['.', '!']), "Yes" | "No")
 }
 
-/// How sure the model must be. Of a short claim that is true, it is nearly always very sure. Of a
-/// long one it seldom is, so there the bar is the share of the claim's words that the text lacks.
-/// `docs/answers.md` says how these numbers were chosen.
+/// How sure the model must be. `docs/answers.md` says how these numbers were chosen.
 fn threshold(claim: &str, text: &str) -> f32 {
     let (mut words, known) = (nearest::stems(claim), nearest::stems(text));
     words.retain(|word| nearest::is_telling(word));
-    let missing = words.difference(&known).count() as f32 / words.len().max(1) as f32;
-    if words.len() <= 8 { 0.9 } else { missing.clamp(0.2, 0.9) }
+    let missing: Vec<&String> = words.difference(&known).collect();
+    if words.len() > 8 {
+        // It is seldom sure of a long claim, so the bar is the share of words that the text lacks.
+        (missing.len() as f32 / words.len() as f32).clamp(0.2, 0.9)
+    } else if missing.iter().any(|word| word.starts_with(char::is_numeric)) {
+        // It rejects a wrong number firmly, but hesitates over a right one in another unit.
+        0.6
+    } else {
+        0.9
+    }
 }
 
 #[async_trait::async_trait]

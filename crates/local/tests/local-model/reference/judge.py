@@ -40,7 +40,7 @@ def main() -> None:
     pages = fixture["pages"]
     pairs = [[pages[claim["page"]], claim["claim"]] for claim in fixture["claims"][7:10]]
     # Past 128 tokens, distances are rounded.
-    long = [" ".join(list(pages.values())[:4]), "A café’s ObjectId takes １２ bytes or so."]
+    long = [" ".join(list(pages.values())[:4]), "A café’s ObjectId takes 12 bytes or so."]
     cases = [{"text": it[0], "claim": it[1], "chances": chances([it])[0]} for it in [*pairs, long]]
     FILE.write_text(json.dumps(cases, indent=1, ensure_ascii=False) + "\n")
     for name, batches in [("one by one", [[pair] for pair in pairs]), ("as a batch", [pairs])]:
