@@ -54,6 +54,7 @@ async fn main() -> anyhow::Result<()> {
     let model = Model::new(&Http::live(), Provider::from_env());
     let agent = agent(model, tools.into(), memory, 4_000).with_observer(show);
 
+    std::fs::create_dir_all("runs")?;
     // Load the saved run, or start a new one. From here on it saves itself at every step.
     let mut run = Runs::new(Folder::new("runs")).open(&agent, "chat.json").await?;
     println!("Say something. Ctrl-D leaves.");

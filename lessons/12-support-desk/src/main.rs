@@ -50,6 +50,7 @@ async fn main() -> anyhow::Result<()> {
     let model = Model::new(&Http::live(), Provider::from_env());
     let agent = for_customer(model, &orders, Customer(1));
 
+    std::fs::create_dir_all("runs")?;
     // Load the saved run, or start a new one. From here on it saves itself at every step.
     let mut run = Runs::new(Folder::new("runs")).open(&agent, "ticket.json").await?;
     let args: Vec<String> = std::env::args().skip(1).collect();
