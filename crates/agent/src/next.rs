@@ -24,11 +24,11 @@ impl Next {
     /// The reply's text without its thinking, and what the loop should do next.
     pub fn of(reply: Reply, tools: &[Value]) -> (String, Self) {
         let text = thinking::said(&reply.text);
-        let ends_before_arguments = reply.calls.last().is_some_and(|it| it.arguments.is_empty());
         let next = match reply.finish {
             Finish::Filtered => Self::Stop(Stop::Filtered),
-            // No arguments would be read as `{}`, and the call would run on its defaults.
-            Finish::CutOff if ends_before_arguments => Self::Stop(Stop::CutOff),
+            Finish::CutOff if reply.calls.iter().any(|call| would_run_on_defaults(call, tools)) => {
+                Self::Stop(Stop::CutOff)
+            }
             // Otherwise the calls decide, not the finish: some providers say "stop" and call anyway.
             _ if !reply.calls.is_empty() => Self::Calls(reply.calls),
             Finish::BadCall(why) => return Self::bad_call(text, &why),
@@ -59,4 +59,12 @@ impl Next {
 /// Whether `text` is what a model is told after a call in the wrong form.
 pub(crate) fn is_correction(text: &str) -> bool {
     text.starts_with(NOT_RUN) && text.ends_with(TRY_AGAIN)
+}
+
+/// A call that was cut off before its arguments is read as `{}`. If the tool requires an argument,
+/// the model is told so. If it does not, the call would run, and not as the model meant it.
+fn would_run_on_defaults(call: &ToolCall, tools: &[Value]) -> bool {
+    let tool = tools.iter().find(|tool| tool["function"]["name"] == call.name);
+    let requires_nothing = |tool: &Value| tool["function"]["parameters"]["required"][0].is_null();
+    call.arguments.is_empty() && tool.is_some_and(requires_nothing)
 }

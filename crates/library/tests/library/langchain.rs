@@ -24,7 +24,7 @@ impl Embedder for Scripted {
 
 async fn library(embedder: Scripted) -> Library {
     let model = EmbeddingModel::from_langchain("scripted", embedder).with_relevance_floor(0.7);
-    Library::create(&Location::Memory, model).await.unwrap()
+    Library::create(&Location::Memory, model).await.unwrap().with_mode(Mode::Vector)
 }
 
 #[tokio::test]
