@@ -92,6 +92,11 @@ async fn what_it_cannot_do_is_an_error() {
     assert!(error(model(&local).with_reasoning_effort("high"), "Hi").await.contains("high"));
     assert!(error(model(&local).with_temperature(-1.0), "Hi").await.contains("temperature"));
     for words in [9_000, 1_000_000] {
-        assert!(error(model(&local), &"word ".repeat(words)).await.contains("context of 8192"));
+        let question = "word ".repeat(words);
+        let run = Agent::new(model(&local), "", []).run(&question).await.unwrap();
+        assert_eq!(run.stop, agent_loop::Stop::ContextFull);
+        // If the agent misjudges the size, the model itself refuses.
+        let misjudged = model(&local).with_context_tokens(1 << 40);
+        assert!(error(misjudged, &question).await.contains("context of 8192"));
     }
 }

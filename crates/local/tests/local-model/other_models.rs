@@ -65,8 +65,11 @@ async fn refusal(folder: &Path) -> String {
 #[ignore = "needs the local model"]
 async fn a_folder_runs_with_its_own_sizes_and_context() {
     let local = loader(tiny_model().await.path()).load(|_, _| {}).await.unwrap();
+    assert_eq!(model(&local).context_tokens(), Some(40));
+    // The agent is told of a larger window, so that it is the model which finds its own too small.
     let run = async |tokens| {
-        Agent::new(model(&local).with_reply_tokens(tokens), "Hi", []).run("Hi").await
+        let model = model(&local).with_context_tokens(1_000).with_reply_tokens(tokens);
+        Agent::new(model, "Hi", []).run("Hi").await
     };
     assert_eq!(run(3).await.unwrap().stop, Stop::CutOff);
     assert!(run(60).await.unwrap_err().to_string().contains("context of 40"));
