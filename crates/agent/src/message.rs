@@ -99,12 +99,6 @@ impl Message {
         }
     }
 
-    /// Whether it is a `User` message that the loop wrote, to have the model make a malformed call
-    /// again. A chat that shows the history should leave out both it and the reply before it.
-    pub fn is_correction(&self) -> bool {
-        matches!(self, Self::User(text) if crate::next::is_correction(text))
-    }
-
     /// Whether it is a picture.
     pub fn is_image(&self) -> bool {
         matches!(self, Self::Image(_))

@@ -3,7 +3,7 @@
 use agent_tools::cut;
 use serde_json::Value;
 
-use crate::{Finish, Reply, Stop, ToolCall, thinking, written_call};
+use crate::{Finish, Message, Reply, Stop, ToolCall, thinking, written_call};
 
 const NOT_RUN: &str = "Error: your tool call was not run:";
 const TRY_AGAIN: &str =
@@ -56,9 +56,12 @@ impl Next {
     }
 }
 
-/// Whether `text` is what a model is told after a call in the wrong form.
-pub(crate) fn is_correction(text: &str) -> bool {
-    text.starts_with(NOT_RUN) && text.ends_with(TRY_AGAIN)
+impl Message {
+    /// Whether it is a `User` message that the loop wrote, to have the model make a malformed call
+    /// again. A chat that shows the history should leave out both it and the reply before it.
+    pub fn is_correction(&self) -> bool {
+        matches!(self, Self::User(text) if text.starts_with(NOT_RUN) && text.ends_with(TRY_AGAIN))
+    }
 }
 
 /// A call that was cut off before its arguments is read as `{}`. If the tool requires an argument,

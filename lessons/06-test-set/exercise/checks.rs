@@ -128,10 +128,15 @@ async fn rule_4_only_the_same_call_is_a_repeat_and_a_retry_is_none() {
 async fn rule_5_measure_runs_each_case_three_times_under_every_grader() {
     let (yes, no, wax) = (chat::answer("Yes."), chat::answer("No."), notes("chain wax"));
     let server = Server::start([no, wax.clone(), wax, yes]);
-    let report = super::measure(&agent(&server), &quiz(2)).await.unwrap();
-    let passes: Vec<_> = report.rows.iter().map(|row| (row.passed(), row.runs.len())).collect();
-    let what = "(passed, runs) of two cases, when one run is wrong and the next repeats a call";
-    expect_eq(what, [(1, 3), (3, 3)], passes);
+    // The cases may be run in any order, so only a set of one case gets replies that differ.
+    for (what, cases, expected) in [
+        ("one case, when one run is wrong and the next repeats a call", 1, vec![(1, 3)]),
+        ("two cases, when every run is right", 2, vec![(3, 3), (3, 3)]),
+    ] {
+        let report = super::measure(&agent(&server), &quiz(cases)).await.unwrap();
+        let passes: Vec<_> = report.rows.iter().map(|row| (row.passed(), row.runs.len())).collect();
+        expect_eq(&format!("(passed, runs) of {what}"), expected, passes);
+    }
 }
 
 #[tokio::test]
