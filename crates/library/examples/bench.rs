@@ -51,7 +51,9 @@ async fn scan() -> Result<()> {
             state = state.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
             state as f32 / u32::MAX as f32 - 0.5
         };
-        (0..384).map(next).collect()
+        let vector: Vec<f32> = (0..384).map(next).collect();
+        let length = vector.iter().map(|number| number * number).sum::<f32>().sqrt();
+        vector.into_iter().map(|number| number / length).collect()
     };
 
     let tables = rusqlite::Connection::open(file)?;

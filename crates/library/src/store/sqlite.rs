@@ -180,10 +180,9 @@ impl Store for Sqlite {
             let sql = format!("SELECT id FROM pieces WHERE page IN ({pages})");
             transaction.prepare_cached(&sql)?.query_map([tags(filter)], |row| row.get(0))?.collect()
         });
-        vectors.refresh(&transaction)?;
         let mut text = transaction
             .prepare_cached("SELECT title, source, ?, body FROM texts WHERE rowid = ?")?;
-        let best = vectors.nearest(vector, limit, among.transpose()?).into_iter();
+        let best = vectors.nearest(&transaction, vector, limit, among.transpose()?)?.into_iter();
         best.map(|(score, id)| Ok(text.query_row((score, id), read_hit)?)).collect()
     }
 

@@ -1,4 +1,4 @@
-//! The commands that run no agent.
+//! The commands that do not grade lesson 5's agent.
 
 use std::path::{Path, PathBuf};
 
@@ -6,7 +6,7 @@ use agent_eval::ReportFile;
 use anyhow::Result;
 use lesson::{note, say};
 
-use crate::{claims, retrieval};
+use crate::{calls, claims, retrieval};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -14,6 +14,8 @@ pub enum Command {
     Retrieval(Box<retrieval::Args>),
     /// Score the judge of --local or --live on labelled claims
     Claims(Box<claims::Args>),
+    /// Score a model's tool calls on the Berkeley Function Calling Leaderboard
+    Calls(Box<calls::Args>),
     /// Show the cases that changed between two reports from --save, and whether to trust it
     Compare { before: PathBuf, after: PathBuf },
 }
@@ -23,6 +25,7 @@ impl Command {
         match self {
             Self::Retrieval(args) => retrieval::run(*args).await,
             Self::Claims(args) => claims::run(*args).await,
+            Self::Calls(args) => calls::run(*args).await,
             Self::Compare { before, after } => compare(&before, &after),
         }
     }

@@ -1,6 +1,7 @@
 //! Lesson 6's command line, around the program in `../main.rs`.
 
 mod beir;
+mod calls;
 mod cases;
 mod claims;
 mod commands;
