@@ -45,8 +45,11 @@ impl Check<'_> {
         let text = pages.without_echoes(answer);
         let Answer { statements, links } =
             Answer::read(&text, |words| pages.has_in_brackets(words));
-        let (others, statements): (Vec<_>, Vec<_>) =
-            statements.into_iter().partition(|it| it.admits() || it.is_small_talk());
+        // An answer that only asks is never called checked, so its questions may say anything.
+        let only_asks = statements.iter().all(Statement::is_small_talk);
+        let (others, statements): (Vec<_>, Vec<_>) = statements.into_iter().partition(|it| {
+            only_asks || it.admits() || (it.is_small_talk() && !it.is_leading_question())
+        });
 
         let admits = others.iter().any(Statement::admits);
         let mut found = Findings { answer: text, admits, ..Findings::default() };

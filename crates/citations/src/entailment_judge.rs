@@ -12,7 +12,7 @@ type Chances = dyn Fn(&str, &str) -> Result<[f32; 3], Failure> + Send + Sync;
 const ENTAILS: usize = 0;
 const CONTRADICTS: usize = 2;
 const LIKELY: f32 = 0.5;
-/// The model reads this many of the nearest sentences. With more, it was wrong more often.
+/// The model reads this many of the nearest sentences. More of them make it wrong more often.
 const READ_TOGETHER: usize = 6;
 /// How many sentences are tried alone, to find the one that decides.
 const TRIED_ALONE: usize = 3;
@@ -23,7 +23,7 @@ const TRIED_ALONE: usize = 3;
 /// ```
 /// # use agent_citations::{Citations, EntailmentJudge};
 /// # struct Entailment;
-/// # impl Entailment { fn chances(&self, _: &str, _: &str) -> std::io::Result<[f32; 3]> { todo!() } }
+/// # impl Entailment { fn chances(&self, _: &str, _: &str) -> std::io::Result<[f32; 3]> { Ok([1.0, 0.0, 0.0]) } }
 /// # let model = Entailment;
 /// // `model` is an `agent_local::Entailment`.
 /// let check = Citations::new(EntailmentJudge::new(move |text, claim| model.chances(text, claim)));

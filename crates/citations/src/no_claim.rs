@@ -39,11 +39,30 @@ static ADMITS: LazyLock<Regex> = LazyLock::new(|| {
         .expect("the pattern is valid")
 });
 
+/// A question can carry a claim: "Did you know that it lasts two years?"
+static TELLS: LazyLock<Regex> = LazyLock::new(|| {
+    let forms = [
+        r"\d",
+        r"\b(know|knew|aware|reali[sz]e|remember|notice|heard?|forget|given|now) that\b",
+        r"\b(did|do) you (also |even )?know\b|\b(because|since)\b|^why\b",
+        r"n't\b|, (right|correct|no|yes|is it|does it)\?$|[;:]",
+    ];
+    Regex::new(&forms.join("|")).expect("the pattern is valid")
+});
+
 impl Statement {
     /// Whether it is a greeting, a courtesy or a question back to the user.
     pub fn is_small_talk(&self) -> bool {
-        let is_question = self.text.ends_with(['?', '？']) && self.citations.is_empty();
-        is_question || COURTESY.is_match(&self.typed())
+        self.is_question() || COURTESY.is_match(&self.typed())
+    }
+
+    /// Whether it is a question that also tells the reader something.
+    pub fn is_leading_question(&self) -> bool {
+        self.is_question() && TELLS.is_match(&self.typed())
+    }
+
+    fn is_question(&self) -> bool {
+        self.text.ends_with(['?', '？']) && self.citations.is_empty()
     }
 
     /// Whether it says that the documents hold no answer, and nothing else.

@@ -28,7 +28,7 @@ async fn embed(corpus: &Path) -> Result<()> {
         |page: &Value| format!("{} {}", field(page, &["title"]), field(page, &["body", "text"]));
     let documents: Vec<String> = json_lines(corpus)?.iter().take(200).map(whole).collect();
     let model = EmbeddingModel::local();
-    model.ping().await?; // Loads it.
+    model.document_vectors(&documents[..1]).await?; // Loads it.
 
     let started = Instant::now();
     model.document_vectors(&documents).await?;

@@ -1,6 +1,6 @@
 //! What the two document tools get from a [`Library`].
 
-use std::sync::Arc;
+use std::{env, path::Path, sync::Arc};
 
 use agent_tools::{Documents, Filter, Passage};
 
@@ -22,13 +22,13 @@ impl Documents for Library {
             Mode::Keyword => self.search(query, Mode::Keyword, limit).await?,
             Mode::Hybrid => self.relevant_by_both(query, limit).await?,
         };
-        Ok(hits.into_iter().map(Passage::from).collect())
+        Ok(hits.into_iter().map(Passage::from).map(without_home).collect())
     }
 
     async fn pages_titled(&self, title: &str) -> Result<Vec<Passage>, AnyError> {
         let mut pages = self.store.pages_titled(title, &self.filter).await?;
         pages.sort_by(|a, b| place(&a.source).cmp(&place(&b.source)));
-        Ok(pages)
+        Ok(pages.into_iter().map(without_home).collect())
     }
 
     async fn titles(&self) -> Result<Vec<String>, AnyError> {
@@ -38,6 +38,17 @@ impl Documents for Library {
     fn within(&self, filter: &Filter) -> Result<Arc<dyn Documents>, AnyError> {
         Ok(Arc::new(self.clone().with_filter(filter)))
     }
+}
+
+/// In a store of version 1 or 2 a source is an absolute path, which would tell the model's service
+/// the user's name.
+fn without_home(mut passage: Passage) -> Passage {
+    if let Some(home) = env::home_dir()
+        && let Ok(rest) = Path::new(&passage.source).strip_prefix(home)
+    {
+        passage.source = format!("~/{}", rest.display());
+    }
+    passage
 }
 
 impl Library {

@@ -187,3 +187,14 @@ fn after_a_kill_two_runs_at_once_finish_the_job() {
     }
     assert_eq!(hits(&lesson, &search).len(), 80);
 }
+
+#[cfg(unix)]
+#[test]
+fn a_model_is_not_told_the_home_folder_in_an_old_stores_sources() {
+    let store = include_bytes!("../../../fixtures/released/e31072d/store.sqlite");
+    let lesson = lesson().file("old.sqlite", store).env("HOME", "/srv");
+    let (tool, arguments) =
+        ("get_page_content_for_summarization", r#"{"user_query": "Backup schedule"}"#);
+    let page = lesson.run(&["--store", "old.sqlite", "--call", tool, arguments]);
+    expect_contains("the page", "] ~/handbook/backups.md", page.success());
+}

@@ -36,6 +36,10 @@ fn each_sentence_is_a_claim_whether_or_not_it_cites() {
         ("Run `stages[0]. Write` now.", &["Run stages[0]. Write now."]),
         ("The document does not have an id.", &["The document does not have an id."]),
         ("Thanks, it explodes.", &["Thanks, it explodes."]),
+        ("It is small. Would you like to know more?", &["It is small."]),
+        ("It is small. Did you know it is red?", &["It is small.", "Did you know it is red?"]),
+        ("It is small. It is red, isn’t it?", &["It is small.", "It is red, isn’t it?"]),
+        ("The documents do not say. Is 1 GB too little?", &["Is 1 GB too little?"]),
         ("Is it not tiny [Limits]?", &["Is it not tiny?"]),
         ("The documents do not say, but it is 80.", &["The documents do not say, but it is 80."]),
         ("小さい。丸い。", &["小さい。", "丸い。"]),
@@ -48,6 +52,7 @@ fn each_sentence_is_a_claim_whether_or_not_it_cites() {
 fn small_talk_and_an_admission_claim_nothing() {
     for (answer, verified) in [
         ("Hi there! Which set do you mean?", Verified::NoClaim),
+        ("Do you mean version 7 or 8?", Verified::NoClaim),
         ("You’re welcome. Let me know if you have any other questions.", Verified::NoClaim),
         ("**The documents do not say.**", Verified::Admitted),
         ("The text provided does not contain information about it. [Sets]", Verified::Admitted),

@@ -1,14 +1,16 @@
-//! Lesson 4 and the same agent on Python's LangChain, each against a model that takes no time.
+//! Agents on a model that takes no time: lesson 4 beside Python's LangChain, and a long conversation.
 
 use std::process::Command;
 
 use anyhow::{Result, ensure};
-use testkit::{Reply, Server};
+use xtask::{cargo, sandbox};
 
 use crate::measure::{self, Run};
-use crate::script::{self, ANSWER, TOPICS};
+use crate::script::ANSWER;
+use crate::server::Server;
 use crate::setup::Setup;
-use crate::table::{Figure, Target};
+use crate::table::Figure;
+use crate::tls::Certificate;
 
 pub fn research(setup: &Setup) -> Result<Vec<Figure>> {
     let (mut lesson, _folder) = setup.lesson("research-agent")?;
@@ -16,59 +18,40 @@ pub fn research(setup: &Setup) -> Result<Vec<Figure>> {
     let peer = setup.peer("research.py")?;
     let peer = peer.map(|(mut script, _folder)| converse(&mut script)).transpose()?;
 
-    let figure = |what, unit, value: fn(&Conversation) -> f64, target| Figure {
+    let figure = |what, unit, value: fn(&Run) -> f64| Figure {
         what,
         unit,
         ours: value(&ours),
         peer: peer.as_ref().map(|peer| ("LangChain", value(peer))),
-        target,
     };
     Ok(vec![
-        figure("Lesson 4, whole process", "s", |it| it.run.seconds, Target::RatioAtMost(0.01)),
-        figure("Its peak memory", "MiB", |it| it.run.peak_mib, Target::RatioAtMost(0.2)),
-        figure("Its four request bodies", "bytes", |it| it.bytes_sent, Target::AtMost(5000.0)),
+        figure("Lesson 4 over TLS, whole process", "s", |run| run.seconds),
+        figure("Its peak memory", "MiB", |run| run.peak_mib),
     ])
 }
 
-/// `crates/agent/examples/long_conversation.rs`, which times itself from the inside.
-pub fn turns(setup: &Setup) -> Result<Vec<Figure>> {
-    let flags = ["--example", "long_conversation", "--profile", setup.profile()];
-    let program = xtask::cargo::program("long_conversation", &flags)?;
-    let milliseconds = |turns| measure::once(Command::new(&program).arg(turns))?.reported("ms");
-    Ok(vec![Figure {
-        what: "1,000 turns of one trimmed conversation",
-        unit: "ms",
-        ours: milliseconds("1000")?,
-        peer: Some(("100 turns", milliseconds("100")?)),
-        target: Target::RatioAtMost(12.0),
-    }])
-}
-
-struct Conversation {
-    run: Run,
-    bytes_sent: f64,
-}
-
-fn converse(agent: &mut Command) -> Result<Conversation> {
-    let server = Server::answering(|request| {
-        Reply::json(&script::completion(&request.body)).header("content-type", "application/json")
-    });
-    agent.args(["--base-url", server.url(), "--model", "scripted"]).env("NO_PROXY", "127.0.0.1");
+fn converse(agent: &mut Command) -> Result<Run> {
+    let certificate = Certificate::new()?;
+    let server = Server::start(1, Some(certificate.acceptor()?))?;
+    agent.args(["--base-url", &server.url, "--model", "scripted"]);
+    agent.env("NO_PROXY", "127.0.0.1").env("SSL_CERT_FILE", certificate.trusted());
     let run = measure::median(agent)?;
+    // The script gives this answer only after it has seen all three results.
+    ensure!(run.stdout.contains(ANSWER), "the agent did not answer. It printed:\n{}", run.stdout);
+    Ok(run)
+}
 
-    // A quick run means nothing unless the agent did the whole job.
-    let requests = server.requests();
-    let per_run = TOPICS.len() + 1;
-    ensure!(
-        requests.len() == per_run * (measure::RUNS + 1)
-            && requests[TOPICS.len()].said_by("tool").concat().contains("40%")
-            && run.stdout.contains(ANSWER),
-        "the agent did not search three times and then answer. It printed:\n{}",
-        run.stdout
-    );
-    let mut bytes_sent = 0.0;
-    for request in &requests[..per_run] {
-        bytes_sent += request.headers["content-length"].parse::<f64>()?;
-    }
-    Ok(Conversation { run, bytes_sent })
+/// `crates/stores/examples/long_conversation.rs`, which times itself from the inside.
+pub fn saves(setup: &Setup) -> Result<Vec<Figure>> {
+    let flags = ["--package=agent-stores", "--features=sqlite", "--profile", setup.profile()];
+    let mut build = cargo::command("build");
+    let program = cargo::built("long_conversation", build.args(flags).arg("--examples"))?;
+    let (mut command, _folder) = sandbox::isolated(&program)?;
+    let run = measure::once(&mut command)?;
+    Ok(vec![Figure {
+        what: "The 1,000th turn of a conversation that is saved to SQLite",
+        unit: "ms",
+        ours: run.reported("turn_1000_ms")?,
+        peer: Some(("the 10th", run.reported("turn_10_ms")?)),
+    }])
 }

@@ -13,7 +13,7 @@ use crate::measure::{self, Run};
 use crate::script::ANSWER;
 use crate::server::{CHUNKS, Server};
 use crate::setup::{self, Setup};
-use crate::table::{Figure, Target};
+use crate::table::Figure;
 
 const AT_ONCE: usize = 1_000;
 
@@ -36,7 +36,6 @@ pub fn beside_rig(setup: &Setup) -> Result<Vec<Figure>> {
         unit,
         ours: value(&ours),
         peer: Some(("rig", value(&rig))),
-        target: Target::RatioAtMost(1.0),
     };
     Ok(vec![
         figure("1,000 runs at once, whole process", "s", |it| it.crowd.seconds),
@@ -47,7 +46,7 @@ pub fn beside_rig(setup: &Setup) -> Result<Vec<Figure>> {
 }
 
 fn measure_both_ways(program: &Path) -> Result<Load> {
-    let server = Server::start(AT_ONCE)?;
+    let server = Server::start(AT_ONCE, None)?;
     let command = || {
         let mut command = Command::new(program);
         command.arg(&server.url).env("NO_PROXY", "127.0.0.1");

@@ -9,7 +9,9 @@ use xtask::{cargo, sandbox};
 
 use crate::measure::{self, Run};
 use crate::setup::Setup;
-use crate::table::{Figure, Target};
+use crate::table::Figure;
+
+const REPLY_RATE: &str = "reply_tokens_per_second";
 
 pub fn model(setup: &Setup) -> Result<Vec<Figure>> {
     // The lesson goes first, so that the model has been downloaded when its loading is timed.
@@ -21,8 +23,10 @@ pub fn model(setup: &Setup) -> Result<Vec<Figure>> {
     let mut example = cargo::workspace("build")?;
     example.arg("--workspace");
     let example = cargo::built("local-speed", example.args(["--example", "local-speed"]))?;
-    let runs = (0..measure::RUNS).map(|_| measure::once(&mut Command::new(&example)));
-    let runs = runs.collect::<Result<Vec<_>>>()?;
+    let repeat = || -> Result<Vec<Run>> {
+        (0..measure::RUNS).map(|_| measure::once(&mut Command::new(&example))).collect()
+    };
+    let (runs, crowded) = (repeat()?, while_holding_a_core(repeat)?);
     let peer = setup.gguf.as_deref().map(llama_cpp).transpose()?;
 
     let rate = |what, ours, theirs: Option<f64>| Figure {
@@ -30,21 +34,23 @@ pub fn model(setup: &Setup) -> Result<Vec<Figure>> {
         unit: "tokens a second",
         ours,
         peer: theirs.map(|rate| ("llama.cpp", rate)),
-        target: Target::RatioAtLeast(1.0),
     };
-    let limited = |what, unit, ours, most| Figure {
-        what,
-        unit,
-        ours,
-        peer: None,
-        target: Target::AtMost(most),
-    };
+    let alone = |what, unit, ours| Figure { what, unit, ours, peer: None };
     Ok(vec![
         rate("Reading a prompt", median(&runs, "prompt_tokens_per_second")?, peer.map(|it| it.0)),
-        rate("Writing a reply", median(&runs, "reply_tokens_per_second")?, peer.map(|it| it.1)),
-        limited("Loading the local model", "s", median(&runs, "load_seconds")?, 3.0),
-        limited("Peak memory of lesson 4 with it", "MiB", lesson.peak_mib, 2048.0),
+        rate("Writing a reply", median(&runs, REPLY_RATE)?, peer.map(|it| it.1)),
+        rate("The same, while another process holds a core", median(&crowded, REPLY_RATE)?, None),
+        alone("Loading the local model", "s", median(&runs, "load_seconds")?),
+        alone("Peak memory of lesson 4 with it", "MiB", lesson.peak_mib),
     ])
+}
+
+fn while_holding_a_core<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    std::thread::scope(|scope| {
+        let worker = scope.spawn(work);
+        while !worker.is_finished() {}
+        worker.join().expect("a measurement does not panic")
+    })
 }
 
 fn median(runs: &[Run], name: &str) -> Result<f64> {

@@ -13,6 +13,7 @@ mod script;
 mod server;
 mod setup;
 mod table;
+mod tls;
 
 use std::process::ExitCode;
 
@@ -37,12 +38,12 @@ struct Args {
 
 #[derive(Clone, Copy, Debug, ValueEnum)]
 enum Row {
-    /// Lesson 4 against a loopback server: time, memory and bytes sent
+    /// Lesson 4 against a loopback server over TLS, beside LangChain (needs the `openssl` program)
     Agent,
     /// 1,000 of those runs at once, and the delay of a streamed chunk, beside rig (compiles it)
     Load,
-    /// One conversation of 1,000 turns, beside one of 100
-    Turns,
+    /// The 1,000th turn of a conversation that is saved to SQLite, beside the 10th
+    Saves,
     /// Embedding SciFact's abstracts (needs --scifact)
     Embed,
     /// The exact top 5 of 100,000 vectors
@@ -53,12 +54,8 @@ enum Row {
     Local,
     /// Indexing ten times as much: time and memory
     Scale,
-    /// `cargo xtask run 2` with nothing changed
-    WarmRun,
     /// From an empty target folder to lesson 1's output, and through every lesson (takes minutes)
     ColdBuild,
-    /// A cold build of the README's program, beside the same on rig (takes minutes)
-    OutsideBuild,
 }
 
 impl Row {
@@ -66,15 +63,13 @@ impl Row {
         match self {
             Row::Agent => agent::research(setup),
             Row::Load => load::beside_rig(setup),
-            Row::Turns => agent::turns(setup),
+            Row::Saves => agent::saves(setup),
             Row::Embed => library::embed(setup),
             Row::Top5 => library::top_five(setup),
             Row::Search => library::search(setup),
             Row::Local => local::model(setup),
             Row::Scale => scale::indexing(setup),
-            Row::WarmRun => build::warm_run(),
             Row::ColdBuild => build::cold_build(setup),
-            Row::OutsideBuild => build::outside_build(),
         }
     }
 }

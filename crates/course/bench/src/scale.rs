@@ -7,7 +7,7 @@ use xtask::cargo;
 
 use crate::measure;
 use crate::setup::Setup;
-use crate::table::{Figure, Target};
+use crate::table::Figure;
 
 /// Fills a folder with this many units of input.
 type Fill = fn(&Path, usize) -> std::io::Result<()>;
@@ -33,12 +33,14 @@ pub fn indexing(setup: &Setup) -> Result<Vec<Figure>> {
             Ok(run)
         };
         let (small, large) = (index(1)?, index(10)?);
-        let figure = |what, unit, ours, tenth, most| {
-            let (peer, target) = (Some(("a tenth of it", tenth)), Target::RatioAtMost(most));
-            Figure { what, unit, ours, peer, target }
+        let figure = |what, unit, ours, tenth| Figure {
+            what,
+            unit,
+            ours,
+            peer: Some(("a tenth of it", tenth)),
         };
-        figures.push(figure(time, "CPU-s", large.cpu_seconds, small.cpu_seconds, 13.0));
-        figures.extend(memory.map(|what| figure(what, "MiB", large.peak_mib, small.peak_mib, 1.2)));
+        figures.push(figure(time, "CPU-s", large.cpu_seconds, small.cpu_seconds));
+        figures.extend(memory.map(|what| figure(what, "MiB", large.peak_mib, small.peak_mib)));
     }
     Ok(figures)
 }

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-pub const TOPICS: [&str; 3] = ["tubeless tyres", "gravel bikes", "chain wax"];
+const TOPICS: [&str; 3] = ["tubeless tyres", "gravel bikes", "chain wax"];
 pub const ANSWER: &str = "Push gravel bikes: they are the fastest-growing category in Europe.";
 
 pub fn tool_results(request: &Value) -> usize {

@@ -21,7 +21,7 @@ pub struct Setup {
     #[arg(long, value_name = "FILE")]
     pub gguf: Option<PathBuf>,
 
-    /// Another checkout of the course, such as the last release, to compare the cold build with
+    /// Another checkout of the course, such as the last release, to compare `search` and the cold build with
     #[arg(long, value_name = "DIR", value_parser = |text: &str| path::absolute(text))]
     pub baseline: Option<PathBuf>,
 

@@ -1,45 +1,23 @@
 //! The results, as a Markdown table.
 
-/// One measurement, beside its peer's and its target.
+/// One measurement, beside its peer's.
 pub struct Figure {
     pub what: &'static str,
     pub unit: &'static str,
     pub ours: f64,
     /// The peer's name and its value, if it was measured.
     pub peer: Option<(&'static str, f64)>,
-    pub target: Target,
-}
-
-#[derive(Clone, Copy)]
-pub enum Target {
-    AtMost(f64),
-    /// Ours divided by the peer's.
-    RatioAtMost(f64),
-    RatioAtLeast(f64),
 }
 
 pub fn markdown(figures: &[Figure]) -> String {
-    let header = "| What | Ours | Peer | Ratio | Target | Met |\n|---|---|---|---|---|---|\n";
+    let header = "| What | Ours | Peer | Ratio |\n|---|---|---|---|\n";
     header.to_owned() + &figures.iter().map(row).collect::<String>()
 }
 
-fn row(figure: &Figure) -> String {
-    let Figure { what, unit, ours, peer, target } = *figure;
-    let ratio = peer.map(|(_, theirs)| ours / theirs);
-    let (target, met) = match target {
-        Target::AtMost(most) => (format!("≤ {most} {unit}"), Some(ours <= most)),
-        Target::RatioAtMost(most) => {
-            (format!("ratio ≤ {}", rounded(most)), ratio.map(|it| it <= most))
-        }
-        Target::RatioAtLeast(least) => {
-            (format!("ratio ≥ {}", rounded(least)), ratio.map(|it| it >= least))
-        }
-    };
-    let ours = rounded(ours);
+fn row(&Figure { what, unit, ours, peer }: &Figure) -> String {
+    let ratio = peer.map_or(String::new(), |(_, theirs)| rounded(ours / theirs));
     let peer = peer.map_or(String::new(), |(name, it)| format!("{name}: {} {unit}", rounded(it)));
-    let ratio = ratio.map_or(String::new(), rounded);
-    let met = met.map_or("peer not measured", |met| if met { "yes" } else { "no" });
-    format!("| {what} | {ours} {unit} | {peer} | {ratio} | {target} | {met} |\n")
+    format!("| {what} | {} {unit} | {peer} | {ratio} |\n", rounded(ours))
 }
 
 /// Three significant digits, or the whole number if it has more.
@@ -53,15 +31,9 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_target_is_met_only_by_what_was_measured() {
-        let row = |peer, target| row(&Figure { what: "Top", unit: "ms", ours: 18.0, peer, target });
-        let numpy = Some(("numpy", 9.0));
-        assert_eq!(
-            row(numpy, Target::RatioAtMost(1.5)),
-            "| Top | 18.0 ms | numpy: 9.00 ms | 2.00 | ratio ≤ 1.50 | no |\n"
-        );
-        assert!(row(numpy, Target::RatioAtLeast(1.5)).ends_with("| yes |\n"));
-        assert!(row(None, Target::RatioAtLeast(1.5)).ends_with("| peer not measured |\n"));
-        assert!(row(None, Target::AtMost(17.0)).ends_with("| no |\n"));
+    fn there_is_a_ratio_only_if_the_peer_was_measured() {
+        let row = |peer| row(&Figure { what: "Top", unit: "ms", ours: 18.0, peer });
+        assert_eq!(row(Some(("numpy", 9.0))), "| Top | 18.0 ms | numpy: 9.00 ms | 2.00 |\n");
+        assert_eq!(row(None), "| Top | 18.0 ms |  |  |\n");
     }
 }

@@ -7,7 +7,7 @@ use rten::{ModelOptions, Value};
 use tokenizers::Tokenizer;
 use tokio::{sync::OnceCell, task::spawn_blocking};
 
-use super::download;
+use super::{Purpose, download};
 use crate::{Error, error::Result, event::Observer};
 
 /// The model is meant for 256 tokens, two of which mark the start and the end.
@@ -24,16 +24,11 @@ pub(super) struct Loaded {
 }
 
 impl MiniLm {
-    pub(super) async fn load(&self, observer: &Observer) -> Result<&Arc<Loaded>> {
+    /// The model, prepared for the `purpose` of its first use.
+    pub(super) async fn load(&self, purpose: Purpose, observer: &Observer) -> Result<&Arc<Loaded>> {
         let load = || async {
-            let tokenizer = download::fetch(&download::TOKENIZER, &|_| {}).await?;
-            let network = download::fetch(&download::NETWORK, observer).await?;
-            let tokenizer = std::fs::read_to_string(tokenizer).map_err(failed)?;
-            let mut tokenizer: Tokenizer = tokenizer.parse().map_err(failed)?;
-            // The file asks for every text to be cut or padded to 128 tokens.
-            tokenizer.with_padding(None).with_truncation(None).map_err(failed)?;
-            let network = ModelOptions::with_all_ops().prepack_weights(true).load_file(network);
-            Ok(Arc::new(Loaded { tokenizer, network: network.map_err(failed)? }))
+            let (tokenizer, network) = tokio::try_join!(tokenizer(), network(purpose, observer))?;
+            Ok(Arc::new(Loaded { tokenizer, network }))
         };
         self.0.get_or_try_init(load).await
     }
@@ -41,13 +36,45 @@ impl MiniLm {
     pub(super) async fn embed(
         &self,
         texts: &[String],
+        purpose: Purpose,
         observer: &Observer,
     ) -> Result<Vec<Vec<f32>>> {
-        let (model, texts) = (self.load(observer).await?.clone(), texts.to_vec());
+        let (model, texts) = (self.load(purpose, observer).await?.clone(), texts.to_vec());
         // Give each core a whole text. That needs no padding, and is quicker than sharing each
         // text.
         let embed_all = move || texts.par_iter().map(|text| model.embed(text)).collect();
         spawn_blocking(|| rten::thread_pool().run(embed_all)).await.map_err(failed)?
+    }
+}
+
+async fn tokenizer() -> Result<Tokenizer> {
+    let file = download::fetch(&download::TOKENIZER, &|_| {}).await?;
+    let read = move || {
+        let text = std::fs::read_to_string(file).map_err(failed)?;
+        let mut tokenizer: Tokenizer = text.parse().map_err(failed)?;
+        // The file asks for every text to be cut or padded to 128 tokens.
+        tokenizer.with_padding(None).with_truncation(None).map_err(failed)?;
+        Ok(tokenizer)
+    };
+    spawn_blocking(read).await.map_err(failed)?
+}
+
+async fn network(purpose: Purpose, observer: &Observer) -> Result<rten::Model> {
+    let read = || async {
+        // Arranging the weights for the processor takes longer than it saves on a few queries.
+        let is_for_many = matches!(purpose, Purpose::Document);
+        let file = download::path(&download::NETWORK);
+        let read =
+            move || ModelOptions::with_all_ops().prepack_weights(is_for_many).load_file(file);
+        spawn_blocking(read).await.map_err(failed)?.map_err(failed)
+    };
+    // Reading the file takes as long as checking its hash, so the two are done together.
+    let (checked, network) = tokio::join!(download::fetch(&download::NETWORK, observer), read());
+    checked?;
+    match network {
+        Ok(network) => Ok(network),
+        // It has only just been downloaded.
+        Err(_) => read().await,
     }
 }
 

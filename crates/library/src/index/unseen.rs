@@ -44,7 +44,7 @@ impl Run<'_> {
         }
         if read_again > 0 {
             (self.library.observer)(Event::Notice(&format!(
-                "Other files that an earlier release had read, and that were read again: \
+                "Other files that were read again, because their stored text may be wrong: \
                  {read_again}."
             )));
         }

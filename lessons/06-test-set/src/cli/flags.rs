@@ -29,7 +29,7 @@ pub struct Flags {
     /// Instructions for the agent, in place of lesson 5's
     #[arg(long, value_name = "FILE")]
     instructions: Option<PathBuf>,
-    /// Use the agent as it was before lesson 11's changes
+    /// Use the plain agent, without the settings that lesson 11 explains
     #[arg(long)]
     plain: bool,
     /// Save the grades to a new file, for `compare`
