@@ -1,12 +1,12 @@
 //! A report on disk.
 
 use std::{
-    io::{self, Write},
+    io,
     path::{Path, PathBuf},
 };
 
+use agent_tools::Draft;
 use serde::Serialize;
-use tempfile::NamedTempFile;
 
 use crate::{Error, Report, stored};
 
@@ -33,7 +33,7 @@ impl ReportFile {
         if file.path.symlink_metadata().is_ok() {
             return Err(Error::Exists(file.path));
         }
-        file.draft().map_err(|cause| file.error(cause))?;
+        Draft::private(&file.path).map_err(|cause| file.error(cause))?;
         Ok(file)
     }
 
@@ -57,19 +57,8 @@ impl ReportFile {
     /// Written beside the file and then renamed, so the file is never half written.
     fn write(&self, report: &Report) -> io::Result<()> {
         let json = serde_json::to_string_pretty(&Stored { version: stored::VERSION, report })?;
-        let mut draft = self.draft()?;
-        writeln!(draft, "{json}")?;
-        if self.is_made {
-            draft.persist(&self.path)?
-        } else {
-            draft.persist_noclobber(&self.path)?
-        };
-        Ok(())
-    }
-
-    fn draft(&self) -> io::Result<NamedTempFile> {
-        let path = std::path::absolute(&self.path)?;
-        NamedTempFile::new_in(path.parent().unwrap_or(&path))
+        let (draft, json) = (Draft::private(&self.path)?, json + "\n");
+        if self.is_made { draft.replace(&json) } else { draft.create(&json) }
     }
 
     fn error(&self, cause: io::Error) -> Error {

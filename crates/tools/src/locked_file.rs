@@ -2,9 +2,11 @@
 
 use std::{
     fs::{self, File},
-    io::{self, Write},
+    io,
     path::{Path, PathBuf},
 };
+
+use crate::Draft;
 
 /// An exclusive lock on a file, for replacing it. The operating system releases the lock if the
 /// process dies.
@@ -27,22 +29,12 @@ impl LockedFile {
     /// Writes `FILE.tmp` and renames it, so that the file is always whole: the old one or the new
     /// one. A new file can be read only by its owner.
     pub fn replace(&self, content: &str) -> io::Result<()> {
-        let (folder, draft) = (self.path.with_file_name(""), self.path.with_added_extension("tmp"));
-        // The name is always the same, so the next save removes any copy that a killed process
-        // left.
-        let _ = fs::remove_file(&draft);
+        // The name is always the same, so the next save removes any copy that a killed process left.
+        let name = self.path.with_added_extension("tmp");
+        let _ = fs::remove_file(&name);
         let mut named = tempfile::Builder::new();
-        named.prefix(draft.file_name().unwrap_or_default()).rand_bytes(0);
-        let mut draft = named.tempfile_in(&folder)?;
-        if let Ok(old) = fs::metadata(&self.path) {
-            draft.as_file().set_permissions(old.permissions())?;
-        }
-        draft.as_file_mut().write_all(content.as_bytes())?;
-        draft.as_file().sync_all()?;
-        draft.persist(&self.path)?;
-        // So that the rename outlasts a power cut, on the systems that can open a folder.
-        let _ = File::open(folder).and_then(|folder| folder.sync_all());
-        Ok(())
+        named.prefix(name.file_name().unwrap_or_default()).rand_bytes(0);
+        Draft::beside(&self.path, |folder| named.tempfile_in(folder))?.replace(content)
     }
 }
 

@@ -1,12 +1,8 @@
 //! [`Change`]: a file's text before and after an edit.
 
-use std::{
-    fs::{self, File},
-    io::{self, Write},
-    path::PathBuf,
-    time::Duration,
-};
+use std::{fs, io, path::PathBuf, time::Duration};
 
+use agent_tools::Draft;
 use anyhow::{Result, anyhow, ensure};
 use similar::{ChangeTag, TextDiff, TextDiffConfig};
 
@@ -82,16 +78,8 @@ impl<'a> Change<'a> {
 
     /// Writes a second file and renames it over the first, so a crash leaves one or the other whole.
     fn replace_file(&self, text: &str) -> io::Result<()> {
-        let parent = self.file.parent().ok_or(io::ErrorKind::InvalidInput)?;
-        fs::create_dir_all(parent)?;
-        let mut copy = tempfile::Builder::new().make_in(parent, |path| File::create_new(path))?;
-        if let Ok(metadata) = self.file.metadata() {
-            copy.as_file().set_permissions(metadata.permissions())?;
-        }
-        copy.write_all(text.as_bytes())?;
-        copy.as_file().sync_all()?;
-        copy.persist(&self.file)?;
-        Ok(())
+        fs::create_dir_all(self.file.with_file_name(""))?;
+        Draft::of(&self.file)?.replace(text)
     }
 }
 
