@@ -1,13 +1,11 @@
 //! The first half of a step: one request to the model, and the hooks before and after it.
 
-use std::sync::Mutex;
-
 use agent_http::RefusalKind;
+use parking_lot::Mutex;
 
 use crate::{
     Agent, Cause, Error, Event, Flow, Hook, Limit, Message, Request, Spent, Stop, ToolChoice, Turn,
     estimate,
-    lock::lock,
     next::Next,
     thinking::{self, Speech},
     trim::{self, Trimmed},
@@ -103,13 +101,13 @@ impl Agent {
         let speech = Mutex::new(Speech::default());
         let show =
             |text: &str| (!text.is_empty()).then(|| (self.setup.observer)(Event::Text(text)));
-        let listener = |piece: &str| _ = show(&lock(&speech).hear(piece));
+        let listener = |piece: &str| _ = show(&speech.lock().hear(piece));
         let listener = model.is_streamed.then_some(&listener as _);
         let request = Request { listener, ..model.request(messages, &tools, tool_choice) };
         let (mut reply, usage, elapsed) = turn.send(model, request, prompt_tokens).await?;
         turn.reasoning = reply.reasoning.take();
         // A recording, or a server that ignores `stream`, gives all its text at once.
-        if model.is_streamed && !lock(&speech).has_begun {
+        if model.is_streamed && !speech.lock().has_begun {
             show(thinking::said(&reply.text));
         }
 

@@ -4,7 +4,7 @@ use std::{collections::HashSet, sync::Arc, time::Duration};
 
 use agent_tools::{Context, Tool, cut};
 
-use crate::{Agent, Error, Event, Run, Stop, approval::Approver, lock::lock, parent::Parent};
+use crate::{Agent, Error, Event, Run, Stop, approval::Approver, parent::Parent};
 
 /// The most that an unfinished sub-agent passes on of its results. This fits in one tool result.
 const FINDINGS_BYTES: usize = 10_000;
@@ -70,14 +70,14 @@ impl Agent {
             *run = saved.clone();
             run.move_to(parent.clone(), &name, None);
             self.resume(run).await?;
-        } else if lock(&parent.progress).is_waiting {
+        } else if parent.progress.lock().is_waiting {
             // An earlier sub-agent waits for approval, and this task may depend on its answer.
             run.stop = Stop::AwaitingApproval;
         } else {
             run.move_to(parent.clone(), &name, None);
             self.say(run, task).await?;
         }
-        lock(&parent.progress).is_waiting |= !run.waiting().is_empty();
+        parent.progress.lock().is_waiting |= !run.waiting().is_empty();
         Ok(())
     }
 }

@@ -84,7 +84,6 @@ mod written_call;
 
 // What attaches to the loop.
 mod delegate;
-mod lock;
 mod parent;
 mod purse;
 mod spans;

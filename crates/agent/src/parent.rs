@@ -1,12 +1,13 @@
 //! A sub-agent's link to the agent that called it: a budget, an approver and a place for its run.
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
+use parking_lot::Mutex;
 use tokio::sync::{mpsc, oneshot};
 
 use crate::{
     Proposal, Record, Run, RunStore, StoreError, ToolCall, Verdict, approval::Approver,
-    event::Observer, lock::lock, purse::Purse,
+    event::Observer, purse::Purse,
 };
 
 const CANNOT_WAIT: &str = "it cannot wait for approval, because the tool that called its agent \
@@ -44,7 +45,7 @@ pub(crate) enum Errand {
 impl Parent {
     /// A name for a sub-agent's run, which is the same each time that the call is run.
     pub fn name_for(&self, agent: &str, task: &str) -> String {
-        let (tasks, task) = (&mut lock(&self.progress).tasks, format!("{agent}: {task}"));
+        let (tasks, task) = (&mut self.progress.lock().tasks, format!("{agent}: {task}"));
         let repeats = tasks.iter().filter(|given| **given == task).count();
         tasks.push(task.clone());
         format!("{repeats} {task}")

@@ -4,13 +4,14 @@ use std::{
     fmt,
     path::PathBuf,
     sync::{
-        Arc, Mutex, MutexGuard, PoisonError,
+        Arc,
         atomic::{AtomicBool, Ordering::Relaxed},
     },
     time::{Duration, Instant},
 };
 
 use backon::{ExponentialBuilder, Retryable};
+use parking_lot::Mutex;
 use serde_json::Value;
 
 use crate::{
@@ -100,7 +101,7 @@ impl Http {
     /// Sets a recording's description, such as the name of its model. Call it before any request.
     pub fn with_about(self, about: impl Into<String>) -> Self {
         if let Mode::Record(_, recorder) = &*self.mode {
-            lock(recorder).about = about.into();
+            recorder.lock().about = about.into();
         }
         self
     }
@@ -137,14 +138,14 @@ impl Http {
             Mode::Offline => Err(Error::Offline { service: endpoint.service.clone() }),
             Mode::Live(network) => self.send(network, post).await,
             Mode::Replay(tape) => {
-                let response = lock(tape).play(&protocol.gist(body))?;
+                let response = tape.lock().play(&protocol.gist(body))?;
                 self.accept(post, response, None)
             }
             Mode::Record(network, recorder) => {
                 let (outcome, gist) = (self.send(network, post).await, protocol.gist(body));
                 match &outcome {
-                    Ok(reply) => lock(recorder).add(&gist, 200, reply)?,
-                    Err(Error::Refused(no)) => lock(recorder).add(&gist, no.status, &no.body)?,
+                    Ok(reply) => recorder.lock().add(&gist, 200, reply)?,
+                    Err(Error::Refused(no)) => recorder.lock().add(&gist, no.status, &no.body)?,
                     Err(_) => {}
                 }
                 outcome
@@ -156,7 +157,7 @@ impl Http {
     /// `gist` is what [`Protocol::gist`] would give.
     pub fn keep(&self, gist: &Value, reply: &Value) -> Result<(), Error> {
         match &*self.mode {
-            Mode::Record(_, recorder) => lock(recorder).add(gist, 200, reply),
+            Mode::Record(_, recorder) => recorder.lock().add(gist, 200, reply),
             _ => Ok(()),
         }
     }
@@ -164,7 +165,7 @@ impl Http {
     /// Fails if a tape has replies left over: the run did not go the way that the tape did.
     pub fn finish(&self) -> Result<(), Error> {
         match &*self.mode {
-            Mode::Replay(tape) => lock(tape).check_used_up(),
+            Mode::Replay(tape) => tape.lock().check_used_up(),
             _ => Ok(()),
         }
     }
@@ -217,10 +218,6 @@ impl Http {
             None => Err(Error::unexpected(post.endpoint, "a JSON object")),
         }
     }
-}
-
-fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
-    shared.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl fmt::Debug for Http {

@@ -132,3 +132,9 @@ impl Error {
         Self::Unexpected { endpoint, wanted }
     }
 }
+
+/// The innermost error's text. reqwest's outer errors say only that the request failed, and quote
+/// the address, which may hold a password.
+pub fn root_cause(error: &dyn std::error::Error) -> String {
+    error.source().map_or_else(|| error.to_string(), root_cause)
+}

@@ -48,7 +48,7 @@ mod tape;
 pub use client::{Event, Http};
 pub use connections::client_builder;
 pub use endpoint::Endpoint;
-pub use error::Error;
+pub use error::{Error, root_cause};
 pub use key::{Key, setting};
 pub use protocol::{Assembler, Diagnosis, Protocol};
 pub use refusal::{Refusal, RefusalKind};

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use reqwest::header::{AUTHORIZATION, CONTENT_TYPE, HeaderMap, HeaderName, RETRY_AFTER};
 use serde_json::Value;
 
-use crate::{Endpoint, Error, Protocol, connections::Connections, stream::Stream};
+use crate::{Endpoint, Error, Protocol, connections::Connections, root_cause, stream::Stream};
 
 const MAX_REPLY_MEBIBYTES: usize = 16;
 /// A stream wraps each token in some hundreds of bytes.
@@ -153,14 +153,9 @@ impl Attempt<'_> {
         Ok(())
     }
 
-    /// Keeps only the root cause. The outer errors quote the address, which may hold a password.
     fn explain(&self, failure: reqwest::Error) -> Error {
         let failure = failure.without_url();
-        let mut root: &dyn std::error::Error = &failure;
-        while let Some(source) = root.source() {
-            root = source;
-        }
-        let (endpoint, cause) = (self.endpoint.to_string(), root.to_string());
+        let (endpoint, cause) = (self.endpoint.to_string(), root_cause(&failure));
         if failure.is_connect() || failure.is_builder() {
             Error::Unreachable { endpoint, cause }
         } else {

@@ -7,7 +7,7 @@ use std::{
     time::Duration,
 };
 
-use agent_http::setting;
+use agent_http::{root_cause, setting};
 use reqwest::{Response, StatusCode, header::RANGE};
 
 use crate::{Error, Pinned};
@@ -166,8 +166,4 @@ impl From<reqwest::Error> for Failure {
         // A mirror's address may hold a password, and a redirect's holds a signature.
         Self::Network(root_cause(&error.without_url()))
     }
-}
-
-fn root_cause(error: &dyn std::error::Error) -> String {
-    error.source().map_or_else(|| error.to_string(), root_cause)
 }

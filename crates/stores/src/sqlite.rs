@@ -1,12 +1,9 @@
 //! Runs in a SQLite file, one row each.
 
-use std::{
-    fs::File,
-    path::Path,
-    sync::{Arc, Mutex, PoisonError},
-};
+use std::{fs::File, path::Path, sync::Arc};
 
 use agent_loop::{Record, RunStore, StoreError, async_trait};
+use parking_lot::Mutex;
 use rusqlite::{Connection, OptionalExtension, TransactionBehavior::Immediate};
 
 const APPLICATION_ID: i32 = i32::from_be_bytes(*b"AgRn");
@@ -63,7 +60,7 @@ impl Sqlite {
         query: impl FnOnce(&Connection) -> rusqlite::Result<T> + Send + 'static,
     ) -> Result<T, StoreError> {
         let db = Arc::clone(&self.0);
-        let work = move || query(&db.lock().unwrap_or_else(PoisonError::into_inner));
+        let work = move || query(&db.lock());
         Ok(tokio::task::spawn_blocking(work).await??)
     }
 }

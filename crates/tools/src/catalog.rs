@@ -10,7 +10,7 @@ use crate::{
     arguments::choose,
     currency::{Currency, RUPEES},
     price, read_text, table,
-    text::{name_key, same_name},
+    text::{name_key, one_line, same_name},
 };
 
 /// Things to buy on a trip, from a CSV with the columns `city,kind,name,price,unit`.
@@ -159,7 +159,7 @@ fn read_entry(row: [&str; 6], prices: &mut Prices) -> Result<Entry, String> {
         city: table::required("city", city)?,
         kind,
         // One entry is one line of the tool's answer, so a line break in a cell must go.
-        name: table::required("name", &name.split_whitespace().collect::<Vec<_>>().join(" "))?,
+        name: table::required("name", &one_line(name))?,
         price: prices.read(price, currency)?,
         unit: known_unit,
     })

@@ -20,10 +20,7 @@ impl FileError {
 pub fn read_text(path: impl AsRef<Path>, max_bytes: u64) -> Result<String, FileError> {
     let path = path.as_ref();
     let problem = |problem: String| FileError::new(path.display(), problem);
-    let mut bytes = Vec::new();
-    File::open(path)
-        .and_then(|file| file.take(max_bytes.saturating_add(1)).read_to_end(&mut bytes))
-        .map_err(|error| problem(format!("{error}. Check the path.")))?;
+    let bytes = read_bytes(path, max_bytes)?;
     if bytes.len() as u64 > max_bytes {
         return Err(problem(format!("it is over the limit of {max_bytes} bytes. Split it up.")));
     }
@@ -33,4 +30,13 @@ pub fn read_text(path: impl AsRef<Path>, max_bytes: u64) -> Result<String, FileE
         return Err(problem(format!("line {line} is not UTF-8 text. Save the file as UTF-8.")));
     }
     Ok(text.into_owned())
+}
+
+/// Reads one byte past `max_bytes` at most, which is enough to tell that a file is too large.
+pub(crate) fn read_bytes(path: &Path, max_bytes: u64) -> Result<Vec<u8>, FileError> {
+    let mut bytes = Vec::new();
+    File::open(path)
+        .and_then(|file| file.take(max_bytes.saturating_add(1)).read_to_end(&mut bytes))
+        .map_err(|error| FileError::new(path.display(), format!("{error}. Check the path.")))?;
+    Ok(bytes)
 }

@@ -1,10 +1,10 @@
 //! [`Image`]: a picture in a message or in a tool's result.
 
-use std::{fmt, fs::File, io::Read, path::Path};
+use std::{fmt, path::Path};
 
 use base64::{Engine, engine::general_purpose::STANDARD};
 
-use crate::FileError;
+use crate::{FileError, file::read_bytes};
 
 const MAX_MEBIBYTES: usize = 20;
 
@@ -36,12 +36,9 @@ pub enum ImageError {
 impl Image {
     /// The picture in a file. Its content decides its kind, whatever the file is called.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, FileError> {
-        let problem = |problem: String| FileError::new(path.as_ref().display(), problem);
-        let mut bytes = Vec::new();
-        File::open(&path)
-            .and_then(|file| file.take((MAX_MEBIBYTES << 20) as u64 + 1).read_to_end(&mut bytes))
-            .map_err(|error| problem(format!("{error}. Check the path.")))?;
-        Self::from_bytes(&bytes).map_err(|error| problem(error.to_string()))
+        let path = path.as_ref();
+        let bytes = read_bytes(path, (MAX_MEBIBYTES << 20) as u64)?;
+        Self::from_bytes(&bytes).map_err(|error| FileError::new(path.display(), error.to_string()))
     }
 
     /// The picture that these bytes of a file hold.

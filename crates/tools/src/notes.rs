@@ -4,7 +4,7 @@ use std::{collections::HashSet, path::Path};
 
 use crate::{
     FileError, read_text, table,
-    text::{name_key, same_name},
+    text::{name_key, one_line, same_name},
 };
 
 /// The description goes out with every request, so it lists no more topics than this.
@@ -67,7 +67,7 @@ impl Notes {
     pub(crate) fn mentioned_in(&self, text: &str) -> String {
         let words = |text: &str| {
             let name = name_key(text).replace(|c: char| !c.is_alphanumeric(), " ");
-            format!(" {} ", name.split_whitespace().collect::<Vec<_>>().join(" "))
+            format!(" {} ", one_line(&name))
         };
         let text = words(text);
         let mentioned = self.0.iter().filter(|note| text.contains(&words(&note.topic)));

@@ -2,7 +2,7 @@
 
 use std::{error::Error, time::Duration};
 
-use agent_tools::Passage;
+use agent_tools::{Passage, http::root_cause};
 use reqwest::{Client, Url, header::CONTENT_TYPE, redirect::Policy};
 
 use crate::{
@@ -45,10 +45,7 @@ impl Web {
     pub async fn fetch(&self, url: &str) -> Result<Passage, String> {
         let page = tokio::time::timeout(self.time_limit, self.read(url)).await;
         page.unwrap_or_else(|_| Err("it took too long".into())).map_err(|error| {
-            // reqwest's own message says only that the request failed.
-            let causes = std::iter::successors(Some(&*error as &dyn Error), |&it| it.source());
-            let cause = causes.last().map(ToString::to_string).unwrap_or_default();
-            format!("the page cannot be read: {cause}. Try another address.")
+            format!("the page cannot be read: {}. Try another address.", root_cause(&*error))
         })
     }
 

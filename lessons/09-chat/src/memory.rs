@@ -2,7 +2,7 @@
 
 use std::{
     path::PathBuf,
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    sync::{Arc, Mutex},
 };
 
 use agent_tools::{Tool, tool};
@@ -74,7 +74,7 @@ impl Memory {
     /// The text to add to the instructions. The facts are JSON, so none can pass for a new
     /// instruction.
     pub fn as_text(&self) -> String {
-        let facts = self.facts();
+        let facts = self.facts.lock().unwrap();
         if facts.is_empty() {
             return String::new();
         }
@@ -83,7 +83,7 @@ impl Memory {
 
     /// If `edit` or the save fails, nothing changes.
     fn change(&self, edit: impl FnOnce(&mut Facts) -> Result<()>) -> Result<()> {
-        let mut facts = self.facts();
+        let mut facts = self.facts.lock().unwrap();
         *facts = match &self.file {
             Some(file) => memory_file::change(file, edit)?,
             None => {
@@ -92,9 +92,5 @@ impl Memory {
             }
         };
         Ok(())
-    }
-
-    fn facts(&self) -> MutexGuard<'_, Facts> {
-        self.facts.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

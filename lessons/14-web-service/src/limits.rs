@@ -2,7 +2,7 @@
 
 use std::{
     collections::HashMap,
-    sync::{Arc, Mutex, PoisonError},
+    sync::{Arc, Mutex},
     time::{Duration, Instant},
 };
 
@@ -35,7 +35,7 @@ pub struct Rate(Arc<Mutex<HashMap<u32, Vec<Instant>>>>);
 
 impl Rate {
     pub fn admit(&self, customer: Customer) -> Result<()> {
-        let mut customers = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut customers = self.0.lock().unwrap();
         let starts = customers.entry(customer.0).or_default();
         starts.retain(|start| start.elapsed() < MINUTE);
         if starts.len() >= TURNS_A_MINUTE {

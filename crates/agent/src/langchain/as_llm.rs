@@ -1,6 +1,6 @@
 //! Lets langchain-rust's chains and executor use a [`Model`].
 
-use std::{pin::Pin, sync::Mutex};
+use std::pin::Pin;
 
 use agent_tools::Image;
 use futures::{Stream, StreamExt, TryStreamExt, channel::mpsc, future::ready, stream};
@@ -11,10 +11,11 @@ use langchain_rust::{
     },
     schemas::{self, FunctionCallBehavior, MessageType, ResponseFormat, StreamData},
 };
+use parking_lot::Mutex;
 use serde_json::{Value, json};
 
 use crate::{
-    Message, Model, Request, ToolCall, ToolChoice, Usage, lock::lock, message::CallIds, next::Next,
+    Message, Model, Request, ToolCall, ToolChoice, Usage, message::CallIds, next::Next,
     thinking::Speech,
 };
 
@@ -120,7 +121,7 @@ impl Model {
         for _ in 0..=CORRECTIONS {
             let speech = Mutex::new(Speech::default());
             let listener = |piece: &str| {
-                let text = lock(&speech).hear(piece);
+                let text = speech.lock().hear(piece);
                 show.iter().filter(|_| !text.is_empty()).for_each(|show| show(&text));
             };
             let request = self.request(&messages, &tools, &tool_choice);
@@ -137,7 +138,7 @@ impl Model {
                 (_, Next::Stop(reason)) => return Err(other(reason)),
             };
             // A server that ignores `stream` gives all its text at once.
-            if !lock(&speech).has_begun && calls.is_empty() {
+            if !speech.lock().has_begun && calls.is_empty() {
                 show.iter().for_each(|show| show(&text));
             }
             CallIds::default().make_unique(&messages, &mut calls);

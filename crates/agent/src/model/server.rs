@@ -1,12 +1,9 @@
 //! The back end for a model on a server, in any of the three formats.
 
-use std::{
-    fmt,
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
-    time::Duration,
-};
+use std::{fmt, sync::Arc, time::Duration};
 
 use agent_http::{Endpoint, Http, Key, Refusal, RefusalKind, setting};
+use parking_lot::Mutex;
 use serde_json::{Map, Value};
 
 use super::{
@@ -131,19 +128,15 @@ impl Server {
 
     fn quirks(&self) -> Vec<Quirk> {
         let known = self.provider_defaults().quirks.iter().filter(|_| self.api == Api::Chat);
-        known.chain(self.learnt().iter()).copied().collect()
+        known.chain(self.learnt.lock().iter()).copied().collect()
     }
 
     fn learn(&self, quirk: Quirk) {
-        let mut learnt = self.learnt();
+        let mut learnt = self.learnt.lock();
         // A request that ran at the same time may have learnt it first.
         if !learnt.contains(&quirk) {
             learnt.push(quirk);
         }
-    }
-
-    fn learnt(&self) -> MutexGuard<'_, Vec<Quirk>> {
-        self.learnt.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// A provider is known by its address too, since [`Model::at`](crate::Model::at) can reach it.

@@ -1,7 +1,9 @@
 //! Shows an answer, with each claim beside its page's own sentence.
+//!
+//! A model's or a page's words never get a line of their own, where they could pass for the program's.
 
 use agent_citations::{Checked, Claim, Findings, Problem, Verdict, Verified};
-use agent_tools::{Passage, cut, http::Http};
+use agent_tools::{Passage, cut, http::Http, one_line};
 use anyhow::{Result, bail};
 use lesson::{ModelFlags, heading, model_says, say};
 
@@ -89,9 +91,4 @@ fn list(problems: &[Problem]) {
         problems.iter().for_each(|problem| say!("- {}", one_line(&problem.to_string())));
         say!();
     }
-}
-
-/// A model's or a page's words must not get a line of their own, and so pass for the program's.
-fn one_line(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
 }

@@ -1,7 +1,6 @@
 //! Ctrl-C ends the program, unless the lesson has asked for it to cancel only the current work.
 
-use std::sync::Mutex;
-
+use parking_lot::Mutex;
 use tokio::sync::oneshot;
 
 use crate::note;
@@ -11,7 +10,7 @@ static CANCEL: Mutex<Option<oneshot::Sender<()>>> = Mutex::new(None);
 /// Recordings and stores are valid at every moment, so there is nothing to save first.
 pub(crate) async fn listen() {
     while tokio::signal::ctrl_c().await.is_ok() {
-        let cancel = CANCEL.lock().ok().and_then(|mut cancel| cancel.take());
+        let cancel = CANCEL.lock().take();
         if cancel.is_none_or(|cancel| cancel.send(()).is_err()) {
             note!("\n{Stopped}");
             std::process::exit(130);
@@ -23,7 +22,7 @@ pub(crate) async fn listen() {
 /// A second Ctrl-C ends the program.
 pub async fn unless_ctrl_c<T>(work: impl Future<Output = T>) -> anyhow::Result<T> {
     let (cancel, cancelled) = oneshot::channel();
-    let _ = CANCEL.lock().map(|mut slot| slot.replace(cancel));
+    *CANCEL.lock() = Some(cancel);
     tokio::select! {
         biased;
         _ = cancelled => Err(anyhow::Error::msg(Stopped)),

@@ -39,6 +39,7 @@ mod advice;
 mod approval;
 mod ctrl_c;
 mod dot_env;
+mod download;
 mod keyboard;
 #[cfg(feature = "local")]
 mod local;
@@ -58,6 +59,7 @@ use std::process::ExitCode;
 pub use advice::advise;
 pub use approval::{approval_question, ask_approval, verdict, visible};
 pub use ctrl_c::unless_ctrl_c;
+pub use download::download_bar;
 pub use keyboard::ask;
 pub use local_judge::Chances;
 pub use model_flags::ModelFlags;

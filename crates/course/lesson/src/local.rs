@@ -4,10 +4,9 @@ use std::sync::OnceLock;
 
 use agent_local::{Entailment, Loader, Local};
 use anyhow::Result;
-use indicatif::{ProgressBar, ProgressStyle};
 use tokio::{runtime::Handle, task::block_in_place};
 
-use crate::note;
+use crate::{download_bar, note};
 
 /// The model, loaded on first use. Every agent of a run shares the model and its prompt cache.
 pub fn shared(name: Option<&str>, is_exact: bool) -> Result<Local> {
@@ -39,23 +38,4 @@ pub fn entailment() -> Result<Entailment> {
 
 fn wait_for<T>(loading: impl Future<Output = T>) -> T {
     block_in_place(|| Handle::current().block_on(loading))
-}
-
-/// It appears only if there is something to download.
-fn download_bar(model: &str) -> impl Fn(u64, u64) {
-    let bar = OnceLock::new();
-    move |bytes, total| {
-        let bar = bar.get_or_init(|| {
-            let size = total.div_ceil(1_000_000);
-            note!(
-                "Downloading {model} ({size} MB) into the Hugging Face cache. This happens once."
-            );
-            let style = ProgressStyle::with_template("{bar:40} {percent}%, {eta} left");
-            ProgressBar::new(total).with_style(style.expect("the template is valid"))
-        });
-        bar.set_position(bytes);
-        if bytes >= total {
-            bar.finish_and_clear();
-        }
-    }
 }

@@ -10,8 +10,9 @@ use std::{
 
 use agent_tools::printable;
 use anstyle::{AnsiColor, Style};
+use parking_lot::Mutex;
 
-use crate::screen::Screen;
+use crate::screen::{Screen, wrap};
 
 pub(crate) const BOLD: Style = Style::new().bold();
 pub(crate) const DIM: Style = Style::new().dimmed();
@@ -22,7 +23,7 @@ const MARGIN: &str = "│ ";
 static IS_CLOSED: AtomicBool = AtomicBool::new(false);
 
 /// The stream on which streamed text has left a line unfinished, if any.
-static OPEN_LINE: std::sync::Mutex<Option<Stream>> = std::sync::Mutex::new(None);
+static OPEN_LINE: Mutex<Option<Stream>> = Mutex::new(None);
 
 enum Stream {
     Stdout,
@@ -50,10 +51,10 @@ pub fn heading(text: &str) {
 /// Prints a model's text in the result. Each line gets a bar in its margin, so that none can pass
 /// for a heading or a receipt of the program's.
 pub fn model_says(text: &str) {
-    let screen = Screen::of(console::Term::stdout());
+    let columns = Screen::of(console::Term::stdout()).map_or(usize::MAX, |screen| screen.columns);
     for line in printable(text).replace('\t', "    ").lines() {
         // If the terminal wrapped the line, the rest of it would have no bar.
-        let rows = screen.map_or(vec![line], |screen| screen.wrap(line, MARGIN.chars().count()));
+        let rows = wrap(line, columns.saturating_sub(MARGIN.chars().count()));
         rows.iter().for_each(|row| to_stdout(format!("{MARGIN}{row}").trim_end()));
     }
 }
@@ -88,19 +89,18 @@ pub(crate) fn piece_of_note(text: &str) {
 }
 
 fn with_margin(piece: &str) -> String {
-    let starts_a_line = OPEN_LINE.lock().is_ok_and(|open| open.is_none());
-    let margin = if starts_a_line { MARGIN } else { "" };
+    let margin = if OPEN_LINE.lock().is_none() { MARGIN } else { "" };
     format!("{margin}{}", printable(piece).replace('\n', &format!("\n{MARGIN}")))
 }
 
 /// A failure is left for the next whole line to report.
 fn print_piece(mut out: impl Write, stream: Stream, text: &str) {
     let _ = out.write_all(text.as_bytes()).and_then(|()| out.flush());
-    let _ = OPEN_LINE.lock().map(|mut open| open.replace(stream));
+    *OPEN_LINE.lock() = Some(stream);
 }
 
 pub(crate) fn end_line() {
-    let _ = match OPEN_LINE.lock().ok().and_then(|mut open| open.take()) {
+    let _ = match OPEN_LINE.lock().take() {
         Some(Stream::Stdout) => writeln!(anstream::stdout()),
         Some(Stream::Stderr) => writeln!(anstream::stderr()),
         None => Ok(()),

@@ -4,7 +4,7 @@ use console::Term;
 
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Screen {
-    columns: usize,
+    pub columns: usize,
     rows: usize,
 }
 
@@ -17,25 +17,25 @@ impl Screen {
 
     /// Whether all of `text` stays in sight, with a row below it to type in.
     pub fn fits(self, text: &str) -> bool {
-        text.lines().map(|line| self.wrap(line, 0).len()).sum::<usize>() < self.rows
+        text.lines().map(|line| wrap(line, self.columns).len()).sum::<usize>() < self.rows
     }
+}
 
-    /// Cuts `line` into rows that fit beside a margin, after a space where there is one.
-    pub fn wrap(self, mut line: &str, margin: usize) -> Vec<&str> {
-        let mut rows = Vec::new();
-        loop {
-            let mut width = margin;
-            let overflow = line.char_indices().find(|&(at, c)| {
-                // Terminals disagree on which characters are wide, so assume the worst.
-                width += if c.is_ascii() { 1 } else { 2 };
-                width > self.columns && at > 0
-            });
-            let Some((end, _)) = overflow else { break };
-            let (row, rest) = line.split_at(line[..end].rfind(' ').map_or(end, |space| space + 1));
-            rows.push(row);
-            line = rest;
-        }
-        rows.push(line);
-        rows
+/// Cuts `line` into rows of at most `columns`, after a space where there is one.
+pub(crate) fn wrap(mut line: &str, columns: usize) -> Vec<&str> {
+    let mut rows = Vec::new();
+    loop {
+        let mut width = 0;
+        let overflow = line.char_indices().find(|&(at, c)| {
+            // Terminals disagree on which characters are wide, so assume the worst.
+            width += if c.is_ascii() { 1 } else { 2 };
+            width > columns && at > 0
+        });
+        let Some((end, _)) = overflow else { break };
+        let (row, rest) = line.split_at(line[..end].rfind(' ').map_or(end, |space| space + 1));
+        rows.push(row);
+        line = rest;
     }
+    rows.push(line);
+    rows
 }

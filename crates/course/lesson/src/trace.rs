@@ -6,7 +6,10 @@ use agent_loop::{Event, Message};
 use agent_tools::printable;
 use anstyle::{AnsiColor, Style};
 
-use crate::print::{BOLD, DIM, to_stderr};
+use crate::{
+    print::{BOLD, DIM, to_stderr},
+    screen::wrap,
+};
 
 const SENT: Style = AnsiColor::Blue.on_default();
 const MODEL: Style = AnsiColor::Magenta.on_default();
@@ -117,7 +120,7 @@ pub(crate) fn http(event: &agent_http::Event<'_>) {
 }
 
 fn row(style: Style, mut label: &str, text: &str) {
-    for line in printable(text).lines().flat_map(wrap) {
+    for line in printable(text).lines().flat_map(|line| wrap(line, TEXT_WIDTH)) {
         to_stderr(format!("  {style}{label:LABEL_WIDTH$}{style:#}{line}").trim_end());
         label = "";
     }
@@ -125,18 +128,6 @@ fn row(style: Style, mut label: &str, text: &str) {
 
 fn aside(text: &str) {
     to_stderr(&format!("  {:LABEL_WIDTH$}{DIM}{}{DIM:#}", "", printable(text)));
-}
-
-fn wrap(mut line: &str) -> Vec<&str> {
-    let mut lines = Vec::new();
-    while line.len() > TEXT_WIDTH
-        && let Some(space) = line[..line.floor_char_boundary(TEXT_WIDTH)].rfind(' ')
-    {
-        lines.push(&line[..space]);
-        line = &line[space + 1..];
-    }
-    lines.push(line);
-    lines
 }
 
 fn time(elapsed: Duration) -> String {

@@ -2,7 +2,7 @@
 
 use agent_citations::Checked;
 use agent_eval::{Case, Graded, Report};
-use agent_tools::cut;
+use agent_tools::{cut, one_line};
 use lesson::say;
 
 const LINE_BYTES: usize = 130;
@@ -39,6 +39,5 @@ pub fn report(report: &Report, as_json: bool) -> anyhow::Result<()> {
 }
 
 fn row(label: &str, text: &str) {
-    let line = text.split_whitespace().collect::<Vec<_>>().join(" ");
-    say!("  {label} {}", cut(&line, LINE_BYTES));
+    say!("  {label} {}", cut(&one_line(text), LINE_BYTES));
 }
