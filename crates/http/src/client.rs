@@ -53,6 +53,8 @@ pub enum Event<'a> {
     Reply { status: u16, body: &'a Value, elapsed: Option<Duration> },
     /// A try has failed, and the next comes after `wait`.
     Retry { error: &'a Error, wait: Duration },
+    /// A request, or [`Http::finish`], is about to return this error.
+    Failed(&'a Error),
 }
 
 impl Http {
@@ -133,7 +135,12 @@ impl Http {
         protocol: &dyn Protocol,
     ) -> Result<Value, Error> {
         (self.observer)(Event::Request { endpoint, body });
-        let post = Post { endpoint, body, protocol };
+        let outcome = self.answer(Post { endpoint, body, protocol }).await;
+        outcome.inspect_err(|error| (self.observer)(Event::Failed(error)))
+    }
+
+    async fn answer(&self, post: Post<'_>) -> Result<Value, Error> {
+        let Post { endpoint, body, protocol } = post;
         match &*self.mode {
             Mode::Offline => Err(Error::Offline { service: endpoint.service.clone() }),
             Mode::Live(network) => self.send(network, post).await,
@@ -164,10 +171,9 @@ impl Http {
 
     /// Fails if a tape has replies left over: the run did not go the way that the tape did.
     pub fn finish(&self) -> Result<(), Error> {
-        match &*self.mode {
-            Mode::Replay(tape) => tape.lock().check_used_up(),
-            _ => Ok(()),
-        }
+        let Mode::Replay(tape) = &*self.mode else { return Ok(()) };
+        let outcome = tape.lock().check_used_up();
+        outcome.inspect_err(|error| (self.observer)(Event::Failed(error)))
     }
 
     async fn send(&self, network: &Network, post: Post<'_>) -> Result<Value, Error> {

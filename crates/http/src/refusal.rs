@@ -46,8 +46,11 @@ pub struct Refusal {
     pub message: String,
     /// The whole reply.
     pub body: Value,
+    /// The [endpoint's](crate::Endpoint::new) name for the service.
+    pub service: String,
+    /// Whether the request was sent with a key.
+    pub had_key: bool,
     pub(crate) wait: Option<Duration>,
-    service: String,
     advice: String,
 }
 
@@ -109,7 +112,8 @@ impl Refusal {
         let advice = diagnosis.as_ref().map_or_else(|| advice(kind, post), |it| it.advice.into());
         let said = diagnosis.and_then(|it| it.message).unwrap_or_else(|| message(body));
         let (message, service) = (one_line(&said), post.endpoint.service.clone());
-        Some(Self { kind, status, message, body: body.clone(), wait, service, advice })
+        let (body, had_key) = (body.clone(), post.endpoint.key.is_some());
+        Some(Self { kind, status, message, body, service, had_key, wait, advice })
     }
 }
 

@@ -26,6 +26,7 @@
 //! This crate is separate from `lesson` so that the other lessons compile no driver or model
 //! runtime. Everything that it prints goes to stderr.
 
+mod advice;
 mod progress;
 mod samples;
 mod search_flags;

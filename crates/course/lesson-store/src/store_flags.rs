@@ -8,7 +8,7 @@ use agent_tools::{Documents, Filter, Tag};
 use anyhow::{Context, Error, Result, ensure};
 use lesson::{ToolFlags, note, usage};
 
-use crate::{progress, samples};
+use crate::{advice, progress, samples};
 
 const NAMED_AS_VANISHED: usize = 20;
 
@@ -49,8 +49,8 @@ impl StoreFlags {
     pub async fn open(&self, http: &Http) -> Result<Library> {
         match self.location()? {
             Some(location) => {
-                self.narrow(progress::show(Library::open(&location, self.model(http)?).await?))
-                    .await
+                let library = Library::open(&location, self.model(http)?).await;
+                self.narrow(progress::show(library.inspect_err(advice::on_error)?)).await
             }
             None => self.open_samples(http).await,
         }
@@ -156,10 +156,11 @@ impl StoreFlags {
         paths: &[impl AsRef<Path> + Sync],
         tags: Vec<Tag>,
     ) -> Result<(Library, Report)> {
-        let library = progress::show(Library::create(location, self.model(http)?).await?);
+        let library = Library::create(location, self.model(http)?).await;
+        let library = progress::show(library.inspect_err(advice::on_error)?);
         let library = if tags.is_empty() { library } else { library.with_tags(tags) };
         note!("Indexing into {location}, with {}.", library.model().name());
-        let report = library.index(paths).await?;
+        let report = library.index(paths).await.inspect_err(advice::on_error)?;
         report.skipped.iter().for_each(|reason| note!("Skipped {reason}."));
         report.failed.iter().for_each(|cause| note!("Could not index {cause}"));
         for path in report.vanished.iter().take(NAMED_AS_VANISHED) {
@@ -189,6 +190,7 @@ impl StoreFlags {
     }
 
     fn model(&self, http: &Http) -> Result<EmbeddingModel> {
+        advice::before_searching();
         let named = self.embedding_model.as_deref();
         match self.embedder {
             Embedder::Local => {

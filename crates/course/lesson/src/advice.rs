@@ -1,52 +1,67 @@
 //! The libraries do not know the lessons' flags, so their errors end with general advice. This
-//! replaces that advice with the flag to type.
+//! adds the flag to type.
 //!
-//! This works on text, since an error that has passed through a tool has lost its type.
+//! The flag is chosen where the error happens, by its type. By the time that it is printed, it may
+//! have passed through a tool or a judge, which keep only its text.
 
-const ADD_LIVE: &str = "Add --live to ask a real service.";
+use std::{collections::BTreeMap, fmt::Display};
 
-/// Each library's advice, and what a lesson says in its place.
-const NEXT_STEPS: &[(&str, &str)] = &[
-    // agent-http and agent-loop
-    ("Try again, or allow it longer.", "Try again, or allow longer with --timeout."),
-    (
-        "and this client is offline. Use a live one.",
-        "and nothing is sent without --live. Add --live.",
-    ),
-    ("Make one by recording a live run.", "Make one with --live --record FILE."),
-    ("Ask a real service instead.", ADD_LIVE),
-    ("Name another chat model.", "Name another with --model."),
-    ("Name another embedding model.", "Name another with --embedding-model."),
-    ("Name a model that has tools,", "Name a model that has tools with --model,"),
-    ("Look at the request that was sent.", "Run again with --trace to see what was sent."),
-    ("Set the reasoning effort to none,", "Add --reasoning-effort none,"),
-    ("or speak the Responses API to it.", "or --api responses."),
-    (
-        "Give the model this server's key.",
-        "Set OPENAI_API_KEY to this server's key, and add --provider openai. \
-         For a key in another variable, add --key-variable NAME.",
-    ),
-    // agent-local
-    ("Name one of ibm-granite/", "Give --model a folder, or one of ibm-granite/"),
-    ("Leave that setting out.", "Leave that flag out, or use another model."),
-    // agent-library
-    (
-        "Check the location, or index some.",
-        "Check --store, or add some with lesson 3's `index PATH`.",
-    ),
-    ("Use another file for the store.", "Give --store another file."),
-    ("Open it with that model,", "Match it with --embedder and --embedding-model,"),
-    ("Search by vector, let", "Use --mode vector, let"),
-    ("or use the local embedding model.", "or use --embedder local."),
-];
+use agent_http::{Error, Refusal, RefusalKind};
+use parking_lot::Mutex;
 
-/// An error's text, with its advice reworded to name a lesson's flags.
-pub fn advise(error: &str) -> String {
-    NEXT_STEPS.iter().fold(error.into(), |text, (general, ours)| text.replace(general, ours))
+/// A server may go on failing for months.
+const MAX_ERRORS: usize = 1_000;
+
+/// The text of each error so far that a flag can mend, and the advice for it.
+static ADVICE: Mutex<BTreeMap<String, &str>> = Mutex::new(BTreeMap::new());
+
+/// Has `advice` follow `error`, wherever that is printed.
+pub fn add_advice(error: &dyn Display, advice: &'static str) {
+    let mut known = ADVICE.lock();
+    if known.len() < MAX_ERRORS {
+        known.insert(error.to_string(), advice);
+    }
 }
 
-/// Adds `--local` to advice that suggests `--live`, for a lesson that has a model.
-pub(crate) fn offer_local(advice: &str) -> String {
-    let local = "Or add --local, for a small real model that needs no key.";
-    advice.replace(ADD_LIVE, &format!("{ADD_LIVE} {local}"))
+/// `text`, with its advice after each error in it.
+pub fn advise(text: &str) -> String {
+    let add = |text: String, (error, advice)| text.replace(error, &format!("{error} {advice}"));
+    ADVICE.lock().iter().fold(text.into(), add)
+}
+
+/// `offers_local` says whether the lesson has a `--local` that was not given.
+pub(crate) fn on_http_error(error: &Error, offers_local: bool) {
+    let advice = match error {
+        Error::TimedOut { .. } => "--timeout sets the limit.",
+        Error::Offline { .. } => "Add --live, without which nothing is sent.",
+        Error::BadTape(_) => "Use --live --record FILE.",
+        Error::Mismatch { .. } if offers_local => {
+            "Add --live, or --local for a small real model that needs no key."
+        }
+        Error::Mismatch { .. } => "Add --live.",
+        Error::Refused(refusal) => {
+            let Some(advice) = for_refusal(refusal) else { return };
+            advice
+        }
+        _ => return,
+    };
+    add_advice(error, advice);
+}
+
+fn for_refusal(Refusal { kind, service, had_key, .. }: &Refusal) -> Option<&'static str> {
+    let lacks_key = !had_key && matches!(kind, RefusalKind::Key | RefusalKind::Quota);
+    Some(match (kind, service.as_str()) {
+        (RefusalKind::Other, _) => "--trace shows it.",
+        (_, "Tavily") => return None,
+        (RefusalKind::Model, "Voyage") => "--embedding-model names it.",
+        (_, "Voyage") if lacks_key => "--embedder local chooses that.",
+        // Any other service is the chat model's.
+        (RefusalKind::Model | RefusalKind::NoTools, _) => "--model names the model.",
+        (RefusalKind::ReasoningEffort, _) => "Add --reasoning-effort none, or --api responses.",
+        _ if lacks_key => {
+            "Set OPENAI_API_KEY to it, and add --provider openai. \
+             For a key in another variable, add --key-variable NAME."
+        }
+        _ => return None,
+    })
 }

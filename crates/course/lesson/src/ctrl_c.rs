@@ -25,16 +25,11 @@ pub async fn unless_ctrl_c<T>(work: impl Future<Output = T>) -> anyhow::Result<T
     *CANCEL.lock() = Some(cancel);
     tokio::select! {
         biased;
-        _ = cancelled => Err(anyhow::Error::msg(Stopped)),
+        _ = cancelled => Err(Stopped.into()),
         outcome = work => Ok(outcome),
     }
 }
 
-#[derive(Debug)]
+#[derive(Debug, thiserror::Error)]
+#[error("Stopped by Ctrl-C.")]
 pub(crate) struct Stopped;
-
-impl std::fmt::Display for Stopped {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str("Stopped by Ctrl-C.")
-    }
-}

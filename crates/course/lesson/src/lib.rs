@@ -56,7 +56,7 @@ mod trace;
 
 use std::process::ExitCode;
 
-pub use advice::advise;
+pub use advice::{add_advice, advise};
 pub use approval::{approval_question, ask_approval, verdict, visible};
 pub use ctrl_c::unless_ctrl_c;
 pub use download::download_bar;
@@ -87,15 +87,10 @@ pub fn main<Args: clap::Parser>(lesson: impl AsyncFnOnce(Args) -> anyhow::Result
         outcome
     });
     let Err(error) = outcome else { return ExitCode::SUCCESS };
+    print_failure(&error);
     if error.is::<ctrl_c::Stopped>() {
-        print_failure(&error);
         return ExitCode::from(130);
     }
-    let mut advice = advise(&format!("{error:#}"));
-    if Args::command().get_arguments().any(|flag| flag.get_id() == "local") {
-        advice = advice::offer_local(&advice);
-    }
-    print::print_error(&advice);
     ExitCode::from(if error.is::<Usage>() { 2 } else { 1 })
 }
 
@@ -117,7 +112,7 @@ fn outlive_a_file_size_limit() -> std::io::Result<()> {
 
 /// An error in how the lesson was called, which exits with 2.
 pub fn usage(message: impl Into<String>) -> anyhow::Error {
-    anyhow::Error::msg(Usage(message.into()))
+    Usage(message.into()).into()
 }
 
 /// A clap value parser for text that must not be blank.
@@ -128,11 +123,6 @@ pub fn not_blank(text: &str) -> Result<String, &'static str> {
     Ok(text.to_owned())
 }
 
-#[derive(Debug)]
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
 struct Usage(String);
-
-impl std::fmt::Display for Usage {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(&self.0)
-    }
-}

@@ -2,11 +2,11 @@
 
 use std::sync::OnceLock;
 
-use agent_local::{Entailment, Loader, Local};
+use agent_local::{Entailment, Error, Loader, Local};
 use anyhow::Result;
 use tokio::{runtime::Handle, task::block_in_place};
 
-use crate::{download_bar, note};
+use crate::{add_advice, download_bar, note};
 
 /// The model, loaded on first use. Every agent of a run shares the model and its prompt cache.
 pub fn shared(name: Option<&str>, is_exact: bool) -> Result<Local> {
@@ -22,7 +22,11 @@ pub fn shared(name: Option<&str>, is_exact: bool) -> Result<Local> {
 fn load(name: Option<&str>, is_exact: bool) -> Result<Local> {
     let loader = Loader::default().with_model(name.unwrap_or(agent_local::DEFAULT_MODEL));
     let loader = if is_exact { loader.unquantised() } else { loader };
-    let local = wait_for(loader.load(download_bar(agent_local::DEFAULT_MODEL)))?;
+    let local = wait_for(loader.load(download_bar(agent_local::DEFAULT_MODEL)));
+    if let Err(error @ Error::UnknownModel { .. }) = &local {
+        add_advice(error, "--model takes that name, or a folder.");
+    }
+    let local = local?;
     note!(
         "Model: {local}\nIt is a small model that is often wrong. A free key gives a far better \
          one: `cargo xtask doctor` says where to get it."

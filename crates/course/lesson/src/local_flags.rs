@@ -46,13 +46,13 @@ impl LocalFlags {
     }
 }
 
-/// Whether `--local` was given. It adds no flag, so a lesson with no model is offered none.
+/// Whether `--local` was given, or `None` in a lesson that has no model. It adds no flag itself.
 #[derive(Debug)]
-pub(crate) struct IsLocal(pub bool);
+pub(crate) struct IsLocal(pub Option<bool>);
 
 impl FromArgMatches for IsLocal {
     fn from_arg_matches(matches: &ArgMatches) -> Result<Self, Error> {
-        Ok(Self(matches!(matches.try_get_one("local"), Ok(Some(true)))))
+        Ok(Self(matches.try_get_one("local").ok().flatten().copied()))
     }
 
     fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), Error> {

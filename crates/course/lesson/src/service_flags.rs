@@ -13,7 +13,7 @@ use agent_http::{Event, Http, Tape};
 use anyhow::{Context, Result};
 use serde_json::Value;
 
-use crate::{local_flags::IsLocal, note, trace};
+use crate::{advice, local_flags::IsLocal, note, trace};
 
 const MAX_TAPE_BYTES: u64 = 256 << 20;
 const SCRIPTED: &str = "The service's replies are scripted, not real. Add --live for real ones.";
@@ -63,7 +63,7 @@ impl ServiceFlags {
 
     fn open(&self, script: Option<&str>) -> Result<Http> {
         let (http, notice) = match (&self.record, self.tape(script)?) {
-            (record, _) if self.is_local.0 && !self.live => {
+            (record, _) if self.runs_locally() && !self.live => {
                 if let Some(path) = record {
                     self.local_recorder.set(Http::record(path)?).ok();
                 }
@@ -83,6 +83,7 @@ impl ServiceFlags {
             announce();
         }
         let requests = self.wire.then(|| AtomicUsize::new(1));
+        let offers_local = self.is_local.0 == Some(false);
         let observer = move |event: Event<'_>| {
             announce();
             match (&event, &requests) {
@@ -93,6 +94,7 @@ impl ServiceFlags {
                 (Event::Reply { status, body, .. }, Some(_)) => {
                     note!("Reply ({status}):\n{:#}\n", without_bulk(body));
                 }
+                (Event::Failed(error), _) => advice::on_http_error(error, offers_local),
                 _ => {}
             }
             if let Event::Retry { error, wait } = event {
@@ -112,7 +114,7 @@ impl ServiceFlags {
 
     /// Whether the replies come from the lesson's own script: no `--live`, `--local` or `--replay`.
     pub fn is_built_in(&self) -> bool {
-        !self.live && !self.is_local.0 && self.replay.is_none()
+        !self.live && !self.runs_locally() && self.replay.is_none()
     }
 
     /// Whether the replies were written by someone: the lesson's script, or one given by `--replay`.
@@ -123,7 +125,7 @@ impl ServiceFlags {
     /// Whether the replies are the local model's, now or in the `--replay` file.
     pub fn is_local(&self) -> Result<bool> {
         let was_local = |tape: Tape| tape.about().contains("(in this process");
-        Ok(self.is_local.0 || self.tape(None)?.is_some_and(was_local))
+        Ok(self.runs_locally() || self.tape(None)?.is_some_and(was_local))
     }
 
     /// The question that the user `gave`, else the `--replay` file's, else the `script`'s.
@@ -136,10 +138,15 @@ impl ServiceFlags {
             .context("the --replay file does not start with a question. Give one as an argument.")
     }
 
+    fn runs_locally(&self) -> bool {
+        self.is_local.0 == Some(true)
+    }
+
     fn tape(&self, script: Option<&str>) -> Result<Option<Tape>> {
         let Some(path) = &self.replay else { return Ok(script.map(Tape::parse).transpose()?) };
         let text = agent_tools::read_text(path, MAX_TAPE_BYTES)?;
-        Tape::parse(&text).map(Some).with_context(|| path.display().to_string())
+        let tape = Tape::parse(&text).inspect_err(|error| advice::on_http_error(error, false));
+        tape.map(Some).with_context(|| path.display().to_string())
     }
 }
 
