@@ -24,15 +24,15 @@
 //! [`Context`], gives a tool the values that the model must not choose, and a [`ToolError`] is
 //! written for the model to read.
 //!
-//! Five tools come ready-made, each in a file of its own:
+//! Three tools come ready-made, each in a file of its own:
 //!
 //! | Tool | Its state |
 //! |---|---|
 //! | [`web_search()`] | [`Tavily`] |
-//! | [`search_travel()`] | [`Catalog`] |
 //! | [`get_information_for_question_answering`] | [`Documents`] |
 //! | [`get_page_content_for_summarization`] | [`Documents`] |
-//! | [`search_notes()`] | [`Notes`] |
+//!
+//! [`props`] has the sample tools of the lessons.
 
 // The macro writes `::agent_tools::…`, which has to resolve in this crate too.
 extern crate self as agent_tools;
@@ -55,23 +55,18 @@ mod tool;
 // The ready-made tools.
 mod get_information;
 mod get_page_content;
-mod search_notes;
-mod search_travel;
 mod web_search;
 
 // What they search.
-mod catalog;
-mod currency;
 mod documents;
 mod draft;
 mod file;
 mod filter;
 mod locked_file;
-mod notes;
-mod price;
 mod rows;
-mod table;
 mod tavily;
+
+pub mod props;
 
 pub use agent_http as http;
 /// ```
@@ -124,7 +119,6 @@ pub use agent_http as http;
 /// ```
 pub use agent_tools_macros::tool;
 pub use call_key::CallKey;
-pub use catalog::{Catalog, Entry, Kind};
 pub use context::Context;
 pub use documents::{Documents, Passage, one_part};
 pub use draft::Draft;
@@ -135,12 +129,10 @@ pub use get_information::get_information_for_question_answering;
 pub use get_page_content::get_page_content_for_summarization;
 pub use image::{Image, ImageError};
 pub use locked_file::LockedFile;
-pub use notes::Notes;
 pub use output::Output;
-pub use price::Price;
+#[doc(no_inline)]
+pub use props::{Catalog, Entry, Kind, Notes, Price, search_notes, search_travel};
 pub use rows::{Row, Rows};
-pub use search_notes::search_notes;
-pub use search_travel::search_travel;
 pub use tavily::{Hit, Tavily, Topic};
 pub use text::{cut, markdown_table, nearest, one_line, printable};
 pub use tool::Tool;

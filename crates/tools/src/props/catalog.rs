@@ -5,11 +5,14 @@ use std::{fmt, path::Path};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::{
+    currency::{Currency, RUPEES},
+    price, table,
+};
 use crate::{
     FileError, Price,
     arguments::choose,
-    currency::{Currency, RUPEES},
-    price, read_text, table,
+    read_text,
     text::{name_key, one_line, same_name},
 };
 

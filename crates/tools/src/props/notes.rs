@@ -2,8 +2,9 @@
 
 use std::{collections::HashSet, path::Path};
 
+use super::table;
 use crate::{
-    FileError, read_text, table,
+    FileError, read_text,
     text::{name_key, one_line, same_name},
 };
 

@@ -2,10 +2,8 @@
 
 use std::{fmt, str::FromStr};
 
-use crate::{
-    currency::{Currency, RUPEES},
-    text::normalized,
-};
+use super::currency::{Currency, RUPEES};
+use crate::text::normalized;
 
 /// An amount of rupees, or of the [currency of its catalog](crate::Catalog::currency).
 ///
