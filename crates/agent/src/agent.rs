@@ -6,8 +6,8 @@ use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 
 use crate::{
-    Budget, Cause, Event, Hook, Message, Model, Run, ToolChoice, Toolbox, hooks::Hooks,
-    setup::Setup, typed::AnswerForm,
+    Budget, Cause, Event, Hook, Message, Model, Run, ToolChoice, Toolbox, event::Observer,
+    hooks::Hooks, parent::Parent, typed::AnswerForm,
 };
 
 type View = dyn Fn(&Run) -> Vec<Message> + Send + Sync;
@@ -17,25 +17,33 @@ type View = dyn Fn(&Run) -> Vec<Message> + Send + Sync;
 /// It keeps no conversation: each is a [`Run`], which the caller owns.
 #[derive(Clone)]
 pub struct Agent {
-    pub(crate) setup: Setup,
+    pub(crate) model: Model,
+    pub(crate) toolbox: Toolbox,
+    pub(crate) budget: Budget,
+    pub(crate) observer: Observer,
     pub(crate) instructions: String,
     pub(crate) tool_choice: ToolChoice,
     pub(crate) view: Option<Arc<View>>,
     pub(crate) hooks: Hooks,
     pub(crate) answer_form: Option<AnswerForm>,
+    /// The agent that called this one as a tool.
+    pub(crate) parent: Option<Arc<Parent>>,
 }
 
 impl Agent {
     /// An agent with the default [`Budget`]. `tools` is a [`Toolbox`], or an array or `Vec` of tools.
     pub fn new(model: Model, instructions: impl Into<String>, tools: impl Into<Toolbox>) -> Self {
-        let (toolbox, budget) = (tools.into(), Budget::default());
         Self {
-            setup: Setup { model, toolbox, budget, observer: Arc::new(|_| {}), parent: None },
+            model,
+            toolbox: tools.into(),
+            budget: Budget::default(),
+            observer: Arc::new(|_| {}),
             instructions: instructions.into(),
             tool_choice: ToolChoice::Auto,
             view: None,
             hooks: Hooks::default(),
             answer_form: None,
+            parent: None,
         }
     }
 
@@ -57,13 +65,13 @@ impl Agent {
     /// # Ok(()) }
     /// ```
     pub fn with_budget(mut self, budget: Budget) -> Self {
-        self.setup.budget = budget;
+        self.budget = budget;
         self
     }
 
     /// Calls `observer` with each [`Event`]. This crate prints nothing itself.
     pub fn with_observer(mut self, observer: impl Fn(Event<'_>) + Send + Sync + 'static) -> Self {
-        self.setup.observer = Arc::new(observer);
+        self.observer = Arc::new(observer);
         self
     }
 
@@ -81,7 +89,7 @@ impl Agent {
     /// it, and it is not saved with the run. On a server, clone the agent and give each clone its
     /// own user.
     pub fn with_context(mut self, value: impl Any + Send + Sync) -> Self {
-        self.setup.toolbox = self.setup.toolbox.with_context(value);
+        self.toolbox = self.toolbox.with_context(value);
         self
     }
 
@@ -123,16 +131,16 @@ impl Agent {
         let form = AnswerForm::of::<T>();
         if self.answer_form.is_some() {
             // Removes the `final_answer` tool of the type that was set before.
-            self.setup.toolbox.tools.pop();
+            self.toolbox.tools.pop();
         }
-        self.setup.toolbox.tools.push(form.tool.clone());
+        self.toolbox.tools.push(form.tool.clone());
         self.answer_form = Some(form);
         self
     }
 
     /// The model that it runs on.
     pub fn model(&self) -> &Model {
-        &self.setup.model
+        &self.model
     }
 
     /// A new conversation, in which nothing has been said yet.
@@ -142,13 +150,13 @@ impl Agent {
 
     pub(crate) fn check(&self) -> Result<(), Cause> {
         match &self.tool_choice {
-            ToolChoice::Tool(name) if self.setup.toolbox.find(name).is_err() => {
+            ToolChoice::Tool(name) if self.toolbox.find(name).is_err() => {
                 Err(Cause::Setup(format!(
                     "the tool choice names {name:?}, which is not among its tools. \
                      Add it, or name another."
                 )))
             }
-            _ => self.setup.toolbox.check_names().map_err(Cause::Setup),
+            _ => self.toolbox.check_names().map_err(Cause::Setup),
         }
     }
 }

@@ -54,12 +54,12 @@ impl Agent {
     fn take_up<'a>(&'a self, run: &'a mut Run) -> Result<Turn<'a>, Error> {
         self.check()?;
         run.instruct(&self.instructions);
-        Ok(Turn::new(&self.setup, run))
+        Ok(Turn::new(self, run))
     }
 
     /// Runs the loop, and saves the run whether or not the loop succeeds.
     async fn work(&self, mut turn: Turn<'_>) -> Result<(), Error> {
-        let (span, earlier) = (spans::agent(&self.setup.model, turn.run), turn.run.this_turn());
+        let (span, earlier) = (spans::agent(&self.model, turn.run), turn.run.this_turn());
         let outcome = if turn.run.is_mid_turn() {
             self.finish_turn(&mut turn).instrument(span.clone()).await
         } else {

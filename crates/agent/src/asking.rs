@@ -88,7 +88,7 @@ impl Agent {
     }
 
     async fn ask_once(&self, turn: &mut Turn<'_>, sent: &Trimmed) -> Result<(String, Next), Error> {
-        let (model, toolbox, messages) = (&self.setup.model, &self.setup.toolbox, &sent.messages);
+        let (model, toolbox, messages) = (&self.model, &self.toolbox, &sent.messages);
         let (offered, tools, tool_choice) = match turn.offers_tools {
             true => (&toolbox.tools[..], toolbox.definitions(), self.tool_choice(turn)),
             false => (&[][..], Vec::new(), &ToolChoice::Auto),
@@ -99,8 +99,7 @@ impl Agent {
         turn.tell(Event::Asking { step, messages, tools: offered });
 
         let speech = Mutex::new(Speech::default());
-        let show =
-            |text: &str| (!text.is_empty()).then(|| (self.setup.observer)(Event::Text(text)));
+        let show = |text: &str| (!text.is_empty()).then(|| (self.observer)(Event::Text(text)));
         let listener = |piece: &str| _ = show(&speech.lock().hear(piece));
         let listener = model.is_streamed.then_some(&listener as _);
         let request = Request { listener, ..model.request(messages, &tools, tool_choice) };

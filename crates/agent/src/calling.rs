@@ -24,7 +24,7 @@ impl Agent {
             let called = &turn.run.tool_calls[index];
             called.stage == Stage::Started
                 && called.state() == Some(ActionState::Unknown)
-                && self.setup.toolbox.find(&called.call.name).is_ok_and(can_run_again)
+                && self.toolbox.find(&called.call.name).is_ok_and(can_run_again)
                 && turn.run.sub_runs(called).next().is_none()
         });
         self.make_calls(turn, open).await

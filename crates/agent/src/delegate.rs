@@ -28,7 +28,7 @@ impl Agent {
     ///   and each sub-agent continues from where it stopped.
     pub fn into_tool(self, name: &str, description: &str) -> Tool {
         let (has_effects, agent_name) =
-            (self.setup.toolbox.tools.iter().any(Tool::has_effects), name.to_owned());
+            (self.toolbox.tools.iter().any(Tool::has_effects), name.to_owned());
         let tool = Tool::contextual(name, description, move |Task { task }, context| {
             let (agent, name) = (self.working_for(context), agent_name.clone());
             async move {
@@ -47,24 +47,23 @@ impl Agent {
 
     fn working_for(&self, context: Context) -> Self {
         let mut agent = self.clone();
-        let setup = &mut agent.setup;
-        setup.parent = context.get::<Arc<Parent>>().cloned();
-        setup.toolbox.context = context.with_all(&self.setup.toolbox.context);
-        if let Some(parent) = setup.parent.clone() {
-            let own = setup.observer.clone();
-            setup.observer = Arc::new(move |event| {
+        agent.parent = context.get::<Arc<Parent>>().cloned();
+        agent.toolbox.context = context.with_all(&self.toolbox.context);
+        if let Some(parent) = agent.parent.clone() {
+            let own = agent.observer.clone();
+            agent.observer = Arc::new(move |event| {
                 own(event.clone());
                 (parent.observer)(Event::Within { call: &parent.call, event: &event });
             });
-        } else if let Approver::Later = setup.toolbox.approver {
+        } else if let Approver::Later = agent.toolbox.approver {
             // With no calling agent, there is no run that could wait for a later verdict.
-            setup.toolbox.approver = Approver::Nobody;
+            agent.toolbox.approver = Approver::Nobody;
         }
         agent
     }
 
     async fn carry_out(&self, run: &mut Run, name: &str, task: &str) -> Result<(), Error> {
-        let Some(parent) = &self.setup.parent else { return self.say(run, task).await };
+        let Some(parent) = &self.parent else { return self.say(run, task).await };
         let name = parent.name_for(name, task);
         if let Some((_, saved)) = parent.saved.iter().find(|(known, _)| *known == name) {
             *run = saved.clone();

@@ -19,7 +19,7 @@ pub(crate) enum Gate<'a> {
 
 impl Agent {
     pub(crate) async fn gate(&self, turn: &mut Turn<'_>, index: usize) -> Result<Gate<'_>, Error> {
-        let (toolbox, called) = (&self.setup.toolbox, &turn.run.tool_calls[index]);
+        let (toolbox, called) = (&self.toolbox, &turn.run.tool_calls[index]);
         let is_waiting = |action: &crate::Action| action.state == ActionState::Waiting;
         let tool = toolbox.find(&called.call.name).ok();
         match (called.stage, &called.action, tool.filter(|tool| can_run_again(tool))) {
@@ -48,7 +48,7 @@ impl Agent {
     }
 
     pub(crate) fn context_for(&self, called: &Called) -> Context {
-        self.setup.toolbox.context.clone().with(called.key.clone())
+        self.toolbox.context.clone().with(called.key.clone())
     }
 }
 

@@ -60,7 +60,6 @@ mod error;
 mod event;
 mod hook;
 mod hooks;
-mod setup;
 mod toolbox;
 
 // The conversation, and where it is kept.

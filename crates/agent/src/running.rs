@@ -50,7 +50,7 @@ impl Agent {
             let parent = Parent {
                 index,
                 call: called.call.clone(),
-                observer: self.setup.observer.clone(),
+                observer: self.observer.clone(),
                 purse: purse.clone(),
                 can_wait: can_run_again(tool),
                 errands: errand_sender.clone(),
@@ -71,7 +71,7 @@ impl Agent {
 
         // Interrupting an action leaves its outcome unknown, so actions get the full time limit,
         // even late in a turn.
-        let time = if has_effects { self.setup.budget.time } else { left.time };
+        let time = if has_effects { self.budget.time } else { left.time };
         let (mut waited, mut outcome, mut saved_at) = (Duration::ZERO, Ok(()), Instant::now());
         while !running.is_empty() && waited < time {
             // Only this wait counts against the time limit. Approvals, hooks and saves do not.

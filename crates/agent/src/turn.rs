@@ -8,16 +8,16 @@ use tokio::time::timeout;
 use tracing::Instrument;
 
 use crate::{
-    Budget, Error, Event, Limit, Message, Model, ModelError, Proposal, Reasoning, Reply, Request,
-    Run, Spent, Stop, ToolCall, ToolChoice, Usage, Verdict, approval::Approver, estimate,
-    parent::Parent, setup::Setup, spans, thinking,
+    Agent, Budget, Error, Event, Limit, Message, Model, ModelError, Proposal, Reasoning, Reply,
+    Request, Run, Spent, Stop, ToolCall, ToolChoice, Usage, Verdict, approval::Approver, estimate,
+    parent::Parent, spans, thinking,
 };
 
 /// One turn of a conversation: all the steps from the user's message to the answer.
 ///
 /// A [`Hook`](crate::Hook) gets this, to read the run and to do work on the turn's budget.
 pub struct Turn<'a> {
-    pub(crate) setup: &'a Setup,
+    pub(crate) agent: &'a Agent,
     pub(crate) run: &'a mut Run,
     /// The calls that hooks have asked for, which come before the next request.
     pub(crate) queued: Vec<ToolCall>,
@@ -27,8 +27,8 @@ pub struct Turn<'a> {
 }
 
 impl<'a> Turn<'a> {
-    pub(crate) fn new(setup: &'a Setup, run: &'a mut Run) -> Self {
-        Self { setup, run, queued: Vec::new(), reasoning: None, offers_tools: true }
+    pub(crate) fn new(agent: &'a Agent, run: &'a mut Run) -> Self {
+        Self { agent, run, queued: Vec::new(), reasoning: None, offers_tools: true }
     }
 
     /// The conversation so far.
@@ -43,7 +43,7 @@ impl<'a> Turn<'a> {
 
     /// The values that the agent was given with [`with_context`](crate::Agent::with_context).
     pub fn context(&self) -> &Context {
-        &self.setup.toolbox.context
+        &self.agent.toolbox.context
     }
 
     /// How many answers hooks have sent back in this turn.
@@ -71,7 +71,7 @@ impl<'a> Turn<'a> {
     /// Asks the agent's model something outside the conversation, with no tools and no hooks. The
     /// turn's budget pays for the tokens and the time. It does not count as a step.
     pub async fn ask(&mut self, messages: &[Message]) -> Result<Reply, Error> {
-        self.ask_of(&self.setup.model, messages).await
+        self.ask_of(&self.agent.model, messages).await
     }
 
     /// As [`Turn::ask`], for another model.
@@ -86,7 +86,7 @@ impl<'a> Turn<'a> {
 
     /// What this turn may still spend.
     pub fn left(&self) -> Budget {
-        let left = self.setup.budget.less(&self.run.this_turn());
+        let left = self.agent.budget.less(&self.run.this_turn());
         self.parent().map_or(left, |parent| left.within(parent.purse.left()))
     }
 
@@ -94,13 +94,13 @@ impl<'a> Turn<'a> {
     pub fn history_tokens(&self) -> u64 {
         // Every step sends the history again, so one step gets only a part of the budget. The part
         // shrinks late in a turn, so that old turns do not use up the tokens that this one needs.
-        let affordable = (self.setup.budget.tokens / 6).min(self.left().tokens / 4);
+        let affordable = (self.agent.budget.tokens / 6).min(self.left().tokens / 4);
         affordable.min(self.run.history_limit.unwrap_or(u64::MAX))
     }
 
     /// The most tokens of messages that the model's context window takes.
     pub(crate) fn window_tokens(&self) -> u64 {
-        let (model, tools) = (&self.setup.model, &self.setup.toolbox);
+        let (model, tools) = (&self.agent.model, &self.agent.toolbox);
         let Some(window) = model.context_tokens() else { return u64::MAX };
         // Our count is an estimate that can be a quarter too low, and the reply needs room too.
         let reply = model.reply_tokens.min(window / 8);
@@ -114,11 +114,11 @@ impl<'a> Turn<'a> {
     }
 
     pub(crate) fn tell(&self, event: Event<'_>) {
-        (self.setup.observer)(event);
+        (self.agent.observer)(event);
     }
 
     pub(crate) fn parent(&self) -> Option<&'a Parent> {
-        self.setup.parent.as_deref()
+        self.agent.parent.as_deref()
     }
 
     /// Pays in advance for steps or calls, if the budget has room for them.
@@ -160,13 +160,13 @@ impl<'a> Turn<'a> {
         })?;
         reply.usage.iter().for_each(|&usage| spans::record_usage(&span, usage));
         bill.usage = reply.usage.unwrap_or_else(|| estimate::usage(prompt_tokens, &reply));
-        reply.notices.iter().for_each(|notice| (self.setup.observer)(Event::Notice(notice)));
+        reply.notices.iter().for_each(|notice| (self.agent.observer)(Event::Notice(notice)));
         Ok((reply, bill.usage, bill.started.elapsed()))
     }
 
     /// The verdict on an action, or `None` if it will come later. `inner` is a sub-agent's approver.
     pub(crate) async fn ask_approval(&self, inner: Approver, call: Proposal) -> Option<Verdict> {
-        let approver = inner.or(&self.setup.toolbox.approver);
+        let approver = inner.or(&self.agent.toolbox.approver);
         match self.parent() {
             Some(parent) => parent.ask_approval(approver, call).await,
             None => approver.ask(call).await,

@@ -16,11 +16,14 @@ use serde_json::Value;
 
 use crate::{
     Endpoint, Error, Protocol, Refusal, Tape,
-    network::{Network, Post, Response},
+    connections::Connections,
+    network::{Post, Response},
     protocol::PlainJson,
     recorder::Recorder,
 };
 
+/// How long one try may take, unless the endpoint or [`Http::with_timeout`] says otherwise.
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
 /// Each wait is twice the last, unless the service names one.
 const WAITS: ExponentialBuilder = ExponentialBuilder::new()
     .with_min_delay(Duration::from_millis(500))
@@ -36,8 +39,8 @@ pub struct Http {
 }
 
 enum Mode {
-    Live(Network),
-    Record(Network, Mutex<Recorder>),
+    Live(Connections),
+    Record(Connections, Mutex<Recorder>),
     Replay(Mutex<Tape>),
     Offline,
 }
@@ -58,19 +61,16 @@ pub enum Event<'a> {
 }
 
 impl Http {
-    /// How long one try may take, unless the endpoint or [`Http::with_timeout`] says otherwise.
-    pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
-
     /// Talks to the real services.
     pub fn live() -> Self {
-        Self::new(Mode::Live(Network::default()))
+        Self::new(Mode::Live(Connections::default()))
     }
 
     /// Talks to the real services, and saves each exchange to a new file, without keys.
     pub fn record(path: impl Into<PathBuf>) -> Result<Self, Error> {
         // A path that cannot be written should fail before a request is paid for.
         let recorder = Mutex::new(Recorder::create(path.into())?);
-        Ok(Self::new(Mode::Record(Network::default(), recorder)))
+        Ok(Self::new(Mode::Record(Connections::default(), recorder)))
     }
 
     /// Answers from `tape`, and never opens a connection.
@@ -87,7 +87,7 @@ impl Http {
         Self { mode: Arc::new(mode), timeout: None, retries: 4, observer: Arc::new(|_| {}) }
     }
 
-    /// Sets how long one try may take, or how long a stream may be silent.
+    /// Sets how long one try may take, or how long a stream may be silent. The default is 60 s.
     pub fn with_timeout(mut self, timeout: Duration) -> Self {
         self.timeout = Some(timeout);
         self
@@ -176,8 +176,8 @@ impl Http {
         outcome.inspect_err(|error| (self.observer)(Event::Failed(error)))
     }
 
-    async fn send(&self, network: &Network, post: Post<'_>) -> Result<Value, Error> {
-        let timeout = self.timeout.or(post.endpoint.timeout).unwrap_or(Self::DEFAULT_TIMEOUT);
+    async fn send(&self, network: &Connections, post: Post<'_>) -> Result<Value, Error> {
+        let timeout = self.timeout.or(post.endpoint.timeout).unwrap_or(DEFAULT_TIMEOUT);
         let has_shown = AtomicBool::new(false);
         let show = |text: &str| {
             if !text.is_empty() {

@@ -29,10 +29,7 @@ pub(crate) struct Response {
     pub body: Value,
 }
 
-#[derive(Default)]
-pub(crate) struct Network(Connections);
-
-impl Network {
+impl Connections {
     /// `timeout` is for the whole of a plain reply, and for each silence in a stream.
     pub async fn send(
         &self,
@@ -41,7 +38,7 @@ impl Network {
         listener: Listener<'_>,
     ) -> Result<Response, Error> {
         let (attempt, started) = (Attempt { endpoint, timeout }, Instant::now());
-        let response = attempt.wait(started, attempt.request(&self.0, body)?.send()).await?;
+        let response = attempt.wait(started, attempt.request(self, body)?.send()).await?;
         let header = |name| Some(response.headers().get(name)?.to_str().ok()?.to_owned());
         let (status, retry_after) = (response.status().as_u16(), header(RETRY_AFTER));
         // Go by the reply's content type, since a server may ignore `stream` in the request.

@@ -27,13 +27,10 @@
 //! | Of someone else's server | What you get |
 //! |---|---|
 //! | A tool | An action, which needs approval, unless you name it in [`Client::read_only`] |
-//! | A name that providers refuse | `files.read` becomes `files_read`, in at most 64 characters. A
-//! duplicate gets `_2` |
+//! | A name that providers refuse | `files.read` becomes `files_read`, in at most 64 characters. A duplicate gets `_2` |
 //! | A result | An `Output` with its text, images and structured content. A sound or a file is named and left out |
-//! | A crash, a hang or a broken reply | A tool error. If an action was sent, it says that the
-//! outcome is unknown. The server is not restarted |
-//! | Its process | It gets none of your keys, and is stopped with the last tool. See
-//! [`Client::command`] |
+//! | A crash, a hang or a broken reply | A tool error. If an action was sent, it says that the outcome is unknown. The server is not restarted |
+//! | Its process | It gets none of your keys, and is stopped with the last tool. See [`Client::command`] |
 //!
 //! A server has 60 s to start and list its tools, and each call has a tool's usual time and size
 //! limits. It may list 1,000 tools, on 64 pages. A message may be 16 MiB, and a description is cut

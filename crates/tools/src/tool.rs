@@ -76,7 +76,8 @@ impl Tool {
         Self::contextual_with_data(name, description, function)
     }
 
-    /// As [`Tool::contextual`], for a function that returns an [`Output`].
+    /// As [`Tool::contextual`], for a function that returns an [`Output`]. It is a method apart
+    /// because the compiler cannot infer `T` from a closure that returns `Ok("text".into())`.
     pub fn contextual_with_data<A, F, T, E>(
         name: impl Into<String>,
         description: impl Into<String>,

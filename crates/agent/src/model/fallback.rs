@@ -2,19 +2,20 @@
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
+use super::source::Source;
 use crate::{Backend, ModelError, Notice, Reply, Request, Settings};
 
 /// One of the two models, with the settings that it had before they were paired.
 #[derive(Clone)]
-pub(super) struct Member<B> {
-    pub backend: B,
+pub(super) struct Member {
+    pub backend: Source,
     pub settings: Settings,
     pub reply_tokens: u64,
     pub context_tokens: Option<u64>,
 }
 
 pub(super) async fn reply(
-    [first, spare]: &[Member<impl Backend>; 2],
+    [first, spare]: &[Member; 2],
     request: Request<'_>,
 ) -> Result<Reply, ModelError> {
     let has_shown = AtomicBool::new(false);
@@ -38,7 +39,7 @@ pub(super) async fn reply(
 }
 
 /// Asks one of the pair, with its own settings wherever the pair has none.
-async fn ask(model: &Member<impl Backend>, request: Request<'_>) -> Result<Reply, ModelError> {
+async fn ask(model: &Member, request: Request<'_>) -> Result<Reply, ModelError> {
     let (own, mut settings) = (model.settings.clone(), request.settings.clone());
     settings.temperature = settings.temperature.or(own.temperature);
     settings.seed = settings.seed.or(own.seed);

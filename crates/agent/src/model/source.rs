@@ -14,7 +14,7 @@ pub(super) enum Source {
     Server(Box<Server>),
     Other(Arc<dyn Backend>),
     Wrapped(Box<Source>, Arc<dyn Wrapper>),
-    Or(Box<[Member<Source>; 2]>),
+    Or(Box<[Member; 2]>),
     /// The model was given a setting that does not apply to it. Every request fails with this text.
     Misused(String),
 }
