@@ -4,7 +4,7 @@ use std::{fs, io, path::PathBuf, time::Duration};
 
 use agent_tools::Draft;
 use anyhow::{Result, anyhow, ensure};
-use similar::{ChangeTag, TextDiff, TextDiffConfig};
+use similar::{ChangeTag, DiffableStr, TextDiff, TextDiffConfig};
 
 use super::folder::{Folder, plain};
 
@@ -60,16 +60,18 @@ impl<'a> Change<'a> {
         let before = self.before.as_deref().unwrap_or_default();
         let body = before.trim_start_matches('\u{feff}');
         let plain_body = plain(body);
-        let [exact, old, new] = [body, &plain_body, &self.after]
-            .map(|text| text.split_inclusive('\n').collect::<Vec<_>>());
-        let is_crlf = exact.first().is_some_and(|line| line.ends_with("\r\n"));
+        let [exact, old, new] = [body, &plain_body, &self.after].map(str::tokenize_lines);
+        let ending = match body.split_once('\n') {
+            Some((first, _)) if first.ends_with('\r') => "\r\n",
+            None if body.contains('\r') => "\r",
+            _ => "\n",
+        };
 
         let mut text = before[..before.len() - body.len()].to_owned();
         for line in differ().diff_slices(&old, &new).iter_all_changes() {
             match (line.tag(), line.old_index()) {
                 (ChangeTag::Equal, Some(index)) => text += exact[index],
-                (ChangeTag::Insert, _) if is_crlf => text += &line.value().replace('\n', "\r\n"),
-                (ChangeTag::Insert, _) => text += line.value(),
+                (ChangeTag::Insert, _) => text += &line.value().replace('\n', ending),
                 _ => {}
             }
         }

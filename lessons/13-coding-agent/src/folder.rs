@@ -126,5 +126,5 @@ fn is_private(name: &OsStr) -> bool {
 
 /// Text as the model reads and writes it: with no byte-order mark, and `\n` at each line's end.
 pub fn plain(text: &str) -> String {
-    text.trim_start_matches('\u{feff}').replace("\r\n", "\n")
+    text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n")
 }

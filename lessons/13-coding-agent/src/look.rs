@@ -65,7 +65,7 @@ pub fn read_file(
 ) -> Result<String> {
     let file = folder.resolve(&path)?;
     let (text, first) = (folder.text(&file)?, from_line.max(1));
-    let count = text.lines().count();
+    let count = plain(&text).lines().count();
     ensure!(first <= count.max(1), "{path} has only {count} lines.");
     folder.mark_as_seen(&file, &text);
     if text.is_empty() {

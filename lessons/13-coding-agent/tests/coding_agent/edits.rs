@@ -3,6 +3,7 @@
 use std::fs;
 
 use agent_loop::Verdict;
+use serde_json::json;
 
 use crate::{Project, has};
 
@@ -60,15 +61,18 @@ async fn line_endings_and_a_byte_order_mark_are_kept() {
         ("a\nb\nc\nd", "a\nB\nX\nC\nd"),
         ("a\r\nb\r\nc\r\nd\r\n", "a\r\nB\r\nX\r\nC\r\nd\r\n"),
         ("\u{feff}a\r\nb\r\nc\r\nd", "\u{feff}a\r\nB\r\nX\r\nC\r\nd"),
+        ("a\rb\rc\rd\r", "a\rB\rX\rC\rd\r"),
         ("a\nb\r\nc\nd\r\n", "a\nB\nX\nC\nd\r\n"),
     ] {
         let project = Project::with(&[("edited", before), ("written", before)]);
         assert_eq!(project.read("edited").await, "1|a\n2|b\n3|c\n4|d");
+        let from_line_4 = json!({"path": "edited", "from_line": 4});
+        assert_eq!(project.call("read_file", from_line_4).await, "4|d");
         project.edit("edited", "b\nc", "B\nX\nC").await;
         assert_eq!(project.get("edited"), after);
 
         project.read("written").await;
-        project.write("written", &after.replace(['\r', '\u{feff}'], "")).await;
+        project.write("written", &crate::program::folder::plain(after)).await;
         assert_eq!(project.get("written"), after);
     }
 }
