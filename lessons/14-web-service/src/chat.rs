@@ -25,6 +25,7 @@ pub struct Message {
 
 /// Lists a title for each conversation: the start of its latest question.
 pub async fn list(State(desk): State<Desk>, customer: Customer) -> Result<Json<Vec<String>>> {
+    desk.list_rate.admit(customer)?;
     let mut titles = Vec::new();
     while let Some(run) = desk.runs.load(&name(customer, titles.len() as u32 + 1)).await? {
         titles.push(run.question().chars().take(60).collect());

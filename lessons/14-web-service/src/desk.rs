@@ -11,7 +11,10 @@ use support_desk::{
 };
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
-use super::{limits::Rate, sign_in::Tokens};
+use super::{
+    limits::{LISTS_A_MINUTE, Rate, TURNS_A_MINUTE},
+    sign_in::Tokens,
+};
 
 #[derive(Clone)]
 pub struct Desk {
@@ -20,6 +23,7 @@ pub struct Desk {
     pub runs: Runs,
     pub tokens: Tokens,
     pub rate: Rate,
+    pub list_rate: Rate,
     pub budget: Budget,
     /// Cancelled when the server is asked to stop.
     pub shutdown: CancellationToken,
@@ -34,7 +38,8 @@ impl Desk {
             orders: Orders::new(database::open(orders)?),
             runs,
             tokens: Tokens::new(database::open(orders)?)?,
-            rate: Rate::default(),
+            rate: Rate::per_minute(TURNS_A_MINUTE, "messages"),
+            list_rate: Rate::per_minute(LISTS_A_MINUTE, "requests for your conversations"),
             budget: Budget::default(),
             shutdown: CancellationToken::new(),
             tasks: TaskTracker::new(),

@@ -14,7 +14,9 @@ use super::problem::{Problem, Result};
 pub const MAX_BODY_BYTES: usize = 64 << 10;
 pub const MAX_CONVERSATIONS: u32 = 200;
 const MAX_CHARACTERS: usize = 4_000;
-const TURNS_A_MINUTE: usize = 20;
+pub const TURNS_A_MINUTE: usize = 20;
+/// A list reads each of the customer's conversations. An open page may ask for 30 in a minute.
+pub const LISTS_A_MINUTE: usize = 120;
 const MINUTE: Duration = Duration::from_secs(60);
 
 pub fn check_text(text: &str) -> Result<()> {
@@ -29,18 +31,26 @@ pub fn too_long() -> Problem {
     Problem::new(StatusCode::PAYLOAD_TOO_LARGE, text)
 }
 
-/// When each customer's latest turns began. Each process counts for itself.
-#[derive(Clone, Default)]
-pub struct Rate(Arc<Mutex<HashMap<u32, Vec<Instant>>>>);
+/// A limit on how often each customer may do one thing. Each process counts for itself.
+#[derive(Clone)]
+pub struct Rate {
+    limit: usize,
+    what: &'static str,
+    starts: Arc<Mutex<HashMap<u32, Vec<Instant>>>>,
+}
 
 impl Rate {
+    pub fn per_minute(limit: usize, what: &'static str) -> Self {
+        Self { limit, what, starts: Arc::default() }
+    }
+
     pub fn admit(&self, customer: Customer) -> Result<()> {
-        let mut customers = self.0.lock().unwrap();
+        let mut customers = self.starts.lock().unwrap();
         let starts = customers.entry(customer.0).or_default();
         starts.retain(|start| start.elapsed() < MINUTE);
-        if starts.len() >= TURNS_A_MINUTE {
+        if starts.len() >= self.limit {
             let text =
-                format!("That is over {TURNS_A_MINUTE} messages in a minute. Wait a little.");
+                format!("That is over {} {} in a minute. Wait a little.", self.limit, self.what);
             return Err(Problem::new(StatusCode::TOO_MANY_REQUESTS, text));
         }
         starts.push(Instant::now());

@@ -92,3 +92,15 @@ async fn a_message_has_limits_on_its_size_and_rate() {
         200
     );
 }
+
+#[tokio::test]
+async fn listing_conversations_has_a_rate_limit_of_its_own() {
+    let (folder, model) = (folder(), model(Duration::ZERO));
+    let service = Service::start(&folder, model.url(), &[]);
+    let list = |customer: usize| send(service.get(&service.customers[customer], "conversations"));
+    for _ in 0..120 {
+        assert_eq!(list(0).await.0, 200);
+    }
+    assert_eq!((list(0).await.0, list(1).await.0), (429, 200));
+    assert_eq!(send(service.say("Hello")).await.0, 200);
+}
