@@ -55,7 +55,7 @@ pub struct Passage {
 
 impl Passage {
     /// The passage in parts that each fit one tool result. A part ends at a line break if possible.
-    pub fn parts(&self) -> Vec<Self> {
+    fn parts(&self) -> Vec<Self> {
         let heading = self.title.len() + self.source.len() + "[] \n".len();
         let room = PART_BYTES.saturating_sub(heading).max(PART_BYTES / 2);
         let (mut parts, mut rest) = (Vec::new(), self.body.as_str());

@@ -128,7 +128,7 @@ fn mistakes_name_the_next_step() {
         .failure(2, &["--embedder voyage"]);
     lesson.run(&["search", "a", "--embedder", "voyage"]).failure(1, &["--live"]);
     lesson.run(&["search", "a", "--store", "mongodb"]).failure(1, &["MONGODB_URI", ".env"]);
-    lesson.run(&["search", "a", "--store", "typo"]).failure(1, &["no pages in typo", "index"]);
+    lesson.run(&["search", "a", "--store", "typo"]).failure(1, &["no pages in typo", "--store"]);
 
     let mistyped = lesson.run(&["search", "a", "--store", "mongo://ada:hunter2@localhost"]);
     mistyped.failure(1, &["not a MongoDB address"]);
