@@ -4,7 +4,7 @@ use std::{collections::HashSet, sync::Arc, time::Duration};
 
 use agent_tools::{Context, Tool, cut};
 
-use crate::{Agent, Error, Event, Run, Stop, approval::Approver, lock::lock, parent::Parent};
+use crate::{Agent, Error, Event, Run, Stop, approval::Approver, parent::Parent};
 
 /// The most that an unfinished sub-agent passes on of its results. This fits in one tool result.
 const FINDINGS_BYTES: usize = 10_000;
@@ -28,7 +28,7 @@ impl Agent {
     ///   and each sub-agent continues from where it stopped.
     pub fn into_tool(self, name: &str, description: &str) -> Tool {
         let (has_effects, agent_name) =
-            (self.setup.toolbox.tools.iter().any(Tool::has_effects), name.to_owned());
+            (self.toolbox.tools.iter().any(Tool::has_effects), name.to_owned());
         let tool = Tool::contextual(name, description, move |Task { task }, context| {
             let (agent, name) = (self.working_for(context), agent_name.clone());
             async move {
@@ -47,37 +47,36 @@ impl Agent {
 
     fn working_for(&self, context: Context) -> Self {
         let mut agent = self.clone();
-        let setup = &mut agent.setup;
-        setup.parent = context.get::<Arc<Parent>>().cloned();
-        setup.toolbox.context = context.with_all(&self.setup.toolbox.context);
-        if let Some(parent) = setup.parent.clone() {
-            let own = setup.observer.clone();
-            setup.observer = Arc::new(move |event| {
+        agent.parent = context.get::<Arc<Parent>>().cloned();
+        agent.toolbox.context = context.with_all(&self.toolbox.context);
+        if let Some(parent) = agent.parent.clone() {
+            let own = agent.observer.clone();
+            agent.observer = Arc::new(move |event| {
                 own(event.clone());
                 (parent.observer)(Event::Within { call: &parent.call, event: &event });
             });
-        } else if let Approver::Later = setup.toolbox.approver {
+        } else if let Approver::Later = agent.toolbox.approver {
             // With no calling agent, there is no run that could wait for a later verdict.
-            setup.toolbox.approver = Approver::Nobody;
+            agent.toolbox.approver = Approver::Nobody;
         }
         agent
     }
 
     async fn carry_out(&self, run: &mut Run, name: &str, task: &str) -> Result<(), Error> {
-        let Some(parent) = &self.setup.parent else { return self.say(run, task).await };
+        let Some(parent) = &self.parent else { return self.say(run, task).await };
         let name = parent.name_for(name, task);
         if let Some((_, saved)) = parent.saved.iter().find(|(known, _)| *known == name) {
             *run = saved.clone();
             run.move_to(parent.clone(), &name, None);
             self.resume(run).await?;
-        } else if lock(&parent.progress).is_waiting {
+        } else if parent.progress.lock().is_waiting {
             // An earlier sub-agent waits for approval, and this task may depend on its answer.
             run.stop = Stop::AwaitingApproval;
         } else {
             run.move_to(parent.clone(), &name, None);
             self.say(run, task).await?;
         }
-        lock(&parent.progress).is_waiting |= !run.waiting().is_empty();
+        parent.progress.lock().is_waiting |= !run.waiting().is_empty();
         Ok(())
     }
 }

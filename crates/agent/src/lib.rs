@@ -60,7 +60,6 @@ mod error;
 mod event;
 mod hook;
 mod hooks;
-mod setup;
 mod toolbox;
 
 // The conversation, and where it is kept.
@@ -84,7 +83,6 @@ mod written_call;
 
 // What attaches to the loop.
 mod delegate;
-mod lock;
 mod parent;
 mod purse;
 mod spans;

@@ -4,22 +4,26 @@ use std::{
     fmt,
     path::PathBuf,
     sync::{
-        Arc, Mutex, MutexGuard, PoisonError,
+        Arc,
         atomic::{AtomicBool, Ordering::Relaxed},
     },
     time::{Duration, Instant},
 };
 
 use backon::{ExponentialBuilder, Retryable};
+use parking_lot::Mutex;
 use serde_json::Value;
 
 use crate::{
     Endpoint, Error, Protocol, Refusal, Tape,
-    network::{Network, Post, Response},
+    connections::Connections,
+    network::{Post, Response},
     protocol::PlainJson,
     recorder::Recorder,
 };
 
+/// How long one try may take, unless the endpoint or [`Http::with_timeout`] says otherwise.
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
 /// Each wait is twice the last, unless the service names one.
 const WAITS: ExponentialBuilder = ExponentialBuilder::new()
     .with_min_delay(Duration::from_millis(500))
@@ -35,8 +39,8 @@ pub struct Http {
 }
 
 enum Mode {
-    Live(Network),
-    Record(Network, Mutex<Recorder>),
+    Live(Connections),
+    Record(Connections, Mutex<Recorder>),
     Replay(Mutex<Tape>),
     Offline,
 }
@@ -52,22 +56,21 @@ pub enum Event<'a> {
     Reply { status: u16, body: &'a Value, elapsed: Option<Duration> },
     /// A try has failed, and the next comes after `wait`.
     Retry { error: &'a Error, wait: Duration },
+    /// A request, or [`Http::finish`], is about to return this error.
+    Failed(&'a Error),
 }
 
 impl Http {
-    /// How long one try may take, unless the endpoint or [`Http::with_timeout`] says otherwise.
-    pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
-
     /// Talks to the real services.
     pub fn live() -> Self {
-        Self::new(Mode::Live(Network::default()))
+        Self::new(Mode::Live(Connections::default()))
     }
 
     /// Talks to the real services, and saves each exchange to a new file, without keys.
     pub fn record(path: impl Into<PathBuf>) -> Result<Self, Error> {
         // A path that cannot be written should fail before a request is paid for.
         let recorder = Mutex::new(Recorder::create(path.into())?);
-        Ok(Self::new(Mode::Record(Network::default(), recorder)))
+        Ok(Self::new(Mode::Record(Connections::default(), recorder)))
     }
 
     /// Answers from `tape`, and never opens a connection.
@@ -84,7 +87,7 @@ impl Http {
         Self { mode: Arc::new(mode), timeout: None, retries: 4, observer: Arc::new(|_| {}) }
     }
 
-    /// Sets how long one try may take, or how long a stream may be silent.
+    /// Sets how long one try may take, or how long a stream may be silent. The default is 60 s.
     pub fn with_timeout(mut self, timeout: Duration) -> Self {
         self.timeout = Some(timeout);
         self
@@ -100,7 +103,7 @@ impl Http {
     /// Sets a recording's description, such as the name of its model. Call it before any request.
     pub fn with_about(self, about: impl Into<String>) -> Self {
         if let Mode::Record(_, recorder) = &*self.mode {
-            lock(recorder).about = about.into();
+            recorder.lock().about = about.into();
         }
         self
     }
@@ -132,19 +135,24 @@ impl Http {
         protocol: &dyn Protocol,
     ) -> Result<Value, Error> {
         (self.observer)(Event::Request { endpoint, body });
-        let post = Post { endpoint, body, protocol };
+        let outcome = self.answer(Post { endpoint, body, protocol }).await;
+        outcome.inspect_err(|error| (self.observer)(Event::Failed(error)))
+    }
+
+    async fn answer(&self, post: Post<'_>) -> Result<Value, Error> {
+        let Post { endpoint, body, protocol } = post;
         match &*self.mode {
             Mode::Offline => Err(Error::Offline { service: endpoint.service.clone() }),
             Mode::Live(network) => self.send(network, post).await,
             Mode::Replay(tape) => {
-                let response = lock(tape).play(&protocol.gist(body))?;
+                let response = tape.lock().play(&protocol.gist(body))?;
                 self.accept(post, response, None)
             }
             Mode::Record(network, recorder) => {
                 let (outcome, gist) = (self.send(network, post).await, protocol.gist(body));
                 match &outcome {
-                    Ok(reply) => lock(recorder).add(&gist, 200, reply)?,
-                    Err(Error::Refused(no)) => lock(recorder).add(&gist, no.status, &no.body)?,
+                    Ok(reply) => recorder.lock().add(&gist, 200, reply)?,
+                    Err(Error::Refused(no)) => recorder.lock().add(&gist, no.status, &no.body)?,
                     Err(_) => {}
                 }
                 outcome
@@ -156,21 +164,20 @@ impl Http {
     /// `gist` is what [`Protocol::gist`] would give.
     pub fn keep(&self, gist: &Value, reply: &Value) -> Result<(), Error> {
         match &*self.mode {
-            Mode::Record(_, recorder) => lock(recorder).add(gist, 200, reply),
+            Mode::Record(_, recorder) => recorder.lock().add(gist, 200, reply),
             _ => Ok(()),
         }
     }
 
     /// Fails if a tape has replies left over: the run did not go the way that the tape did.
     pub fn finish(&self) -> Result<(), Error> {
-        match &*self.mode {
-            Mode::Replay(tape) => lock(tape).check_used_up(),
-            _ => Ok(()),
-        }
+        let Mode::Replay(tape) = &*self.mode else { return Ok(()) };
+        let outcome = tape.lock().check_used_up();
+        outcome.inspect_err(|error| (self.observer)(Event::Failed(error)))
     }
 
-    async fn send(&self, network: &Network, post: Post<'_>) -> Result<Value, Error> {
-        let timeout = self.timeout.or(post.endpoint.timeout).unwrap_or(Self::DEFAULT_TIMEOUT);
+    async fn send(&self, network: &Connections, post: Post<'_>) -> Result<Value, Error> {
+        let timeout = self.timeout.or(post.endpoint.timeout).unwrap_or(DEFAULT_TIMEOUT);
         let has_shown = AtomicBool::new(false);
         let show = |text: &str| {
             if !text.is_empty() {
@@ -217,10 +224,6 @@ impl Http {
             None => Err(Error::unexpected(post.endpoint, "a JSON object")),
         }
     }
-}
-
-fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
-    shared.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl fmt::Debug for Http {

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use reqwest::header::{AUTHORIZATION, CONTENT_TYPE, HeaderMap, HeaderName, RETRY_AFTER};
 use serde_json::Value;
 
-use crate::{Endpoint, Error, Protocol, connections::Connections, stream::Stream};
+use crate::{Endpoint, Error, Protocol, connections::Connections, root_cause, stream::Stream};
 
 const MAX_REPLY_MEBIBYTES: usize = 16;
 /// A stream wraps each token in some hundreds of bytes.
@@ -29,10 +29,7 @@ pub(crate) struct Response {
     pub body: Value,
 }
 
-#[derive(Default)]
-pub(crate) struct Network(Connections);
-
-impl Network {
+impl Connections {
     /// `timeout` is for the whole of a plain reply, and for each silence in a stream.
     pub async fn send(
         &self,
@@ -41,7 +38,7 @@ impl Network {
         listener: Listener<'_>,
     ) -> Result<Response, Error> {
         let (attempt, started) = (Attempt { endpoint, timeout }, Instant::now());
-        let response = attempt.wait(started, attempt.request(&self.0, body)?.send()).await?;
+        let response = attempt.wait(started, attempt.request(self, body)?.send()).await?;
         let header = |name| Some(response.headers().get(name)?.to_str().ok()?.to_owned());
         let (status, retry_after) = (response.status().as_u16(), header(RETRY_AFTER));
         // Go by the reply's content type, since a server may ignore `stream` in the request.
@@ -153,14 +150,9 @@ impl Attempt<'_> {
         Ok(())
     }
 
-    /// Keeps only the root cause. The outer errors quote the address, which may hold a password.
     fn explain(&self, failure: reqwest::Error) -> Error {
         let failure = failure.without_url();
-        let mut root: &dyn std::error::Error = &failure;
-        while let Some(source) = root.source() {
-            root = source;
-        }
-        let (endpoint, cause) = (self.endpoint.to_string(), root.to_string());
+        let (endpoint, cause) = (self.endpoint.to_string(), root_cause(&failure));
         if failure.is_connect() || failure.is_builder() {
             Error::Unreachable { endpoint, cause }
         } else {

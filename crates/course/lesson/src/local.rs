@@ -2,12 +2,11 @@
 
 use std::sync::OnceLock;
 
-use agent_local::{Entailment, Loader, Local};
+use agent_local::{Entailment, Error, Loader, Local};
 use anyhow::Result;
-use indicatif::{ProgressBar, ProgressStyle};
 use tokio::{runtime::Handle, task::block_in_place};
 
-use crate::note;
+use crate::{add_advice, download_bar, note};
 
 /// The model, loaded on first use. Every agent of a run shares the model and its prompt cache.
 pub fn shared(name: Option<&str>, is_exact: bool) -> Result<Local> {
@@ -23,7 +22,11 @@ pub fn shared(name: Option<&str>, is_exact: bool) -> Result<Local> {
 fn load(name: Option<&str>, is_exact: bool) -> Result<Local> {
     let loader = Loader::default().with_model(name.unwrap_or(agent_local::DEFAULT_MODEL));
     let loader = if is_exact { loader.unquantised() } else { loader };
-    let local = wait_for(loader.load(download_bar(agent_local::DEFAULT_MODEL)))?;
+    let local = wait_for(loader.load(download_bar(agent_local::DEFAULT_MODEL)));
+    if let Err(error @ Error::UnknownModel { .. }) = &local {
+        add_advice(error, "--model takes that name, or a folder.");
+    }
+    let local = local?;
     note!(
         "Model: {local}\nIt is a small model that is often wrong. A free key gives a far better \
          one: `cargo xtask doctor` says where to get it."
@@ -39,23 +42,4 @@ pub fn entailment() -> Result<Entailment> {
 
 fn wait_for<T>(loading: impl Future<Output = T>) -> T {
     block_in_place(|| Handle::current().block_on(loading))
-}
-
-/// It appears only if there is something to download.
-fn download_bar(model: &str) -> impl Fn(u64, u64) {
-    let bar = OnceLock::new();
-    move |bytes, total| {
-        let bar = bar.get_or_init(|| {
-            let size = total.div_ceil(1_000_000);
-            note!(
-                "Downloading {model} ({size} MB) into the Hugging Face cache. This happens once."
-            );
-            let style = ProgressStyle::with_template("{bar:40} {percent}%, {eta} left");
-            ProgressBar::new(total).with_style(style.expect("the template is valid"))
-        });
-        bar.set_position(bytes);
-        if bytes >= total {
-            bar.finish_and_clear();
-        }
-    }
 }
