@@ -4,12 +4,13 @@ use agent_tools::{Output, ToolError};
 
 use crate::{Error, Message, ToolCall, Turn};
 
-/// Code that checks each request, call, result and answer: a guardrail or redaction, for example.
+/// Code that checks each request, call, result and answer: a guardrail, for example.
 /// Write only the methods that you need. To change what is being checked, change the `&mut`
 /// argument.
 ///
 /// An agent's hooks run in the order in which they were added, until one objects. A sub-agent has
-/// hooks of its own.
+/// hooks of its own. To keep some text out of every request, a judge's too, use a
+/// [`Wrapper`](crate::Wrapper) around the model.
 ///
 /// ```
 /// use agent_loop::{Agent, Error, Flow, Hook, Model, Reply, Turn, async_trait};

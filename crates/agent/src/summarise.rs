@@ -21,7 +21,7 @@ const TASK: &str = "Write new notes that cover both the notes so far and the new
 /// A hook that has the model summarise old turns before they would be trimmed, so that it still
 /// knows what they said. The summary is saved with the run, and paid for from the turn's budget.
 ///
-/// It reads the messages as earlier hooks have left them, so add it after any that redact.
+/// It reads the messages as earlier hooks have left them, so add it after any that change them.
 ///
 /// ```
 /// # use agent_loop::{Agent, Model, Reply, Summarise};
@@ -108,16 +108,19 @@ fn oldest(messages: &[Message], room: u64) -> &[Message] {
 }
 
 fn request(notes: &str, messages: &[Message], room: u64) -> [Message; 2] {
+    // If a turn is too long, its results are cut, so that the answer at its end is still read.
+    let bytes = room as usize * BYTES_A_TOKEN;
+    let result_bytes = if trim::size(messages) > room { bytes / messages.len() } else { bytes };
     let line = |message: &Message| match message {
         Message::User(text) => Some(format!("User: {}", json!(text))),
         Message::Assistant(text, _) if !text.is_empty() => {
             Some(format!("Assistant: {}", json!(text)))
         }
-        Message::Tool(_, result) => Some(format!("Tool: {}", json!(result))),
+        Message::Tool(_, result) => Some(format!("Tool: {}", json!(cut(result, result_bytes)))),
         _ => None,
     };
     let lines: Vec<String> = messages.iter().filter_map(line).collect();
-    let lines = cut(&lines.join("\n"), room as usize * BYTES_A_TOKEN);
+    let lines = cut(&lines.join("\n"), bytes);
     // A word is a little over a token, so this many fit in the summary's quarter of the room.
     let words = (room / 6).max(20);
     let task = format!(

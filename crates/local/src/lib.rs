@@ -33,6 +33,7 @@ mod loader;
 mod weights;
 
 // From tokens to the next token.
+mod cores;
 mod engine;
 mod matrix;
 mod memory;

@@ -14,6 +14,7 @@ use serde_json::Value;
 use tokio::sync::{Mutex, mpsc};
 
 use crate::{
+    cores,
     draft::Draft,
     engine::{Engine, Job},
     error::{Error, Result, failed},
@@ -138,7 +139,7 @@ impl Backend for Local {
         let (sender, mut pieces) = mpsc::unbounded_channel();
         let (local, mut engine) = (self.clone(), self.engine.clone().lock_owned().await);
         let writing = tokio::task::spawn_blocking(move || {
-            candle_core::utils::with_threadpool(|| local.write(task, &mut engine, &sender))
+            cores::run(|| local.write(task, &mut engine, &sender))
         });
         while let Some(piece) = pieces.recv().await {
             if !piece.is_empty() {

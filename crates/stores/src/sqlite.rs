@@ -1,6 +1,6 @@
 //! Runs in a SQLite file, one row each.
 
-use std::{fs::File, path::Path, sync::Arc};
+use std::{path::Path, sync::Arc};
 
 use agent_loop::{Record, RunStore, StoreError, async_trait};
 use parking_lot::Mutex;
@@ -66,11 +66,8 @@ impl Sqlite {
 }
 
 fn connect(path: &Path) -> Result<Connection, StoreError> {
-    let mut new_file = File::options();
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut new_file, 0o600);
     // If this fails, the file is there already, or else SQLite will say what is wrong.
-    let _ = new_file.write(true).create_new(true).open(path);
+    let _ = agent_tools::owner_only().write(true).create_new(true).open(path);
 
     // To SQLite, a relative name such as `:memory:` is not a path.
     let mut db = Connection::open(std::path::absolute(path)?)?;

@@ -1,6 +1,10 @@
-//! Reads a user's text file.
+//! Reads a user's text file, and makes a file that is theirs alone.
 
-use std::{fs::File, io::Read, path::Path};
+use std::{
+    fs::{File, OpenOptions},
+    io::Read,
+    path::Path,
+};
 
 /// What is wrong with a user's file, and what to do about it.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -39,4 +43,14 @@ pub(crate) fn read_bytes(path: &Path, max_bytes: u64) -> Result<Vec<u8>, FileErr
         .and_then(|file| file.take(max_bytes.saturating_add(1)).read_to_end(&mut bytes))
         .map_err(|error| FileError::new(path.display(), format!("{error}. Check the path.")))?;
     Ok(bytes)
+}
+
+/// As [`File::options`], but a file that these create can be read only by its owner. On Windows it
+/// gets its folder's permissions.
+pub fn owner_only() -> OpenOptions {
+    #[cfg_attr(not(unix), allow(unused_mut))]
+    let mut options = File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options
 }

@@ -123,7 +123,7 @@ pub use context::Context;
 pub use documents::{Documents, Passage, one_part};
 pub use draft::Draft;
 pub use error::ToolError;
-pub use file::{FileError, read_text};
+pub use file::{FileError, owner_only, read_text};
 pub use filter::{Filter, Tag};
 pub use get_information::get_information_for_question_answering;
 pub use get_page_content::get_page_content_for_summarization;

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use crate::cut;
 
-/// Tavily has refused queries over 400 characters at some times, and over 1,500 at others.
+/// Tavily may refuse a longer query.
 const MAX_QUERY_CHARS: usize = 400;
 /// Five hits of this size fit in a tool result, so that one long hit cannot crowd out the rest.
 const MAX_SNIPPET_BYTES: usize = 1_500;

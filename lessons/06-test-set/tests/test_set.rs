@@ -184,6 +184,8 @@ fn new_instructions_are_sent_saved_and_compared() {
     let requests = server.requests().len();
     run(&["--save", "before.json"]).failure(1, &["before.json exists"]);
     assert_eq!(server.requests().len(), requests);
+    // A recording would get the same grades whatever the instructions said.
+    lesson.run(&["--replay", "a.json", "--instructions", "new.txt"]).failure(2, &["--replay"]);
 
     let outcome = lesson.run(&["compare", "before.json", "after.json"]);
     expect_contains("a change", "better  c0: 0/1 -> 1/1", outcome.success());

@@ -1,12 +1,12 @@
 //! The bookings file: JSON Lines, one booking a line.
 
 use std::{
-    fs::{self, File},
+    fs,
     io::{self, Write},
     path::{Path, PathBuf},
 };
 
-use agent_tools::read_text;
+use agent_tools::{owner_only, read_text};
 use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 
@@ -57,8 +57,7 @@ impl Bookings {
 /// Adds the whole line, or leaves the file as it was.
 fn append(path: &Path, booking: &Value) -> io::Result<()> {
     let is_new = !path.exists();
-    let mut file =
-        File::options().create(true).truncate(false).read(true).write(true).open(path)?;
+    let mut file = owner_only().create(true).truncate(false).read(true).write(true).open(path)?;
     // Lock the file, so that undoing a failed write cannot remove another run's line.
     file.lock()?;
     let before = io::read_to_string(&file)?;

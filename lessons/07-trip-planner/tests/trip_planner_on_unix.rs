@@ -165,3 +165,13 @@ fn a_full_disk_leaves_the_file_as_it_was_and_fails_the_run() {
         assert_eq!(fs::read_to_string(shell.path("bookings.jsonl")).ok(), before);
     }
 }
+
+#[test]
+fn only_its_owner_can_read_a_new_bookings_file() {
+    use std::os::unix::fs::PermissionsExt;
+    let items = json!({"items": [{"name": "Louvre Museum", "quantity": 1}]}).to_string();
+    let planner = testkit::lesson(env!("CARGO_BIN_EXE_trip-planner"));
+    planner.run_typing(&["--call", "book", &items], "yes\n").success();
+    let permissions = planner.path("bookings.jsonl").metadata().unwrap().permissions();
+    assert_eq!(permissions.mode() & 0o777, 0o600);
+}

@@ -32,9 +32,9 @@ async fn it_serves_the_learners_files_and_searches_the_web_only_when_live() {
         .file("notes.csv", "topic,note\nbells,Bells sell.");
 
     let tools = served(&lesson, &["--notes", "notes.csv"]).await;
-    assert_eq!((tools.len(), names(&tools).contains(&"web_search")), (4, false));
+    assert_eq!(names(&tools), ["search_notes"]);
     assert_eq!(
-        tools[1].run_with(json!({"topic": "bells"}), approved()).await.unwrap(),
+        tools[0].run_with(json!({"topic": "bells"}), approved()).await.unwrap(),
         "Bells sell."
     );
 
@@ -111,4 +111,10 @@ fn listen_refuses_an_unsafe_or_mistyped_address() {
     listen(&["http://localhost"]).failure(2, &["8808"]);
     listen(&["0", "--allow-host", "https://tools.example"]).failure(2, &["one name"]);
     lesson().run(&["--listen", "0"]).failure(2, &["serve"]);
+}
+
+#[test]
+fn a_key_that_cannot_be_read_does_not_start_a_server_with_no_key() {
+    let lesson = lesson().file(".env", "MCP_API_KEY=a long random text");
+    lesson.run(&["serve", "--only", "search_notes"]).failure(1, &[".env, line 1", "quotes"]);
 }

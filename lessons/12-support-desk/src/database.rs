@@ -17,6 +17,8 @@ pub fn open(path: &Path) -> Result<Connection> {
             path.with_file_name("").is_dir(),
             "its folder is not there. Make it, or name another."
         );
+        // SQLite would make a file that every user can read. If this fails, there is one already.
+        let _ = agent_tools::owner_only().write(true).create_new(true).open(&path);
         let db = Connection::open(path)?;
         ensure!(
             is_ours(&db)?,

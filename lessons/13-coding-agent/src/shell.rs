@@ -2,9 +2,8 @@
 
 use std::{
     env,
-    io::{self, PipeWriter, Read},
+    io::{self, PipeReader, PipeWriter, Read},
     path::Path,
-    process::Stdio,
     sync::{Arc, Mutex},
     thread,
     time::Duration,
@@ -26,6 +25,13 @@ const INHERITED: &str = "HOME LANG LC_ALL LOGNAME PATH TMPDIR TZ USER \
 /// at the end.
 const END_BYTES: usize = 3_000;
 
+/// Runs the command in `$0`, beside a watcher that waits for the end of its input. That input is a
+/// pipe from this process, so however this process dies, the watcher kills the command.
+#[cfg(unix)]
+const WATCHED: &str = r#"exec 3<&0 </dev/null
+    ( (read line <&3; kill -KILL 0) >/dev/null 2>&1 & )
+    exec sh -c "$0" 3<&-"#;
+
 static RUNNING: RwLock<()> = RwLock::const_new(());
 
 pub struct Ran {
@@ -40,7 +46,8 @@ pub struct Ran {
 pub async fn run(command: &str, folder: &Path, limit: Duration) -> io::Result<Ran> {
     let _running = RUNNING.read().await;
     let (mut reader, writer) = io::pipe()?;
-    let mut family = start(command, folder, writer)?;
+    let (watched, _alive) = io::pipe()?;
+    let mut family = start(command, folder, watched, writer)?;
 
     let (ends, (done, is_done)) = (Arc::new(Mutex::new(Ends::default())), oneshot::channel());
     let filling = Arc::clone(&ends);
@@ -72,15 +79,19 @@ pub async fn wait_for_all() {
     drop(RUNNING.write().await);
 }
 
-fn start(line: &str, folder: &Path, output: PipeWriter) -> io::Result<Family> {
+#[cfg_attr(windows, allow(unused_variables))]
+fn start(line: &str, folder: &Path, watched: PipeReader, output: PipeWriter) -> io::Result<Family> {
     let mut command = Command::new(if cfg!(windows) { "cmd" } else { "sh" });
     #[cfg(unix)]
-    command.args(["-c", line]);
+    command.args(["-c", WATCHED, line]).stdin(watched);
     #[cfg(windows)]
-    command.args(["/D", "/S", "/C"]).raw_arg(format!("\"{line}\""));
+    command
+        .args(["/D", "/S", "/C"])
+        .raw_arg(format!("\"{line}\""))
+        .stdin(std::process::Stdio::null());
     let inherited = INHERITED.split(' ').filter_map(|name| Some((name, env::var_os(name)?)));
     command.current_dir(folder).env_clear().envs(inherited);
-    command.stdin(Stdio::null()).stdout(output.try_clone()?).stderr(output);
+    command.stdout(output.try_clone()?).stderr(output);
 
     let mut command = wrap::CommandWrap::from(command);
     // A new session has no terminal, so the command cannot read the keyboard that way either.

@@ -141,3 +141,25 @@ async fn a_summary_carries_every_old_turn_through_restarts_and_is_paid_for() {
     assert!((43..55).contains(&costs.len()), "{} requests", costs.len());
     assert_eq!((run.spent.usage.total_tokens, run.messages.len()), (costs.iter().sum(), 81));
 }
+
+#[tokio::test]
+async fn the_answer_after_a_long_result_reaches_the_summary() {
+    /// Read the log.
+    #[agent_tools::tool]
+    fn read_log() -> String {
+        "line ".repeat(2_000)
+    }
+    let model = Model::from_fn(|request| {
+        Ok(match request.messages.last() {
+            Some(Message::Tool(..)) => Reply::text("The disk is full."),
+            Some(Message::User(text)) if text == "Why?" => Reply::call("read_log", "{}"),
+            _ => {
+                Reply::text(format!("{:?}", request.messages).contains("disk is full").to_string())
+            }
+        })
+    });
+    let agent = Agent::new(model, "Help.", [read_log()]).with_hook(Summarise::within(400));
+    let mut run = agent.run("Why?").await.unwrap();
+    agent.say(&mut run, "And now?").await.unwrap();
+    assert_eq!(run.kept::<serde_json::Value>("summary").unwrap()["text"], "true");
+}

@@ -19,6 +19,11 @@ pub struct SearchFlags {
 }
 
 impl SearchFlags {
+    /// Whether `--store` was given.
+    pub fn given(&self) -> bool {
+        self.store.given()
+    }
+
     /// [`StoreFlags::open`], in the `--mode`.
     pub async fn open(&self, http: &Http) -> Result<Library> {
         Ok(self.store.open(http).await?.with_mode(self.mode))

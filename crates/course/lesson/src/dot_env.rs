@@ -7,10 +7,11 @@ use std::{collections::HashMap, fs::File, io::Read};
 use anyhow::{Context, Result, bail, ensure};
 
 const MAX_BYTES: u64 = 1 << 20;
-/// Each has an `_API_KEY`, and may have a `_BASE_URL`.
-const SERVICES: [&str; 6] = ["ANTHROPIC", "GEMINI", "GROQ", "OPENAI", "TAVILY", "VOYAGE"];
-const OTHERS: &str = "MONGODB_URI OLLAMA_HOST OLLAMA_CONTEXT_LENGTH HF_ENDPOINT HF_HOME HF_HUB_CACHE \
-    HF_HUB_OFFLINE HF_HUB_DOWNLOAD_TIMEOUT HF_TOKEN HTTP_PROXY HTTPS_PROXY ALL_PROXY NO_PROXY";
+/// Each has an `_API_KEY`, and some have a `_BASE_URL`.
+const SERVICES: [&str; 8] =
+    ["ANTHROPIC", "GEMINI", "GROQ", "MCP", "MODEL", "OPENAI", "TAVILY", "VOYAGE"];
+const OTHERS: &str = "MONGODB_URI OLLAMA_CONTEXT_LENGTH OTEL_EXPORTER_OTLP_ENDPOINT HF_ENDPOINT HF_HOME \
+    HF_HUB_CACHE HF_HUB_OFFLINE HF_HUB_DOWNLOAD_TIMEOUT HTTP_PROXY HTTPS_PROXY ALL_PROXY NO_PROXY";
 
 pub(crate) fn load() -> Result<()> {
     let here = std::env::current_dir()?;

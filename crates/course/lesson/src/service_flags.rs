@@ -23,7 +23,7 @@ const RECORDED: &str = "The service's replies are recorded: played back from an 
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Services", group = clap::ArgGroup::new("real").multiple(true))]
 pub struct ServiceFlags {
-    /// Call the real service. Without this, nothing is sent and nothing is spent
+    /// Call the real model or search service. Without this, nothing is spent
     #[arg(long, group = "real")]
     pub live: bool,
     /// Save a real run to a new file, without its keys

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use crate::{advise, say};
 
-/// The flags that every lesson has.
+/// The flags that show a lesson's tools, and call one.
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Tools")]
 pub struct ToolFlags {

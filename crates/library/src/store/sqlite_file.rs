@@ -43,10 +43,7 @@ fn create_if_missing(path: &Path) -> std::io::Result<()> {
         return Ok(());
     }
     path.parent().map_or(Ok(()), fs::create_dir_all)?;
-    let mut options = fs::File::options();
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    options.create(true).append(true).open(path).map(drop)
+    agent_tools::owner_only().create(true).append(true).open(path).map(drop)
 }
 
 /// Checks through SQLite, because opening and closing the file directly would drop this process's

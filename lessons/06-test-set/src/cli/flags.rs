@@ -27,7 +27,7 @@ pub struct Flags {
     #[arg(long, value_name = "FILE")]
     cases: Option<PathBuf>,
     /// Instructions for the agent, in place of lesson 5's
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", conflicts_with = "replay")]
     instructions: Option<PathBuf>,
     /// Use the plain agent, without the settings that lesson 11 explains
     #[arg(long)]

@@ -27,9 +27,10 @@ pub async fn demonstrate(mut server: Command) -> anyhow::Result<()> {
         say!("{}", tool.name());
     }
     for (name, arguments) in CALLS {
+        // With files of the learner's own, the server has only the tools for those.
+        let Some(tool) = tools.iter().find(|tool| tool.name() == name) else { continue };
         say!();
         heading(&format!("tools/call {name} {arguments}"));
-        let tool = tools.iter().find(|tool| tool.name() == name).context("a tool is missing")?;
         // We wrote these calls, so we approve them. A model's calls would need an approver, as in
         // lesson 7.
         let approved = Context::default().with_approval(true);

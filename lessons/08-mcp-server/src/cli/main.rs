@@ -33,7 +33,7 @@ struct Args {
     /// Speak MCP on stdin and stdout, until the client hangs up
     #[arg(value_name = "serve", value_parser = ["serve"], hide_possible_values = true)]
     serve: Option<String>,
-    /// Offer only these tools
+    /// Offer only these tools [default: those for the files that you give, or else all the samples]
     #[arg(long, value_name = "NAME,NAME", value_delimiter = ',', value_parser = TOOLS)]
     #[arg(requires = "serve")]
     only: Vec<String>,
@@ -53,14 +53,28 @@ struct Args {
     service: ServiceFlags,
 }
 
+impl Args {
+    /// The samples are made up, so they are not served beside someone's real data.
+    fn wants(&self, tool: &str) -> bool {
+        let is_own = [self.catalog.is_some(), self.notes.is_some(), self.store.given()];
+        match tool {
+            _ if !self.only.is_empty() => self.only.iter().any(|only| only == tool),
+            _ if !is_own.contains(&true) => true,
+            "search_travel" => self.catalog.is_some(),
+            "search_notes" => self.notes.is_some(),
+            PASSAGES | PAGES => self.store.given(),
+            _ => true,
+        }
+    }
+}
+
 async fn tools(args: &Args) -> anyhow::Result<Vec<Tool>> {
     let catalog = args.catalog.as_ref().map_or(Catalog::parse(fixtures::CATALOG), Catalog::load)?;
     let notes = args.notes.as_ref().map_or(Notes::parse(fixtures::NOTES), Notes::load)?;
     let http = args.service.http_without_script()?;
-    let is_wanted = |name: &str| args.only.is_empty() || args.only.iter().any(|only| only == name);
 
     let mut tools = program::tools(catalog, notes);
-    if is_wanted(PASSAGES) || is_wanted(PAGES) {
+    if args.wants(PASSAGES) || args.wants(PAGES) {
         let library = Arc::new(args.store.open_for(&args.tools, &http).await?);
         tools.push(get_information_for_question_answering(library.clone()));
         tools.push(get_page_content_for_summarization(library));
@@ -79,7 +93,7 @@ async fn tools(args: &Args) -> anyhow::Result<Vec<Tool>> {
         }
         tools.push(agent_web::fetch_page(agent_web::Web::default()));
     }
-    tools.retain(|tool| is_wanted(tool.name()));
+    tools.retain(|tool| args.wants(tool.name()));
     Ok(tools)
 }
 

@@ -28,7 +28,7 @@ struct Args {
     /// Show the model this picture with the first message. Repeat it for more
     #[arg(long, value_name = "FILE")]
     image: Vec<PathBuf>,
-    /// Save the conversation here after each turn, and pick it up if it is there
+    /// Save the conversation here, and pick it up if it is there
     #[arg(long, value_name = "FILE")]
     conversation: Option<PathBuf>,
     /// Send about this many tokens of messages at most [default: 4000, or 300 in the demonstration]

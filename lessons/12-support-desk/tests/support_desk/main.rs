@@ -201,3 +201,13 @@ fn reasoning_outlasts_the_wait_for_approval_in_each_format() {
         server.requests()[1].expect(api, &["thought-1"]);
     }
 }
+
+#[cfg(unix)]
+#[test]
+fn only_its_owner_can_read_a_new_orders_file() {
+    use std::os::unix::fs::PermissionsExt;
+    let folder = testkit::tempfile::tempdir().unwrap();
+    let file = folder.path().join("orders.sqlite");
+    support_desk::database::open(&file).unwrap();
+    assert_eq!(file.metadata().unwrap().permissions().mode() & 0o777, 0o600);
+}

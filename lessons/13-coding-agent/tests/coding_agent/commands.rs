@@ -69,7 +69,13 @@ async fn a_commands_children_end_with_it() {
 }
 
 #[test]
-fn ctrl_c_ends_a_commands_children() {
+fn a_commands_children_end_with_the_agent_however_it_is_stopped() {
+    stop_during_a_command(Signal::SIGINT, Some(130));
+    stop_during_a_command(Signal::SIGTERM, None);
+    stop_during_a_command(Signal::SIGKILL, None);
+}
+
+fn stop_during_a_command(signal: Signal, exit_code: Option<i32>) {
     let lesson = coding_agent();
     let (alive, call) = (watch(&lesson.path("")), json!({"command": format!("{SURVIVOR} wait")}));
     let args = ["--folder", ".", "--call", "run_command", &call.to_string()];
@@ -77,8 +83,8 @@ fn ctrl_c_ends_a_commands_children() {
     std::io::Write::write_all(child.stdin.as_mut().unwrap(), b"yes\n").unwrap();
     let alive = alive.join().unwrap();
 
-    kill(Pid::from_raw(child.id() as i32), Signal::SIGINT).unwrap();
-    assert_eq!(child.wait().unwrap().code(), Some(130));
+    kill(Pid::from_raw(child.id() as i32), signal).unwrap();
+    assert_eq!(child.wait().unwrap().code(), exit_code);
     expect_no_survivor(alive);
 }
 
