@@ -64,7 +64,7 @@ pub fn succeeds(command: &mut Command) -> Result<bool> {
 
 /// Builds the binary `name` and returns its path.
 pub fn binary(name: &str) -> Result<PathBuf> {
-    program(name, &["--bin", name])
+    built(name, workspace("build")?.args(["--bin", name]))
 }
 
 /// The same for a run with `args`, which may ask for langchain-rust or the local model.
@@ -73,11 +73,6 @@ pub fn binary_for(name: &str, args: &[impl AsRef<OsStr>]) -> Result<PathBuf> {
     let asked_for = ON_DEMAND.iter().filter(|(flag, _)| given().any(|arg| arg == *flag));
     let features = asked_for.map(|(_, feature)| feature);
     built(name, workspace("build")?.args(["--bin", name]).args(features))
-}
-
-/// Builds the program `name`, which `flags` select, and returns its path.
-pub fn program(name: &str, flags: &[&str]) -> Result<PathBuf> {
-    built(name, workspace("build")?.args(flags))
 }
 
 /// Runs `build`, and returns the path of the program `name` that it makes.

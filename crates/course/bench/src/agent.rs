@@ -3,7 +3,6 @@
 use std::process::Command;
 
 use anyhow::{Result, ensure};
-use xtask::{cargo, sandbox};
 
 use crate::measure::{self, Run};
 use crate::script::ANSWER;
@@ -13,7 +12,7 @@ use crate::table::Figure;
 use crate::tls::Certificate;
 
 pub fn research(setup: &Setup) -> Result<Vec<Figure>> {
-    let (mut lesson, _folder) = setup.lesson("research-agent")?;
+    let (mut lesson, _folder) = setup.program("--bin", "research-agent")?;
     let ours = converse(lesson.arg("--live"))?;
     let peer = setup.peer("research.py")?;
     let peer = peer.map(|(mut script, _folder)| converse(&mut script)).transpose()?;
@@ -43,10 +42,7 @@ fn converse(agent: &mut Command) -> Result<Run> {
 
 /// `crates/stores/examples/long_conversation.rs`, which times itself from the inside.
 pub fn saves(setup: &Setup) -> Result<Vec<Figure>> {
-    let flags = ["--package=agent-stores", "--features=sqlite", "--profile", setup.profile()];
-    let mut build = cargo::command("build");
-    let program = cargo::built("long_conversation", build.args(flags).arg("--examples"))?;
-    let (mut command, _folder) = sandbox::isolated(&program)?;
+    let (mut command, _folder) = setup.program("--example", "long_conversation")?;
     let run = measure::once(&mut command)?;
     Ok(vec![Figure {
         what: "The 1,000th turn of a conversation that is saved to SQLite",

@@ -1,6 +1,8 @@
 //! Lesson 3's library: embedding, the vector scan and a whole `search`.
+//!
+//! The first two run `crates/library/examples/bench.rs`, which times the library from the inside.
 
-use std::{path::Path, process::Command};
+use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use xtask::{cargo, files, sandbox};
@@ -13,7 +15,8 @@ pub fn embed(setup: &Setup) -> Result<Vec<Figure>> {
     let scifact = setup.scifact.as_ref().context("name the SciFact folder with --scifact DIR")?;
     let corpus = scifact.join("corpus.jsonl");
     ensure!(corpus.exists(), "{} is missing: correct --scifact", corpus.display());
-    let (mut ours, mut peer) = (example(setup)?, setup.peer("embed.py")?);
+    let ((mut ours, _folder), mut peer) =
+        (setup.program("--example", "bench")?, setup.peer("embed.py")?);
     let mut programs = vec![ours.arg("embed").arg(&corpus)];
     programs.extend(peer.as_mut().map(|(script, _folder)| script.arg(&corpus)));
     let rates = measure::in_turns(&mut programs, "documents_per_second")?;
@@ -22,7 +25,8 @@ pub fn embed(setup: &Setup) -> Result<Vec<Figure>> {
 }
 
 pub fn top_five(setup: &Setup) -> Result<Vec<Figure>> {
-    let (mut ours, mut peer) = (example(setup)?, setup.peer("top5.py")?);
+    let ((mut ours, _folder), mut peer) =
+        (setup.program("--example", "bench")?, setup.peer("top5.py")?);
     let mut programs = vec![ours.arg("scan")];
     programs.extend(peer.as_mut().map(|(script, _folder)| script));
     let times = measure::in_turns(&mut programs, "top_5_ms")?;
@@ -47,12 +51,4 @@ pub fn search(setup: &Setup) -> Result<Vec<Figure>> {
         ours: seconds(&files::root())?,
         peer: setup.baseline.as_deref().map(seconds).transpose()?.map(|it| ("baseline", it)),
     }])
-}
-
-/// `crates/library/examples/bench.rs`, which times the library from the inside.
-fn example(setup: &Setup) -> Result<Command> {
-    // It needs neither MongoDB nor the readers, which take minutes to optimise.
-    let mut build = cargo::command("build");
-    build.args(["--package=agent-library", "--no-default-features", "--example=bench"]);
-    Ok(Command::new(cargo::built("bench", build.args(["--profile", setup.profile()]))?))
 }

@@ -23,13 +23,13 @@ struct Load {
 }
 
 pub fn beside_rig(setup: &Setup) -> Result<Vec<Figure>> {
-    let ours = cargo::program("load", &["--example=load", "--profile", setup.profile()])?;
+    let (ours, _folder) = setup.program("--example", "load")?;
     let mut build = cargo::command("build");
     build.current_dir(setup::peers().join("rig"));
     build.args(["--bin=load", "--locked", "--profile", setup.profile()]);
     let rig =
         cargo::built("load", build.arg("--target-dir").arg(files::root().join("target/rig")))?;
-    let (ours, rig) = (measure_both_ways(&ours)?, measure_both_ways(&rig)?);
+    let (ours, rig) = (measure_both_ways(ours.get_program().as_ref())?, measure_both_ways(&rig)?);
 
     let figure = |what, unit, value: fn(&Load) -> f64| Figure {
         what,

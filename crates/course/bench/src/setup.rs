@@ -7,6 +7,11 @@ use anyhow::Result;
 use tempfile::TempDir;
 use xtask::{cargo, files, sandbox};
 
+/// One set of features for the programs that are measured. It leaves out MongoDB and the readers,
+/// which take minutes to optimise.
+const SELECTION: &str = "-p research-agent -p agent-loop -p agent-library -p agent-stores \
+    --no-default-features --features agent-stores/sqlite";
+
 #[derive(clap::Args)]
 pub struct Setup {
     /// A Python with the packages in crates/course/bench/peers/requirements.txt, to measure the peers
@@ -35,10 +40,12 @@ impl Setup {
         if self.dev { "dev" } else { "release" }
     }
 
-    /// Builds a lesson, and returns its command and the folder that it runs in.
-    pub fn lesson(&self, name: &str) -> Result<(Command, TempDir)> {
-        let flags = ["--bin", name, "--profile", self.profile()];
-        sandbox::isolated(&cargo::program(name, &flags)?)
+    /// Builds the `--bin` or `--example` of this name, and returns its command and the folder that
+    /// it runs in.
+    pub fn program(&self, kind: &str, name: &str) -> Result<(Command, TempDir)> {
+        let mut build = cargo::command("build");
+        build.args(SELECTION.split(' ')).args([kind, name, "--profile", self.profile()]);
+        sandbox::isolated(&cargo::built(name, &mut build)?)
     }
 
     /// The same for a script in `peers/`, if there is a Python to run it.
