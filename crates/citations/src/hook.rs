@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use agent_loop::{Error, Flow, Hook, Run, Turn};
+use agent_loop::{Error, Flow, Hook, Message, Run, Turn};
 use agent_tools::Passage;
 use serde::{Deserialize, Serialize};
 
@@ -53,6 +53,14 @@ impl Citations {
 
 #[async_trait::async_trait]
 impl Hook for Citations {
+    async fn before_request(
+        &self,
+        turn: &mut Turn<'_>,
+        messages: &mut Vec<Message>,
+    ) -> Result<Flow, Error> {
+        self.search.before_request(turn, messages).await
+    }
+
     async fn before_answer(&self, turn: &mut Turn<'_>, answer: &mut String) -> Result<Flow, Error> {
         let mut attempts = Attempts::of(turn.run());
         let mut found = self.check(turn, answer).await;

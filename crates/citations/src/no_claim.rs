@@ -16,6 +16,7 @@ static COURTESY: LazyLock<Regex> = LazyLock::new(|| {
         |(i('m| am) )?(happy|glad|here) to help|(i )?hope (this|that) helps|have a (nice|good|great) day\
         |(please |just )?(let me know|feel free to ask) if (you have|you need|there is|there's) \
          (any |anything )?(more |other |further |else)?(questions|help|details|information)?\
+        |(this|that|the) (information|answer) (is|comes|can be found) (in|from)( the page)?\
         |(for (more )?details, )?see the page( for (more )?details)?|(sources?|references?):?";
     Regex::new(&format!(r"^(?:(?:{phrase})\W*)*\W*$")).expect("the pattern is valid")
 });

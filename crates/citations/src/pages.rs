@@ -95,9 +95,13 @@ impl<'a> Pages<'a> {
         self.look_up(words).read.is_empty() && texts.any(|(text, _)| text.contains(&bracketed))
     }
 
-    /// A small model may copy the `[Title]` of its instructions, or the line above a passage.
+    /// A small model may copy the `[Title]` of its instructions, or the line above a passage. Or it
+    /// may put its whole answer in the brackets.
     pub fn without_echoes(&self, answer: &str) -> String {
-        let mut answer = answer.to_owned();
+        let inside = answer.trim().strip_prefix('[').and_then(|rest| rest.strip_suffix(']'));
+        let is_prose =
+            |it: &&str| it.ends_with('.') && !it.contains(['[', ']']) && self.called(it).is_none();
+        let mut answer = inside.filter(is_prose).unwrap_or(answer).to_owned();
         if self.called("Title").is_none() {
             answer = answer.replace(" [Title]", "").replace("[Title]", "");
         }

@@ -1,10 +1,11 @@
 //! [`MustSearch`]: the documents are searched, whatever a server does with a tool choice.
 
-use agent_loop::{Error, Flow, Hook, Run, Turn};
+use agent_loop::{Error, Flow, Hook, Message, Run, Turn};
 use serde_json::{Value, json};
 
 /// The name of the tool that searches the documents.
 pub const SEARCH: &str = "get_information_for_question_answering";
+const SEARCH_FIRST: &str = "Search the documents first, and answer from what you find.";
 
 /// A hook for a model that answers without having searched. Code then makes the search, and the
 /// model answers again. [`Citations`](crate::Citations) does this too, for an answer that fails.
@@ -44,12 +45,33 @@ impl MustSearch {
             return None;
         }
         self.start(turn);
-        Some(Flow::SendBack("Search the documents first, and answer from what you find.".into()))
+        Some(Flow::SendBack(SEARCH_FIRST.into()))
     }
 }
 
 #[async_trait::async_trait]
 impl Hook for MustSearch {
+    /// Leaves out the answer that was sent back. A model that sees its own guess tends to repeat
+    /// it, whatever the search has found.
+    async fn before_request(
+        &self,
+        turn: &mut Turn<'_>,
+        messages: &mut Vec<Message>,
+    ) -> Result<Flow, Error> {
+        let is_reason = |message: &Message| message.text() == Some(SEARCH_FIRST);
+        let this_turn = turn.run().messages.iter().skip(turn.run().turn_start());
+        if this_turn.skip(1).any(is_reason)
+            && let Some(reason) = messages.iter().rposition(is_reason)
+        {
+            let is_guess = |message: &&Message| {
+                matches!(message, Message::Assistant(..) | Message::Reasoning(_))
+            };
+            let guess = messages[..reason].iter().rev().take_while(is_guess).count();
+            messages.drain(reason - guess..=reason);
+        }
+        Ok(Flow::Pass)
+    }
+
     async fn before_answer(&self, turn: &mut Turn<'_>, _: &mut String) -> Result<Flow, Error> {
         Ok(match self.insist(turn) {
             Some(send_back) => send_back,

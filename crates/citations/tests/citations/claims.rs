@@ -36,6 +36,7 @@ fn each_sentence_is_a_claim_whether_or_not_it_cites() {
         ("Run `stages[0]. Write` now.", &["Run stages[0]. Write now."]),
         ("The document does not have an id.", &["The document does not have an id."]),
         ("Thanks, it explodes.", &["Thanks, it explodes."]),
+        ("It is small. This information can be found in [Limits].", &["It is small."]),
         ("It is small. Would you like to know more?", &["It is small."]),
         ("It is small. Did you know it is red?", &["It is small.", "Did you know it is red?"]),
         ("It is small. It is red, isn’t it?", &["It is small.", "It is red, isn’t it?"]),
@@ -105,6 +106,7 @@ fn code_leaves_rewording_to_the_judge() {
         "It says \"16 MB. See\" [Limits].",
         "Read stages[0] and `#[derive(Debug)]`【limits】.",
         "[Title] A set is large.",
+        "[A set is large.]",
     ] {
         let verdict = checked_by(&GULLIBLE, answer, &pages()).verdict();
         assert!(matches!(verdict, Ok(Verified::Cited(_))), "{answer}: {verdict:?}");

@@ -114,7 +114,10 @@ async fn a_source_is_added_only_where_the_judge_finds_support() {
 async fn a_server_that_ignores_the_tool_choice_is_searched_for() {
     for from_memory in [FALSE, ADMISSION] {
         // The search does not use up the second attempt.
-        let (checked, _) = ask(Recipe::default(), "Q?", &[from_memory, FALSE, TRUE]).await;
+        let (checked, sent) = ask(Recipe::default(), "Q?", &[from_memory, FALSE, TRUE]).await;
+        // After the instructions come the question, the search and its result, and not the guess.
+        let said: Vec<_> = sent[1].0[1..].iter().filter_map(Message::text).collect();
+        assert_eq!((&said[..2], said.len()), (&["Q?", ""][..], 3));
         assert_eq!(checked.run.tool_calls[0].call.arguments, r#"{"user_query":"Q?"}"#);
         assert_eq!(checked.verdict, by_tyres());
     }
