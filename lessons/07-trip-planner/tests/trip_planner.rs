@@ -212,3 +212,20 @@ fn a_booking_over_the_spending_limit_is_never_put_to_the_traveller() {
         assert_eq!(planner.path("bookings.jsonl").exists(), is_booked);
     }
 }
+
+#[test]
+fn the_spending_limit_counts_earlier_bookings_but_not_refused_ones() {
+    let (one, done) = (|| chat::call("book", louvre(1)), || chat::answer("Done."));
+    let together = || chat::calls(&[("book", louvre(1)), ("book", louvre(1))]);
+    for (replies, typed) in [
+        (vec![one(), one(), done()], "yes\nyes\n"),
+        (vec![together(), done()], "yes\nyes\n"),
+        (vec![one(), one(), done()], "no\nyes\n"),
+    ] {
+        let (planner, server) = (planner(), Server::start(replies));
+        let flags = ["--live", "--base-url", server.url(), "--spending-limit=3000", "Book it"];
+        planner.run_typing(&flags, typed).success();
+        let file = fs::read_to_string(planner.path("bookings.jsonl")).unwrap();
+        assert_eq!(file.lines().count(), 1, "after {typed:?}");
+    }
+}

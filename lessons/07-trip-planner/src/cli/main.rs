@@ -28,7 +28,7 @@ struct Args {
     /// Where approved bookings are added. The demonstration uses a temporary file
     #[arg(long, value_name = "FILE", default_value = "bookings.jsonl")]
     bookings: PathBuf,
-    /// A guardrail: refuse any booking above this amount, without asking anyone
+    /// A guardrail: refuse, without asking anyone, a booking that takes the total above this
     #[arg(long, value_name = "AMOUNT", conflicts_with = "call")]
     spending_limit: Option<u32>,
     #[command(flatten)]
