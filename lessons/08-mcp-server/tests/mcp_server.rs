@@ -118,3 +118,12 @@ fn a_key_that_cannot_be_read_does_not_start_a_server_with_no_key() {
     let lesson = lesson().file(".env", "MCP_API_KEY=a long random text");
     lesson.run(&["serve", "--only", "search_notes"]).failure(1, &[".env, line 1", "quotes"]);
 }
+
+#[test]
+fn your_files_and_credits_are_not_put_on_a_port_with_no_key() {
+    let lesson = lesson().file("n.csv", "topic,note\npay,Secret.");
+    for flags in [&["--notes", "n.csv"][..], &["--live", "--only", "web_search"]] {
+        let outcome = lesson.run(&[&["serve", "--listen", "0"], flags].concat());
+        outcome.failure(2, &["Set MCP_API_KEY"]);
+    }
+}

@@ -10,7 +10,7 @@ const KEY: &str = "MCP_API_KEY";
 
 #[derive(clap::Args)]
 pub struct ListenFlags {
-    /// Speak HTTP instead, on a port or on IP:PORT. If MCP_API_KEY is set, clients must send it
+    /// Speak HTTP instead, on a port or on IP:PORT. Clients must send MCP_API_KEY, if it is set
     #[arg(long, value_name = "ADDRESS", value_parser = address, requires = "serve")]
     #[arg(num_args = 0..=1, default_missing_value = "127.0.0.1:8808")]
     listen: Option<SocketAddr>,
@@ -21,18 +21,21 @@ pub struct ListenFlags {
 
 impl ListenFlags {
     /// Opens the port and prints its URL, if `--listen` was given.
-    pub async fn listener(&self) -> anyhow::Result<Option<Listener>> {
+    pub async fn listener(&self, serves_only_samples: bool) -> anyhow::Result<Option<Listener>> {
         let Some(address) = self.listen else { return Ok(None) };
         let key = Key::from_env(KEY);
+        if key.is_none() && !serves_only_samples {
+            return Err(lesson::usage(format!(
+                "with no key, any user of this machine could read your files or spend your credits. \
+                 Set {KEY} to a long random text, and give it to your client as a bearer token."
+            )));
+        }
         let listener = Listener::bind(address, key.clone()).await.map_err(advise)?;
 
         say!("{}", listener.url());
         match key {
             Some(_) => note!("Clients must send {KEY} as a bearer token. Ctrl-C stops the server."),
-            None => note!(
-                "Any program on this machine can call the tools, unless you set {KEY}. \
-                 Ctrl-C stops the server."
-            ),
+            None => note!("The samples need no key. Ctrl-C stops the server."),
         }
         Ok(Some(listener.allow_hosts(&self.allow_host)))
     }

@@ -54,12 +54,15 @@ struct Args {
 }
 
 impl Args {
+    fn has_own_files(&self) -> bool {
+        self.catalog.is_some() || self.notes.is_some() || self.store.given()
+    }
+
     /// The samples are made up, so they are not served beside someone's real data.
     fn wants(&self, tool: &str) -> bool {
-        let is_own = [self.catalog.is_some(), self.notes.is_some(), self.store.given()];
         match tool {
             _ if !self.only.is_empty() => self.only.iter().any(|only| only == tool),
-            _ if !is_own.contains(&true) => true,
+            _ if !self.has_own_files() => true,
             "search_travel" => self.catalog.is_some(),
             "search_notes" => self.notes.is_some(),
             PASSAGES | PAGES => self.store.given(),
@@ -102,7 +105,8 @@ async fn run(args: Args) -> anyhow::Result<()> {
         return args.tools.run(tools(&args).await?).await;
     }
     if args.serve.is_some() {
-        let (tools, listener) = (tools(&args).await?, args.http.listener().await?);
+        let only_samples = !args.has_own_files() && args.service.is_built_in();
+        let (tools, listener) = (tools(&args).await?, args.http.listener(only_samples).await?);
         if listener.is_none() && std::io::stdin().is_terminal() {
             note!("This waits for an MCP client to speak on stdin. Ctrl-C stops it.");
         }
