@@ -4,7 +4,7 @@ use std::process::Command;
 
 use agent_loop::Toolbox;
 use agent_mcp::Client;
-use agent_tools::Notes;
+use agent_tools::{Notes, Tool};
 use anyhow::Result;
 use lesson::{note, usage};
 
@@ -12,6 +12,11 @@ use crate::program::{self, memory::Memory};
 
 pub async fn toolbox(notes: Notes, memory: &Memory, servers: &[String]) -> Result<Toolbox> {
     let mut tools = program::tools(notes, memory);
+    if !servers.is_empty() {
+        // A server's text could talk the model into saving an instruction for every later chat.
+        let guarded = |tool: Tool| if tool.has_effects() { tool.into_action() } else { tool };
+        tools = tools.into_iter().map(guarded).collect();
+    }
     for server in servers {
         // They are actions, which need approval, since we cannot know what someone else's tool
         // does.
