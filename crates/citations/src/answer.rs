@@ -37,6 +37,8 @@ static LINK: LazyLock<Regex> =
     LazyLock::new(|| pattern(r#"https?://[^\s<>()\[\]【】"\x{fdd2}\x{fdd3}]*[\w/]"#));
 
 static YES_OR_NO: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(?i:yes|no)\s?[,.!:;—–]"));
+static PRONOUN: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"^(Its?|They|Their|He|His|She|Her|This|These|That|Those)\b"));
 const MAX_FRAGMENT_WORDS: usize = 4;
 
 /// One sentence of an answer.
@@ -94,13 +96,23 @@ impl Answer {
 }
 
 impl Statement {
-    /// What the judge is asked. "Yes." and "For 30 days." mean nothing without their question.
-    pub fn made_whole(&self, question: &str) -> String {
+    /// What the judge is asked. "Yes." and "For 30 days." mean nothing without their question, nor
+    /// "It lasts two years" without its `antecedent`, the sentence that says what "it" is.
+    pub fn made_whole(&self, question: &str, antecedent: &str) -> String {
         let is_fragment = self.text.split_whitespace().count() <= MAX_FRAGMENT_WORDS;
-        match is_fragment || YES_OR_NO.is_match(&self.text) {
-            true => format!("{question} {}", self.text).trim().into(),
-            false => self.text.clone(),
-        }
+        let before = if self.refers_back() && !antecedent.is_empty() {
+            antecedent
+        } else if is_fragment || YES_OR_NO.is_match(&self.text) {
+            question
+        } else {
+            ""
+        };
+        format!("{before} {}", self.text).trim().into()
+    }
+
+    /// Whether it starts with a pronoun.
+    pub fn refers_back(&self) -> bool {
+        PRONOUN.is_match(&self.text)
     }
 
     fn read(

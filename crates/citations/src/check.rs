@@ -25,6 +25,20 @@ pub(crate) struct Check<'a> {
     pub read: &'a [Passage],
 }
 
+/// The sentence that a pronoun would refer to, and the page that it rests on.
+struct Antecedent {
+    text: String,
+    page: Option<String>,
+}
+
+impl Antecedent {
+    /// Its text, or nothing if it rests on some other page, since `pages` could not support it.
+    fn within(&self, pages: &[&Page]) -> &str {
+        let is_among_them = |title: &String| pages.iter().any(|page| page.title == title);
+        if self.page.as_ref().is_none_or(is_among_them) { &self.text } else { "" }
+    }
+}
+
 /// Checks `answer` against the passages that were `read`, outside any run. All may be Markdown.
 ///
 /// With no judge, only the checks by code are made, and no claim is supported.
@@ -68,15 +82,23 @@ impl Check<'_> {
         found
             .problems
             .extend((self.judge.is_none() && !statements.is_empty()).then_some(Problem::NoJudge));
+        let mut antecedent = Antecedent { text: self.question.into(), page: None };
         for statement in &statements {
             let (own, mut problems) = self.pages_for(statement, &pages);
             if problems.is_empty() {
                 problems = by_code::problems(statement, &own, &question);
             }
+            let whole = statement.made_whole(self.question, antecedent.within(&own));
             let (verdict, sentence) = match problems.is_empty() {
-                true => self.judge(statement, &own, turn.as_deref_mut(), &mut problems).await,
+                true => {
+                    self.judge(statement, &whole, &own, turn.as_deref_mut(), &mut problems).await
+                }
                 false => (Verdict::NotFound, None),
             };
+            if !statement.refers_back() {
+                antecedent =
+                    Antecedent { text: whole, page: sentence.as_ref().map(|it| it.page.clone()) };
+            }
             let cited = !statement.citations.is_empty();
             found.claims.push(Claim { cited, ..Claim::new(&statement.text, verdict, sentence) });
             found.problems.extend(problems);
@@ -106,6 +128,7 @@ impl Check<'_> {
     async fn judge(
         &mut self,
         statement: &Statement,
+        whole: &str,
         pages: &[&Page<'_>],
         turn: Option<&mut Turn<'_>>,
         problems: &mut Vec<Problem>,
@@ -113,8 +136,8 @@ impl Check<'_> {
         let Some(judge) = self.judge else {
             return (Verdict::NotJudged, None);
         };
-        let (claim, whole) = (statement.text.clone(), statement.made_whole(self.question));
-        let ruled = rule(judge, &whole, &nearest::sentences(&whole, pages), turn).await;
+        let claim = statement.text.clone();
+        let ruled = rule(judge, whole, &nearest::sentences(whole, pages), turn).await;
         match &ruled {
             Ok((Verdict::Supported, _)) => {}
             Ok((_, Some(Sentence { text, .. }))) => {

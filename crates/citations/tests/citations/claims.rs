@@ -143,3 +143,25 @@ fn of_a_long_page_the_judge_reads_only_the_nearest_sentences() {
     assert_eq!(found.claims[0].sentence.as_deref(), Some("Rule 1777 holds."));
     assert_eq!(checked_by(&short, &body, &read).problems, [Problem::TooLong(100)]);
 }
+
+#[test]
+fn a_sentence_that_starts_with_a_pronoun_is_judged_with_the_one_that_it_refers_to() {
+    let wants_both = Scripted(|claim, _| match claim {
+        "A set is a group." | "A set is a group. It has 50 members." => Ruling::Supported(0),
+        _ => Ruling::NotFound,
+    });
+    let last_verdict =
+        |answer| checked_by(&wants_both, answer, &pages()).claims.pop().unwrap().verdict;
+    for (answer, verdict) in [
+        ("A set is a group [Sets]. It has 50 members [Sets].", Verdict::Supported),
+        (
+            "A set is a group [Sets]. It is big [Sets]. It has 50 members [Sets].",
+            Verdict::Supported,
+        ),
+        ("A document is small [Sets]. It has 50 members [Sets].", Verdict::NotFound),
+        // The second page could not support the first sentence, so the judge does not get it.
+        ("A set is a group [Limits]. It has 50 members [Sets].", Verdict::NotFound),
+    ] {
+        assert_eq!(last_verdict(answer), verdict, "{answer}");
+    }
+}
