@@ -11,14 +11,14 @@ pub(crate) const BYTES_A_TOKEN: usize = 4;
 const IMAGE_TOKENS: usize = 1_600;
 
 pub(crate) fn prompt(messages: &[Message], tools: &[Value]) -> u64 {
-    let tools = tools.iter().map(|tool| tool.to_string().len());
+    let tools = tools.iter().map(|tool| weight(&tool.to_string()));
     tokens_in(messages.iter().map(bytes_in).chain(tools).fold(0, usize::saturating_add))
 }
 
 /// The size of `message`, as the bytes of text that would take the same number of tokens.
 fn bytes_in(message: &Message) -> usize {
     let thought = |it: &Reasoning| (it.tokens.unwrap_or(0).min(1 << 20) as usize) * BYTES_A_TOKEN;
-    let written = || message.to_json().to_string().len();
+    let written = || weight(&message.to_json().to_string());
     match message {
         Message::Image(_) => IMAGE_TOKENS * BYTES_A_TOKEN,
         Message::Reasoning(reasoning) => thought(reasoning),
@@ -31,9 +31,17 @@ fn bytes_in(message: &Message) -> usize {
 }
 
 pub(crate) fn usage(prompt_tokens: u64, reply: &Reply) -> Usage {
-    let calls = reply.calls.iter().map(|call| call.name.len() + call.arguments.len());
-    let completion_tokens = tokens_in(reply.text.len() + calls.sum::<usize>());
+    let calls = reply.calls.iter().map(|call| call.name.len() + weight(&call.arguments));
+    let completion_tokens = tokens_in(weight(&reply.text) + calls.sum::<usize>());
     Usage { estimated: true, ..Usage::new(prompt_tokens, completion_tokens) }
+}
+
+/// The length of `text`, with more for its numbers. Many models take a whole token for each digit,
+/// and one for the space or comma before a number.
+fn weight(text: &str) -> usize {
+    let numbers = text.as_bytes().split(|byte| !byte.is_ascii_digit());
+    let tokens: usize = numbers.filter(|it| !it.is_empty()).map(|digits| digits.len() + 1).sum();
+    text.len() + tokens * (BYTES_A_TOKEN - 1)
 }
 
 fn tokens_in(bytes: usize) -> u64 {

@@ -10,7 +10,7 @@ use crate::{Message, Run, estimate};
 const SHORTEST_RESULT_BYTES: usize = 200;
 
 /// A [view](crate::Agent::with_view) that drops the oldest turns, to keep the messages within about
-/// `tokens`, at four bytes a token. It always keeps the instructions and the latest turn.
+/// `tokens`. It always keeps the instructions and the latest turn.
 ///
 /// An agent trims old turns without being asked. Use this to choose the size yourself.
 ///

@@ -78,6 +78,14 @@ async fn a_view_drops_old_turns_and_never_this_turns_results() {
 }
 
 #[tokio::test]
+async fn figures_take_more_of_the_window_than_words_of_the_same_length() {
+    let model = Model::from_fn(|_| Ok(Reply::text("Read."))).with_context_tokens(1_000);
+    let agent = Agent::new(model, "Help.", []);
+    assert_eq!(agent.run(&"word ".repeat(300)).await.unwrap().answer(), Some("Read."));
+    assert_eq!(agent.run(&"1984 ".repeat(300)).await.unwrap().stop, Stop::ContextFull);
+}
+
+#[tokio::test]
 async fn nothing_larger_than_the_context_window_is_sent_and_a_cut_is_told() {
     let cuts = Log::default();
     let log = cuts.clone();
