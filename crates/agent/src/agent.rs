@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 
 use crate::{
     Budget, Cause, Event, Hook, Message, Model, Run, ToolChoice, Toolbox, event::Observer,
-    hooks::Hooks, parent::Parent, typed::AnswerForm,
+    parent::Parent, typed::AnswerForm,
 };
 
 type View = dyn Fn(&Run) -> Vec<Message> + Send + Sync;
@@ -24,7 +24,7 @@ pub struct Agent {
     pub(crate) instructions: String,
     pub(crate) tool_choice: ToolChoice,
     pub(crate) view: Option<Arc<View>>,
-    pub(crate) hooks: Hooks,
+    pub(crate) hooks: Vec<Arc<dyn Hook>>,
     pub(crate) answer_form: Option<AnswerForm>,
     /// The agent that called this one as a tool.
     pub(crate) parent: Option<Arc<Parent>>,
@@ -41,7 +41,7 @@ impl Agent {
             instructions: instructions.into(),
             tool_choice: ToolChoice::Auto,
             view: None,
-            hooks: Hooks::default(),
+            hooks: Vec::new(),
             answer_form: None,
             parent: None,
         }
@@ -49,7 +49,7 @@ impl Agent {
 
     /// Adds a [`Hook`], which runs after those that were added before it.
     pub fn with_hook(mut self, hook: impl Hook + 'static) -> Self {
-        self.hooks.0.push(Arc::new(hook));
+        self.hooks.push(Arc::new(hook));
         self
     }
 

@@ -4,7 +4,7 @@ use agent_http::RefusalKind;
 use parking_lot::Mutex;
 
 use crate::{
-    Agent, Cause, Error, Event, Flow, Hook, Limit, Message, Request, Spent, Stop, ToolChoice, Turn,
+    Agent, Cause, Error, Event, Flow, Limit, Message, Request, Spent, Stop, ToolChoice, Turn,
     estimate,
     next::Next,
     thinking::{self, Speech},
@@ -40,13 +40,18 @@ impl Agent {
     ) -> Result<Option<Vec<Message>>, Error> {
         let mut messages = match &self.view {
             Some(view) => view(turn.run),
-            None if self.hooks.0.is_empty() => return Ok(None),
+            None if self.hooks.is_empty() => return Ok(None),
             None => turn.run.messages.clone(),
         };
-        match self.hooks.before_request(turn, &mut messages).await? {
-            Flow::End(reason) => Err(Stop::Blocked(reason).into()),
-            _ => Ok(Some(trim::without_loose_ends(messages))),
+        for hook in &self.hooks {
+            match hook.before_request(turn, &mut messages).await? {
+                Flow::Pass => {}
+                // The request goes ahead, so a later hook, such as redaction, must still run.
+                Flow::SendBack(reason) => messages.push(Message::User(reason)),
+                Flow::End(reason) => return Err(Stop::Blocked(reason).into()),
+            }
         }
+        Ok(Some(trim::without_loose_ends(messages)))
     }
 
     /// Retries with fewer old turns when a server refuses a request as too large. With some
@@ -143,8 +148,13 @@ impl Agent {
         turn: &mut Turn<'_>,
         said: String,
     ) -> Result<(String, Next), Error> {
-        let mut answer = said.clone();
-        let flow = self.hooks.before_answer(turn, &mut answer).await;
+        let (mut answer, mut flow) = (said.clone(), Ok(Flow::Pass));
+        for hook in &self.hooks {
+            flow = hook.before_answer(turn, &mut answer).await;
+            if !matches!(flow, Ok(Flow::Pass)) {
+                break;
+            }
+        }
         if answer != said || !matches!(flow, Ok(Flow::Pass)) {
             turn.tell(Event::Withdrawn(&said));
         }

@@ -3,8 +3,8 @@
 use agent_tools::{Context, Tool, ToolError};
 
 use crate::{
-    ActionState, Agent, Called, Error, Flow, Hook, Proposal, Stop, Turn, approval::Approver,
-    run::Stage, toolbox::Checked,
+    ActionState, Agent, Called, Error, Flow, Stop, Turn, approval::Approver, run::Stage,
+    toolbox::Checked,
 };
 
 /// What the gate says about a call.
@@ -36,10 +36,12 @@ impl Agent {
         }
 
         let (mut call, context) = (called.call.clone(), self.context_for(called));
-        match self.hooks.before_call(turn, &mut call).await? {
-            Flow::Pass => {}
-            Flow::SendBack(reason) => return Ok(Gate::Refuse(ToolError::Blocked(reason))),
-            Flow::End(reason) => return Err(Stop::Blocked(reason).into()),
+        for hook in &self.hooks {
+            match hook.before_call(turn, &mut call).await? {
+                Flow::Pass => {}
+                Flow::SendBack(reason) => return Ok(Gate::Refuse(ToolError::Blocked(reason))),
+                Flow::End(reason) => return Err(Stop::Blocked(reason).into()),
+            }
         }
         match toolbox.check(&call, &context).await {
             Ok(checked) => Ok(approve(turn, index, checked).await),
@@ -59,7 +61,7 @@ pub(crate) fn can_run_again(tool: &Tool) -> bool {
 
 async fn approve<'a>(turn: &mut Turn<'_>, index: usize, checked: Checked<'a>) -> Gate<'a> {
     let called = &turn.run.tool_calls[index];
-    let proposal: Proposal = checked.proposal(&called.call.id);
+    let proposal = checked.proposal(&called.call.id);
     if !checked.tool.is_action() || called.is_approved_as(&proposal) {
         return Gate::Run(checked);
     }

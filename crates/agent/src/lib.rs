@@ -59,7 +59,6 @@ mod budget;
 mod error;
 mod event;
 mod hook;
-mod hooks;
 mod toolbox;
 
 // The conversation, and where it is kept.

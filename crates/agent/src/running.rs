@@ -11,7 +11,7 @@ use tokio::{
 use tracing::Instrument;
 
 use crate::{
-    ActionState, Agent, Budget, Error, Event, Flow, Hook, Run, Spent, Stop, Turn,
+    ActionState, Agent, Budget, Error, Event, Flow, Run, Spent, Stop, Turn,
     gate::can_run_again,
     parent::{Errand, Parent},
     purse::Purse,
@@ -61,11 +61,8 @@ impl Agent {
             let work = checked.run(context.with(Arc::new(parent))).instrument(span.clone());
             unfinished.push((index, tool));
             running.push(async move {
-                News::Finished(
-                    index,
-                    tool,
-                    work.await.inspect_err(|it| spans::record_error(&span, it)),
-                )
+                let result = work.await.inspect_err(|error| spans::record_error(&span, error));
+                News::Finished(index, tool, result)
             });
         }
 
@@ -141,7 +138,6 @@ impl Agent {
         }
 
         // The state is recorded first. The result is held back until the hooks have seen it.
-        let call = turn.run.tool_calls[index].call.clone();
         turn.run.close_sub_runs(index);
         turn.run.update(index, |called| {
             called.elapsed = elapsed;
@@ -151,19 +147,33 @@ impl Agent {
             }
             called.set_result(Err(ToolError::Blocked(WITHHELD.into())));
         });
-        let mut outcome = Ok(());
-        match self.hooks.after_call(turn, &call, &mut result).await {
-            Ok(Flow::Pass) => turn.run.update(index, |called| called.set_result(result)),
-            Ok(Flow::SendBack(reason)) => {
-                turn.run.update(index, |called| called.set_result(Err(ToolError::Blocked(reason))))
-            }
-            Ok(Flow::End(reason)) => outcome = Err(Stop::Blocked(reason).into()),
-            Err(error) => outcome = Err(error),
-        }
+        let outcome = self.release_result(turn, index, result).await;
         if tool.has_effects() {
             turn.run.checkpoint().await?;
         }
         outcome
+    }
+
+    /// Gives the call its result, as the hooks leave it. If one ends the turn, it stays withheld.
+    async fn release_result(
+        &self,
+        turn: &mut Turn<'_>,
+        index: usize,
+        mut result: Result<Output, ToolError>,
+    ) -> Result<(), Error> {
+        let call = turn.run.tool_calls[index].call.clone();
+        for hook in &self.hooks {
+            match hook.after_call(turn, &call, &mut result).await? {
+                Flow::Pass => {}
+                Flow::SendBack(reason) => {
+                    result = Err(ToolError::Blocked(reason));
+                    break;
+                }
+                Flow::End(reason) => return Err(Stop::Blocked(reason).into()),
+            }
+        }
+        turn.run.update(index, |called| called.set_result(result));
+        Ok(())
     }
 }
 

@@ -64,6 +64,24 @@ async fn a_hook_ends_the_turn_at_any_point_and_resuming_does_not_get_past_it() {
 }
 
 #[tokio::test]
+async fn a_later_hook_runs_unless_an_earlier_one_has_sent_back_a_call_result_or_answer() {
+    for (point, after_send_back) in [
+        ("request", "blocked"),
+        ("call", "answered"),
+        ("result", "answered"),
+        ("answer", "max_steps"),
+    ] {
+        for (first, stop) in
+            [(Flow::Pass, "blocked"), (Flow::SendBack("no".into()), after_send_back)]
+        {
+            let agent = paying(&Log::default(), At(point, Some(first)));
+            let agent = agent.with_hook(At(point, Some(Flow::End("no".into()))));
+            assert_eq!(agent.run("Pay.").await.unwrap().stop.code(), stop, "{point}");
+        }
+    }
+}
+
+#[tokio::test]
 async fn a_result_that_a_hook_has_not_passed_is_withheld_and_its_action_is_still_done() {
     for flow in [None, Some(Flow::End("no".into())), Some(Flow::SendBack("no".into()))] {
         let agent = paying(&Log::default(), At("result", flow));
