@@ -15,7 +15,6 @@ mod quirk;
 mod server;
 
 // Any model.
-mod compose;
 mod fallback;
 mod source;
 mod vision;

@@ -2,11 +2,7 @@
 
 use std::{fmt, sync::Arc};
 
-use super::{
-    fallback::{self, Member},
-    server::Server,
-    wrapper::Wrapper,
-};
+use super::{Model, fallback, server::Server, wrapper::Wrapper};
 use crate::{Backend, ModelError, Reply, Request};
 
 #[derive(Clone)]
@@ -14,7 +10,7 @@ pub(super) enum Source {
     Server(Box<Server>),
     Other(Arc<dyn Backend>),
     Wrapped(Box<Source>, Arc<dyn Wrapper>),
-    Or(Box<[Member; 2]>),
+    Or(Box<[Model; 2]>),
     /// The model was given a setting that does not apply to it. Every request fails with this text.
     Misused(String),
 }
@@ -46,7 +42,7 @@ impl Source {
     pub fn server(&self) -> Option<&Server> {
         match self.unwrapped() {
             Self::Server(server) => Some(server),
-            Self::Or(pair) => pair[0].backend.server(),
+            Self::Or(pair) => pair[0].source.server(),
             _ => None,
         }
     }
@@ -56,7 +52,7 @@ impl Source {
         if let Self::Or(pair) = self.unwrapped_mut() {
             for model in pair.iter_mut() {
                 model.reply_tokens = tokens;
-                model.backend.set_reply_tokens(tokens);
+                model.source.set_reply_tokens(tokens);
             }
         }
     }
@@ -66,7 +62,7 @@ impl Source {
             Self::Server(server) => server.context_tokens(),
             Self::Other(backend) => backend.context_tokens(),
             // Either may get the request, so it has to fit both.
-            Self::Or(pair) => pair.iter().filter_map(|model| model.context_tokens).min(),
+            Self::Or(pair) => pair.iter().filter_map(Model::context_tokens).min(),
             _ => None,
         }
     }
@@ -78,7 +74,7 @@ impl fmt::Display for Source {
             Self::Server(server) => server.fmt(f),
             Self::Other(backend) => backend.fmt(f),
             Self::Wrapped(inner, _) => inner.fmt(f),
-            Self::Or(pair) => write!(f, "{}, or else {}", pair[0].backend, pair[1].backend),
+            Self::Or(pair) => write!(f, "{}, or else {}", pair[0], pair[1]),
             Self::Misused(_) => f.write_str("a model that is set up wrongly"),
         }
     }
