@@ -135,12 +135,13 @@ impl Http {
         protocol: &dyn Protocol,
     ) -> Result<Value, Error> {
         (self.observer)(Event::Request { endpoint, body });
-        let outcome = self.answer(Post { endpoint, body, protocol }).await;
+        let timeout = self.timeout.or(endpoint.timeout).unwrap_or(DEFAULT_TIMEOUT);
+        let outcome = self.answer(Post { endpoint, body, protocol, timeout }).await;
         outcome.inspect_err(|error| (self.observer)(Event::Failed(error)))
     }
 
     async fn answer(&self, post: Post<'_>) -> Result<Value, Error> {
-        let Post { endpoint, body, protocol } = post;
+        let Post { endpoint, body, protocol, .. } = post;
         match &*self.mode {
             Mode::Offline => Err(Error::Offline { service: endpoint.service.clone() }),
             Mode::Live(network) => self.send(network, post).await,
@@ -177,7 +178,6 @@ impl Http {
     }
 
     async fn send(&self, network: &Connections, post: Post<'_>) -> Result<Value, Error> {
-        let timeout = self.timeout.or(post.endpoint.timeout).unwrap_or(DEFAULT_TIMEOUT);
         let has_shown = AtomicBool::new(false);
         let show = |text: &str| {
             if !text.is_empty() {
@@ -187,7 +187,7 @@ impl Http {
         };
         let attempt = || async {
             let started = Instant::now();
-            let response = network.send(post, timeout, &show).await?;
+            let response = post.send(network, show).await?;
             self.accept(post, response, Some(started.elapsed()))
         };
         let outcome = attempt

@@ -11,15 +11,14 @@ const MAX_REPLY_MEBIBYTES: usize = 16;
 /// A stream wraps each token in some hundreds of bytes.
 const MAX_STREAM_MEBIBYTES: usize = 64;
 
-/// Takes a streamed reply's text as it comes.
-type Listener<'a> = &'a (dyn Fn(&str) + Send + Sync);
-
 /// One request.
 #[derive(Clone, Copy)]
 pub(crate) struct Post<'a> {
     pub endpoint: &'a Endpoint,
     pub body: &'a Value,
     pub protocol: &'a dyn Protocol,
+    /// For the whole of a plain reply, and for each silence in a stream.
+    pub timeout: Duration,
 }
 
 /// What came back. A body that is not JSON is kept as a JSON string.
@@ -29,46 +28,34 @@ pub(crate) struct Response {
     pub body: Value,
 }
 
-impl Connections {
-    /// `timeout` is for the whole of a plain reply, and for each silence in a stream.
+impl Post<'_> {
+    /// `listener` takes a streamed reply's text as it comes.
     pub async fn send(
         &self,
-        Post { endpoint, body, protocol }: Post<'_>,
-        timeout: Duration,
-        listener: Listener<'_>,
+        network: &Connections,
+        listener: impl Fn(&str),
     ) -> Result<Response, Error> {
-        let (attempt, started) = (Attempt { endpoint, timeout }, Instant::now());
-        let response = attempt.wait(started, attempt.request(self, body)?.send()).await?;
+        let started = Instant::now();
+        let response = self.wait(started, self.request(network)?.send()).await?;
         let header = |name| Some(response.headers().get(name)?.to_str().ok()?.to_owned());
         let (status, retry_after) = (response.status().as_u16(), header(RETRY_AFTER));
         // Go by the reply's content type, since a server may ignore `stream` in the request.
         let is_stream = header(CONTENT_TYPE).is_some_and(|kind| kind.contains("event-stream"));
         let mut body = if is_stream && response.status().is_success() {
-            attempt.read_stream(response, Stream::new(protocol.assembler()), listener).await?
+            self.read_stream(response, listener).await?
         } else {
-            attempt.read_whole(response, started).await?
+            self.read_whole(response, started).await?
         };
-        if let Some(key) = &endpoint.key {
+        if let Some(key) = &self.endpoint.key {
             key.redact(&mut body);
         }
         Ok(Response { status, retry_after, body })
     }
-}
 
-struct Attempt<'a> {
-    endpoint: &'a Endpoint,
-    timeout: Duration,
-}
-
-impl Attempt<'_> {
-    fn request(
-        &self,
-        connections: &Connections,
-        body: &Value,
-    ) -> Result<reqwest::RequestBuilder, Error> {
+    fn request(&self, network: &Connections) -> Result<reqwest::RequestBuilder, Error> {
         let url = self.endpoint.url()?;
-        let client = connections.client(&url).map_err(|error| self.explain(error))?;
-        let mut request = client.post(url).json(body);
+        let client = network.client(&url).map_err(|error| self.explain(error))?;
+        let mut request = client.post(url).json(self.body);
         for (name, value) in &self.endpoint.headers {
             request = request.header(*name, *value);
         }
@@ -98,9 +85,9 @@ impl Attempt<'_> {
     async fn read_stream(
         &self,
         mut response: reqwest::Response,
-        mut stream: Stream,
-        listener: Listener<'_>,
+        listener: impl Fn(&str),
     ) -> Result<Value, Error> {
+        let mut stream = Stream::new(self.protocol.assembler());
         let (mut unshown, mut size) = (String::new(), 0);
         let mut end = Ok(());
         while !stream.is_over() {
