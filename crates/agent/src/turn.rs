@@ -152,11 +152,16 @@ impl<'a> Turn<'a> {
                 request.max_tokens.min(window.saturating_sub(prompt_tokens).max(1));
         }
         let (span, time) = (spans::chat(model, &request), self.left().time);
-        let mut bill = Bill::open(self.parent(), self.run, prompt_tokens);
+        let usage = estimate::usage(prompt_tokens, &Reply::default());
+        let mut bill =
+            Bill { parent: self.parent(), run: self.run, started: Instant::now(), usage };
         let reply = timeout(time, model.reply(request).instrument(span.clone())).await;
         let reply = reply.map_err(|_| Stop::Spent(Limit::Time))?.inspect_err(|error| {
             spans::record_error(&span, error);
-            bill.waive_unless_read(error);
+            // A service does not charge for a request that it turned away.
+            if !matches!(error, ModelError::BrokenOff { .. } | ModelError::TimedOut { .. }) {
+                bill.usage = Usage::default();
+            }
         })?;
         reply.usage.iter().for_each(|&usage| spans::record_usage(&span, usage));
         bill.usage = reply.usage.unwrap_or_else(|| estimate::usage(prompt_tokens, &reply));
@@ -188,20 +193,6 @@ struct Bill<'a> {
     parent: Option<&'a Parent>,
     started: Instant,
     usage: Usage,
-}
-
-impl<'a> Bill<'a> {
-    fn open(parent: Option<&'a Parent>, run: &'a mut Run, prompt_tokens: u64) -> Self {
-        let usage = estimate::usage(prompt_tokens, &Reply::default());
-        Self { run, parent, started: Instant::now(), usage }
-    }
-
-    /// A service does not charge for a request that it turned away.
-    fn waive_unless_read(&mut self, error: &ModelError) {
-        if !matches!(error, ModelError::BrokenOff { .. } | ModelError::TimedOut { .. }) {
-            self.usage = Usage::default();
-        }
-    }
 }
 
 impl Drop for Bill<'_> {

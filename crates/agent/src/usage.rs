@@ -34,11 +34,11 @@ impl Usage {
     /// What has been added to `earlier`.
     pub(crate) fn since(self, earlier: Self) -> Self {
         Self {
-            prompt_tokens: self.prompt_tokens - earlier.prompt_tokens,
-            completion_tokens: self.completion_tokens - earlier.completion_tokens,
-            total_tokens: self.total_tokens - earlier.total_tokens,
-            cached_tokens: self.cached_tokens - earlier.cached_tokens,
-            reasoning_tokens: self.reasoning_tokens - earlier.reasoning_tokens,
+            prompt_tokens: self.prompt_tokens.saturating_sub(earlier.prompt_tokens),
+            completion_tokens: self.completion_tokens.saturating_sub(earlier.completion_tokens),
+            total_tokens: self.total_tokens.saturating_sub(earlier.total_tokens),
+            cached_tokens: self.cached_tokens.saturating_sub(earlier.cached_tokens),
+            reasoning_tokens: self.reasoning_tokens.saturating_sub(earlier.reasoning_tokens),
             estimated: self.estimated,
         }
     }

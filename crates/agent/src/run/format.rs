@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::{Message, Spent, ToolCall, Usage, Verdict};
+use crate::{Message, Spent, ToolCall, Verdict};
 
 pub(super) const VERSION: u64 = 2;
 
@@ -127,16 +127,10 @@ impl Called1 {
 }
 
 fn difference(now: Spent, then: Spent) -> Spent {
-    let less = |count: fn(Usage) -> u64| count(now.usage).saturating_sub(count(then.usage));
     Spent {
         steps: now.steps.saturating_sub(then.steps),
         tool_calls: now.tool_calls.saturating_sub(then.tool_calls),
-        usage: Usage {
-            prompt_tokens: less(|it| it.prompt_tokens),
-            completion_tokens: less(|it| it.completion_tokens),
-            total_tokens: less(|it| it.total_tokens),
-            ..now.usage
-        },
+        usage: now.usage.since(then.usage),
         time: now.time.saturating_sub(then.time),
     }
 }

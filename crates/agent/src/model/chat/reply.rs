@@ -21,10 +21,7 @@ const MALFORMED: &str = "malformed: ";
 pub(in crate::model) fn read(body: &Value) -> Option<Reading> {
     let choice = body["choices"].as_array()?.first().unwrap_or(&Value::Null);
     let message = &choice["message"];
-    let text: String = match &message["content"] {
-        Value::Array(parts) => parts.iter().filter_map(|part| part["text"].as_str()).collect(),
-        content => text_of(content).into(),
-    };
+    let text = read_content(&message["content"]);
     let reply = Reply {
         text: if text.is_empty() { text_of(&message["refusal"]).into() } else { text },
         calls: list_of(&message["tool_calls"]).iter().map(read_call).collect(),
@@ -34,6 +31,14 @@ pub(in crate::model) fn read(body: &Value) -> Option<Reading> {
     };
     let given = REASONING_FIELDS.into_iter().filter(|&field| !message[field].is_null());
     Some((reply, given.map(|field| (field.into(), message[field].clone())).collect()))
+}
+
+/// The text of a `content` field, which is a string or a list of parts.
+pub(super) fn read_content(content: &Value) -> String {
+    match content {
+        Value::Array(parts) => parts.iter().map(|part| text_of(&part["text"])).collect(),
+        content => text_of(content).into(),
+    }
 }
 
 fn read_call(call: &Value) -> ToolCall {

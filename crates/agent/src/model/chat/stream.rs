@@ -5,6 +5,8 @@ use std::collections::HashMap;
 use agent_http::Assembler;
 use serde_json::{Map, Value, json};
 
+use super::reply::read_content;
+
 /// The fields whose text comes a piece at a time. Any other field comes whole.
 const IN_PIECES: [&str; 7] =
     ["content", "refusal", "reasoning", "reasoning_content", "arguments", "text", "summary"];
@@ -75,13 +77,7 @@ impl Chunks {
                 None => self.reasoning_details.push(piece),
             }
         }
-        let text: String = match delta.shift_remove("content") {
-            Some(Value::String(text)) => text,
-            Some(Value::Array(parts)) => {
-                parts.iter().filter_map(|it| it["text"].as_str()).collect()
-            }
-            _ => String::new(),
-        };
+        let text = read_content(&delta.shift_remove("content").unwrap_or_default());
         delta.insert("content".into(), text.as_str().into());
         merge_fields(&mut self.message, delta);
         text
