@@ -171,17 +171,14 @@ fn facts(case: &Case, outcome: &impl Outcome) -> Grade {
         return Err(format!("the answer lacks {fact:?}"));
     }
     let answer: Value = outcome.run().answer().unwrap_or_default().parse().unwrap_or_default();
-    match case
-        .fields
-        .iter()
-        .find(|(name, wanted)| !answer.is_object() || !fits(&answer[name], wanted))
-    {
-        Some((name, _)) if !answer.is_object() => {
-            Err(format!("the answer is no JSON object, so it lacks {name:?}"))
+    for (name, wanted) in &case.fields {
+        if !answer.is_object() {
+            return Err(format!("the answer is no JSON object, so it lacks {name:?}"));
+        } else if !fits(&answer[name], wanted) {
+            return Err(format!("{name} is {}, not {wanted}", answer[name]));
         }
-        Some((name, wanted)) => Err(format!("{name} is {}, not {wanted}", answer[name])),
-        None => Ok(()),
     }
+    Ok(())
 }
 
 /// Equal, but for fields that are not asked about, and for `5.0` in place of `5`.

@@ -24,18 +24,19 @@ async fn main() -> Result<()> {
 
 /// The first 200 documents, each as its title and body cut to the model's window.
 async fn embed(corpus: &Path) -> Result<()> {
-    let whole =
-        |page: &Value| format!("{} {}", field(page, &["title"]), field(page, &["body", "text"]));
-    let documents: Vec<String> = json_lines(corpus)?.iter().take(200).map(whole).collect();
+    let mut documents = Vec::new();
+    for line in fs::read_to_string(corpus)?.lines().take(200) {
+        let page: Value = serde_json::from_str(line)?;
+        let body = page["body"].as_str().or(page["text"].as_str()).unwrap_or_default();
+        documents.push(format!("{} {body}", page["title"].as_str().unwrap_or_default()));
+    }
     let model = EmbeddingModel::local();
     model.document_vectors(&documents[..1]).await?; // Loads it.
 
     let started = Instant::now();
     model.document_vectors(&documents).await?;
-    println!(
-        "documents_per_second\t{:.1}",
-        documents.len() as f64 / started.elapsed().as_secs_f64()
-    );
+    let rate = documents.len() as f64 / started.elapsed().as_secs_f64();
+    println!("documents_per_second\t{rate:.1}");
     Ok(())
 }
 
@@ -81,13 +82,4 @@ async fn scan() -> Result<()> {
     times.sort_by(f64::total_cmp);
     println!("top_5_ms\t{:.1}", times[times.len() / 2]);
     Ok(())
-}
-
-fn json_lines(path: &Path) -> Result<Vec<Value>> {
-    fs::read_to_string(path)?.lines().map(|line| Ok(serde_json::from_str(line)?)).collect()
-}
-
-/// The first of these fields that the record has.
-fn field<'a>(record: &'a Value, names: &[&str]) -> &'a str {
-    names.iter().find_map(|name| record[name].as_str()).unwrap_or_default()
 }

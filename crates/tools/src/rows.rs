@@ -88,12 +88,8 @@ fn separator(sample: &[u8]) -> u8 {
         widths.iter().map(|&width| (rows_of(width), widths.len(), width)).max()
     };
     // In a tie the last wins. A comma is the likeliest to be part of the text, as in `1,50`.
-    b",|;\t"
-        .iter()
-        .copied()
-        .filter(|it| agreement(it).is_some())
-        .max_by_key(agreement)
-        .unwrap_or(b',')
+    let candidates = b",|;\t".iter().copied().filter(|it| agreement(it).is_some());
+    candidates.max_by_key(agreement).unwrap_or(b',')
 }
 
 fn reader<R: Read>(text: R, separator: u8) -> csv::Reader<R> {

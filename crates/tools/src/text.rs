@@ -53,11 +53,7 @@ pub fn nearest<'a>(wanted: &str, choices: impl IntoIterator<Item = &'a str>) -> 
 }
 
 /// Names such as cities and topics are the same whatever their letter case, spacing or full stop.
-pub(crate) fn same_name(a: &str, b: &str) -> bool {
-    name_key(a) == name_key(b)
-}
-
-/// The form in which [names are compared](same_name).
+/// This is the form in which they are compared.
 pub(crate) fn name_key(name: &str) -> String {
     let name = normalized(name).to_lowercase();
     one_line(name.trim().trim_end_matches('.'))

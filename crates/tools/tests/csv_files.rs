@@ -70,12 +70,12 @@ fn prices_are_read_as_spreadsheets_show_them() {
         ("Rs. 5,200/-", Some(520_000)),
         ("5\u{a0}200,5", Some(520_050)),
         ("5200.00 INR", Some(520_000)),
-        ("$52", None),
         ("-5", None),
         ("52,00,0", None),
         ("1e3", None),
     ] {
-        assert_eq!(text.parse().ok().map(Price::hundredths), paise, "{text}");
+        let read = priced(&[text]).ok().map(|catalog| catalog.entries()[0].price);
+        assert_eq!(read, paise.map(Price::from_paise), "{text}");
     }
 }
 
@@ -131,7 +131,7 @@ proptest! {
     #[test]
     fn a_price_reads_back_as_it_prints(paise in any::<u64>(), shift in 0..64) {
         let price = Price::from_paise(paise >> shift);
-        prop_assert_eq!(price.to_string().parse(), Ok(price));
+        prop_assert_eq!(priced(&[&price.to_string()]).unwrap().entries()[0].price, price);
     }
 
     #[test]

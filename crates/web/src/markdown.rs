@@ -66,17 +66,9 @@ impl<'a> Writer<'a> {
                 self.text += &format!("_{}", self.inline(element));
             }
             "msqrt" => self.text += &format!("√({})", self.inline(element)),
-            name @ ("mfrac" | "msup" | "msub") => {
-                let parts = element.child_elements().map(|part| format!("({})", self.inline(part)));
-                let sign = if name == "mfrac" {
-                    "/"
-                } else if name == "msup" {
-                    "^"
-                } else {
-                    "_"
-                };
-                self.text += &parts.collect::<Vec<_>>().join(sign);
-            }
+            "mfrac" => self.formula(element, "/"),
+            "msup" => self.formula(element, "^"),
+            "msub" => self.formula(element, "_"),
             "span" if self.visibility.has_style(element, "vertical-align:", "super") => {
                 self.text += &format!("^{}", self.inline(element));
             }
@@ -89,6 +81,12 @@ impl<'a> Writer<'a> {
             }
             _ => self.children(element),
         }
+    }
+
+    /// The parts of a MathML element, with `sign` between them.
+    fn formula(&mut self, element: ElementRef, sign: &str) {
+        let parts = element.child_elements().map(|part| format!("({})", self.inline(part)));
+        self.text += &parts.collect::<Vec<_>>().join(sign);
     }
 
     fn numbered_list(&mut self, list: ElementRef) {

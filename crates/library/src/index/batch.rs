@@ -46,14 +46,8 @@ impl<'a> Batch<'a> {
         self.bytes += bytes;
         // An empty vector is a gap, which `save` fills.
         let vectors = texts.iter().map(|text| known.get(text).cloned().unwrap_or_default());
-        self.changes.add.push(NewPage {
-            id,
-            file: file.into(),
-            page,
-            tags,
-            passages,
-            vectors: vectors.collect(),
-        });
+        let vectors = vectors.collect();
+        self.changes.add.push(NewPage { id, file: file.into(), page, tags, passages, vectors });
         Ok(())
     }
 

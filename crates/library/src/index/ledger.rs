@@ -3,13 +3,13 @@
 //! It is a temporary database, which spills to disk, so that millions of pages take no more memory
 //! than a few pages do.
 
-use rusqlite::{Connection, OptionalExtension, Params, Row};
+use rusqlite::{Connection, Params, Row};
 use serde_json::json;
 
 use crate::{
     error::Result,
     load::ID_PREFIX,
-    store::{Label, StoredPage},
+    store::{Label, StoredPage, select},
 };
 
 pub(super) struct Ledger(Connection);
@@ -38,21 +38,16 @@ impl Ledger {
     pub(super) fn note_stored(&mut self, page: StoredPage) -> Result<()> {
         let sql = "INSERT OR REPLACE INTO pages VALUES (?, ?, ?, ?, ?, FALSE)";
         let StoredPage { id, file, label: Label { source, tags }, is_whole } = page;
-        self.0.prepare_cached(sql)?.execute((
-            id,
-            source,
-            json!(tags).to_string(),
-            file,
-            is_whole,
-        ))?;
-        Ok(())
+        self.execute(sql, (id, source, json!(tags).to_string(), file, is_whole))
     }
 
     /// Returns the status that the page had until now.
     pub(super) fn note_found(&mut self, id: &str) -> Result<Status> {
         let status = self.status(id)?;
-        let sql = "INSERT OR REPLACE INTO pages VALUES (?, NULL, NULL, NULL, TRUE, TRUE)";
-        self.0.prepare_cached(sql)?.execute([id])?;
+        self.execute(
+            "INSERT OR REPLACE INTO pages VALUES (?, NULL, NULL, NULL, TRUE, TRUE)",
+            [id],
+        )?;
         Ok(status)
     }
 
@@ -65,13 +60,11 @@ impl Ledger {
                 _ => Status::Missing,
             })
         };
-        let status = self.0.prepare_cached(sql)?.query_row([id], read).optional()?;
-        Ok(status.unwrap_or(Status::Missing))
+        Ok(select(&self.0, sql, [id], read)?.pop().unwrap_or(Status::Missing))
     }
 
     pub(super) fn note_added(&mut self, fingerprint: &str) -> Result<()> {
-        self.0.prepare_cached("INSERT OR IGNORE INTO added VALUES (?)")?.execute([fingerprint])?;
-        Ok(())
+        self.execute("INSERT OR IGNORE INTO added VALUES (?)", [fingerprint])
     }
 
     pub(super) fn was_added(&self, fingerprint: &str) -> Result<bool> {
@@ -81,33 +74,30 @@ impl Ledger {
 
     /// The files of the stored pages that have not been found.
     pub(super) fn files(&self) -> Result<Vec<String>> {
-        self.texts("SELECT DISTINCT file FROM pages WHERE NOT found", ())
+        select(&self.0, "SELECT DISTINCT file FROM pages WHERE NOT found", (), |row| row.get(0))
     }
 
     /// The id and label of up to `limit` of the file's stored pages that have not been found in it.
     pub(super) fn unfound(&self, file: &str, limit: u32) -> Result<Vec<(String, Label)>> {
         let sql = "SELECT id, source, tags FROM pages WHERE file = ? AND NOT found LIMIT ?";
-        let mut select = self.0.prepare_cached(sql)?;
-        let pages = select.query_map((file, limit), |row| Ok((row.get(0)?, label(row)?)))?;
-        Ok(pages.collect::<Result<_, _>>()?)
+        select(&self.0, sql, (file, limit), |row| Ok((row.get(0)?, label(row)?)))
     }
 
     /// The ids of the file's stored pages that have not been found in it.
     pub(super) fn take_unfound(&mut self, file: &str) -> Result<Vec<String>> {
-        self.texts("DELETE FROM pages WHERE file = ? AND NOT found RETURNING id", [file])
+        let sql = "DELETE FROM pages WHERE file = ? AND NOT found RETURNING id";
+        select(&self.0, sql, [file], |row| row.get(0))
     }
 
     /// The id and the file of each page of a version 1 store.
     pub(super) fn take_outdated(&mut self) -> Result<Vec<(String, String)>> {
         let sql = "DELETE FROM pages WHERE id NOT LIKE ? || '%' RETURNING id, file";
-        let mut delete = self.0.prepare(sql)?;
-        let pages = delete.query_map([ID_PREFIX], |row| Ok((row.get(0)?, row.get(1)?)))?;
-        Ok(pages.collect::<Result<_, _>>()?)
+        select(&self.0, sql, [ID_PREFIX], |row| row.try_into())
     }
 
-    fn texts(&self, sql: &str, values: impl Params) -> Result<Vec<String>> {
-        let mut statement = self.0.prepare_cached(sql)?;
-        Ok(statement.query_map(values, |row| row.get(0))?.collect::<Result<_, _>>()?)
+    fn execute(&self, sql: &str, values: impl Params) -> Result<()> {
+        self.0.prepare_cached(sql)?.execute(values)?;
+        Ok(())
     }
 }
 

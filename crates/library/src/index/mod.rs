@@ -17,6 +17,7 @@ use crate::{
 };
 pub use report::Report;
 use run::{Origin, Run};
+use upgrade::upgrade;
 
 impl Library {
     /// Indexes files and folders: Markdown, text, JSON, CSV and source code, and with the features
@@ -36,7 +37,7 @@ impl Library {
     /// ```
     pub async fn index(&self, paths: &[impl AsRef<Path> + Sync]) -> Result<Report> {
         let mut run = Run::start(self).await?;
-        run.upgrade().await?;
+        upgrade(&mut run).await?;
         for path in paths {
             run.path(path.as_ref()).await?;
         }
@@ -48,7 +49,7 @@ impl Library {
     /// the place of any that were indexed under that name, whatever their tags.
     pub async fn index_json(&self, name: &str, json: &str) -> Result<Report> {
         let mut run = Run::start(self).await?;
-        run.upgrade().await?;
+        upgrade(&mut run).await?;
         let origin = Origin {
             file: name,
             name: name::alone(name.as_ref()),

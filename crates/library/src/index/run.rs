@@ -11,7 +11,6 @@ use super::{
     ledger::{Ledger, Status},
     name,
     report::Report,
-    upgrade::upgrade,
 };
 use crate::{
     Library,
@@ -65,11 +64,6 @@ impl<'a> Run<'a> {
         })
     }
 
-    pub(super) async fn upgrade(&mut self) -> Result<()> {
-        self.report.upgraded = upgrade(self.library, &mut self.ledger).await?;
-        Ok(())
-    }
-
     /// A file or folder that the user has named.
     pub(super) async fn path(&mut self, path: &Path) -> Result<()> {
         // However a path is typed, and from whichever folder, it has to name the same pages.
@@ -79,10 +73,8 @@ impl<'a> Run<'a> {
             Ok(file) => match Format::of(&file).filter(|_| file.is_file()) {
                 Some(format) => self.file(&file, name::alone(&file), format, false).await?,
                 None => {
-                    self.fail(
-                        file.display(),
-                        format!("it is not {}. Save it as one.", Format::NAMES),
-                    );
+                    let problem = format!("it is not {}. Save it as one.", Format::NAMES);
+                    self.fail(file.display(), problem);
                 }
             },
         }

@@ -3,20 +3,16 @@
 //! It works from the text in the store, so it needs none of the files. Each old page is removed
 //! only after its new form is saved, so a run that is killed loses nothing.
 
-use super::{
-    batch::Batch,
-    ledger::{Ledger, Status},
-};
+use super::{batch::Batch, ledger::Status, run::Run};
 use crate::{
-    Event, Library,
+    Event,
     embed::with_title,
     error::Result,
     load::reread,
     store::{Label, StoredPage},
 };
 
-/// Returns how many pages there were.
-pub(super) async fn upgrade(library: &Library, ledger: &mut Ledger) -> Result<usize> {
+pub(super) async fn upgrade(Run { library, ledger, report, .. }: &mut Run<'_>) -> Result<()> {
     let (mut batch, mut count, mut retitled) = (Batch::new(library), 0, 0);
     for (old_id, file) in ledger.take_outdated()? {
         // Another run may have got to it first.
@@ -44,5 +40,6 @@ pub(super) async fn upgrade(library: &Library, ledger: &mut Ledger) -> Result<us
             batch.embedded
         )));
     }
-    Ok(count)
+    report.upgraded = count;
+    Ok(())
 }

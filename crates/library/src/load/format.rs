@@ -78,10 +78,10 @@ impl Format {
                 return Ok(table::pages(stem(path), rows, move |row| format!("{file}#row={row}")));
             }
             Self::Markdown => {
-                let text = text(path, MAX_PAGE_BYTES as u64)?;
+                let text = text(path)?;
                 (markdown::title(&text), text, Layout::Markdown)
             }
-            Self::Text => (None, text(path, MAX_PAGE_BYTES as u64)?, Layout::Prose),
+            Self::Text => (None, text(path)?, Layout::Prose),
             Self::Code => {
                 let name = path.file_name().map(|name| name.to_string_lossy().into());
                 (name, code(path)?, Layout::Lines)
@@ -125,15 +125,15 @@ fn stem(path: &Path) -> String {
 }
 
 fn code(path: &Path) -> Result<String, String> {
-    let code = text(path, MAX_PAGE_BYTES as u64)?;
+    let code = text(path)?;
     if code.len() > 500 * (code.lines().count() + 1) {
         return Err("it looks minified. Index the source that it was made from.".into());
     }
     Ok(code)
 }
 
-fn text(path: &Path, limit: u64) -> Result<String, String> {
-    let text = agent_tools::read_text(path, limit);
+fn text(path: &Path) -> Result<String, String> {
+    let text = agent_tools::read_text(path, MAX_PAGE_BYTES as u64);
     text.map_err(|error| error.to_string().replacen(&format!("{}: ", path.display()), "", 1))
 }
 

@@ -12,3 +12,4 @@ pub(crate) use interface::{Changes, Label, NewPage, Stamp, Store, StoredPage};
 pub use location::Location;
 #[cfg(feature = "mongodb")]
 pub use mongo::{MongoAddress, vector_search_pipeline};
+pub(crate) use sqlite::select;

@@ -48,17 +48,6 @@ impl Sqlite {
         let pages = self.pages_within(filter).await?;
         Ok(pages.map_or("?1 NOTNULL".into(), |pages| format!("id IN ({pages})")))
     }
-
-    async fn select<T>(
-        &self,
-        sql: &str,
-        values: impl rusqlite::Params,
-        read: fn(&Row) -> rusqlite::Result<T>,
-    ) -> Result<Vec<T>> {
-        let connection = self.connection.lock().await;
-        let mut statement = connection.prepare_cached(sql)?;
-        Ok(statement.query_map(values, read)?.collect::<Result<_, _>>()?)
-    }
 }
 
 #[async_trait::async_trait]
@@ -96,13 +85,14 @@ impl Store for Sqlite {
         let sql =
             "SELECT body, embedding FROM pieces JOIN texts ON texts.rowid = id WHERE page = ?";
         let read = |row: &Row| Ok((row.get(0)?, floats(row.get_ref(1)?.as_blob()?).collect()));
-        let passages = self.select(sql, [id], read).await?;
+        let connection = self.connection.lock().await;
+        let passages = select(&connection, sql, [id], read)?;
         let read = |row: &Row| {
             let (title, source, body) = row.try_into()?;
             Ok(Page { title, source, body, layout: Layout::Markdown })
         };
         let sql = "SELECT title, source, body FROM pages WHERE id = ?";
-        Ok(self.select(sql, [id], read).await?.pop().map(|page| (page, passages)))
+        Ok(select(&connection, sql, [id], read)?.pop().map(|page| (page, passages)))
     }
 
     async fn update(&self, Changes { add, relabel, remove }: &Changes) -> Result<()> {
@@ -197,7 +187,8 @@ impl Store for Sqlite {
             "SELECT title, source, -rank, body FROM texts WHERE texts MATCH ?2 {within} \
              ORDER BY rank LIMIT ?3"
         );
-        self.select(&sql, (tags(filter), quoted.join(" OR "), limit as i64), read_hit).await
+        let values = (tags(filter), quoted.join(" OR "), limit as i64);
+        select(&*self.connection.lock().await, &sql, values, read_hit)
     }
 
     async fn pages_titled(&self, title: &str, filter: &Filter) -> Result<Vec<Passage>> {
@@ -205,14 +196,24 @@ impl Store for Sqlite {
             |row: &Row| Ok(Passage { title: row.get(0)?, source: row.get(1)?, body: row.get(2)? });
         let within = self.is_within(filter).await?;
         let sql = format!("SELECT title, source, body FROM pages WHERE title = ?2 AND {within}");
-        self.select(&sql, (tags(filter), title), read).await
+        select(&*self.connection.lock().await, &sql, (tags(filter), title), read)
     }
 
     async fn titles(&self, filter: &Filter) -> Result<Vec<String>> {
         let sql =
             format!("SELECT DISTINCT title FROM pages WHERE {}", self.is_within(filter).await?);
-        self.select(&sql, [tags(filter)], |row| row.get(0)).await
+        select(&*self.connection.lock().await, &sql, [tags(filter)], |row| row.get(0))
     }
+}
+
+/// Every row that `sql` gives.
+pub(crate) fn select<T>(
+    connection: &Connection,
+    sql: &str,
+    values: impl rusqlite::Params,
+    read: fn(&Row) -> rusqlite::Result<T>,
+) -> Result<Vec<T>> {
+    Ok(connection.prepare_cached(sql)?.query_map(values, read)?.collect::<Result<_, _>>()?)
 }
 
 /// The filter's tags as a JSON array.

@@ -13,7 +13,7 @@ use crate::{
     FileError, Price,
     arguments::choose,
     read_text,
-    text::{name_key, one_line, same_name},
+    text::{name_key, one_line},
 };
 
 /// Things to buy on a trip, from a CSV with the columns `city,kind,name,price,unit`.
@@ -101,7 +101,8 @@ impl Catalog {
 
     /// A city's entries of one kind, in stored order. Letter case and outer spaces do not matter.
     pub fn find(&self, city: &str, kind: Kind) -> impl Iterator<Item = &Entry> {
-        self.0.iter().filter(move |entry| entry.kind == kind && same_name(&entry.city, city))
+        let key = name_key(city);
+        self.0.iter().filter(move |entry| entry.kind == kind && name_key(&entry.city) == key)
     }
 
     /// The entries with this name, which is compared as a city is.

@@ -5,7 +5,7 @@ use std::{collections::HashSet, path::Path};
 use super::table;
 use crate::{
     FileError, read_text,
-    text::{name_key, one_line, same_name},
+    text::{name_key, one_line},
 };
 
 /// The description goes out with every request, so it lists no more topics than this.
@@ -51,7 +51,8 @@ impl Notes {
 
     /// The topic's notes, one a line. Letter case and outer spaces do not matter.
     pub fn find(&self, topic: &str) -> Option<String> {
-        let found = self.0.iter().filter(|note| same_name(&note.topic, topic));
+        let key = name_key(topic);
+        let found = self.0.iter().filter(|note| name_key(&note.topic) == key);
         let lines: Vec<&str> = found.map(|note| note.text.as_str()).collect();
         (!lines.is_empty()).then(|| lines.join("\n"))
     }

@@ -1,6 +1,6 @@
 //! An amount of money, kept exact.
 
-use std::{fmt, str::FromStr};
+use std::fmt;
 
 use super::currency::{Currency, RUPEES};
 use crate::text::normalized;
@@ -10,10 +10,8 @@ use crate::text::normalized;
 /// Prices are ordered by their amounts, with no exchange rate.
 ///
 /// ```
-/// let price: agent_tools::Price = "₹5,200.50".parse()?;
-/// assert_eq!(price.hundredths(), 520_050);
+/// let price = agent_tools::Price::from_paise(520_050);
 /// assert_eq!(price.to_string(), "5,200.50 rupees");
-/// # Ok::<(), String>(())
 /// ```
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Price {
@@ -38,20 +36,8 @@ impl Price {
     }
 }
 
-/// Reads rupees as a spreadsheet shows them: `5200`, `Rs. 5,200`, `1,20,000`, `5 200,50` or `free`.
-impl FromStr for Price {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        let (paise, marks) = read(text)?;
-        if marks.iter().any(|mark| mark.name != RUPEES) {
-            return Err(format!("the price {text:?} is not in rupees."));
-        }
-        Ok(Self::from_paise(paise))
-    }
-}
-
-/// The amount in hundredths, and the currencies that are written before and after it.
+/// Reads a price as a spreadsheet shows it: `5200`, `Rs. 5,200`, `1,20,000`, `5 200,50` or `free`.
+/// Returns the amount in hundredths, and the currencies that are written before and after it.
 pub(crate) fn read(text: &str) -> Result<(u64, Vec<Currency>), String> {
     let read = || {
         let text = normalized(text);

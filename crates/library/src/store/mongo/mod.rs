@@ -4,7 +4,6 @@
 //! every write names an `_id` or an `indexed.page` that only this crate makes.
 
 mod address;
-mod collections;
 mod errors;
 mod plain_indexes;
 mod read;
@@ -12,9 +11,12 @@ mod vector_index;
 mod vector_search;
 mod write;
 
+use std::sync::OnceLock;
+
 use agent_tools::{Filter, Passage};
 use futures::TryStreamExt;
 use mongodb::{
+    Collection, Database,
     bson::{Document, doc},
     options::ReturnDocument,
 };
@@ -26,10 +28,28 @@ use crate::{
     event::Observer,
     load::{Layout, Page},
 };
-pub(super) use collections::Mongo;
 use errors::{INDEX_NOT_FOUND, has_code};
 use read::within;
 pub use {address::MongoAddress, vector_search::vector_search_pipeline};
+
+pub(super) struct Mongo {
+    pages: Collection<Document>,
+    passages: Collection<Document>,
+    stamps: Collection<Document>,
+    /// Set once the server has said that it has no vector search.
+    lacks_mongot: OnceLock<()>,
+}
+
+impl Mongo {
+    pub(super) fn new(database: Database) -> Self {
+        Self {
+            pages: database.collection("full_docs"),
+            passages: database.collection("chunked_docs"),
+            stamps: database.collection("agent_library"),
+            lacks_mongot: OnceLock::new(),
+        }
+    }
+}
 
 #[async_trait::async_trait]
 impl Store for Mongo {
@@ -106,14 +126,11 @@ impl Store for Mongo {
             .projection(doc! {"title": 1, "url": 1, "id": 1, "body": 1, "score": &score})
             .sort(doc! {"score": score, "_id": 1})
             .limit(limit as i64);
-        match found.await {
-            Ok(passages) => Ok(passages
-                .map_ok(|passage| read::hit(&passage, read::score(&passage)))
-                .try_collect()
-                .await?),
-            Err(error) if has_code(&error, &[INDEX_NOT_FOUND]) => Err(Error::NoTextIndex),
-            Err(error) => Err(error.into()),
-        }
+        let passages = match found.await {
+            Err(error) if has_code(&error, &[INDEX_NOT_FOUND]) => return Err(Error::NoTextIndex),
+            passages => passages?,
+        };
+        Ok(passages.map_ok(|it| read::hit(&it, read::score(&it))).try_collect().await?)
     }
 
     async fn pages_titled(&self, title: &str, filter: &Filter) -> Result<Vec<Passage>> {

@@ -8,7 +8,7 @@ use mongodb::{
 };
 
 use super::{
-    collections::Mongo,
+    Mongo,
     errors::{INDEX_NOT_FOUND, has_code},
     read::TAGS,
 };

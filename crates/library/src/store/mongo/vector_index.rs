@@ -9,7 +9,7 @@ use mongodb::{
 };
 
 use super::{
-    collections::Mongo,
+    Mongo,
     errors::{NO_MONGOT, has_code},
     read::{self, TAGS},
 };
@@ -70,11 +70,8 @@ impl Mongo {
         let indexes = self.search_indexes().await?;
         let Some(index) = indexes.iter().find(|index| name(index) == NAME) else {
             let names: Vec<_> = indexes.iter().map(name).collect();
-            return Err(Error::NoVectorIndex(if names.is_empty() {
-                "none".into()
-            } else {
-                names.join(", ")
-            }));
+            let names = if names.is_empty() { "none".into() } else { names.join(", ") };
+            return Err(Error::NoVectorIndex(names));
         };
         if let Some(indexed) = indexed_dimensions(index).filter(|&indexed| indexed != dimensions) {
             return Err(Error::BadVectorIndex(format!(

@@ -5,7 +5,7 @@ use futures::TryStreamExt;
 use mongodb::bson::{Bson, Document, doc};
 
 use super::{
-    collections::Mongo,
+    Mongo,
     errors::{NO_MONGOT, has_code},
     read::{self, within},
 };
@@ -70,10 +70,8 @@ impl Mongo {
         match passages.await {
             Ok(passages) if !passages.is_empty() => {
                 // MongoDB's score is (1 + cosine) / 2.
-                Ok(passages
-                    .iter()
-                    .map(|passage| read::hit(passage, 2.0 * read::score(passage) - 1.0))
-                    .collect())
+                let hit = |passage| read::hit(passage, 2.0 * read::score(passage) - 1.0);
+                Ok(passages.iter().map(hit).collect())
             }
             Ok(_) if self.passages.find_one(everything.clone()).await?.is_none() => Ok(Vec::new()),
             // A working index always has a nearest passage, so no rows means a fault in the index.

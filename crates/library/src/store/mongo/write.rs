@@ -9,7 +9,7 @@ use mongodb::{
     error::ErrorKind,
 };
 
-use super::{collections::Mongo, read::TAGS};
+use super::{Mongo, read::TAGS};
 use crate::{
     error::Result,
     store::{Label, NewPage},
