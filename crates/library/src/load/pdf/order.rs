@@ -3,6 +3,8 @@
 //! pdf-inspector sorts text by position and guesses the columns, so it reads a price list as all
 //! the names and then all the prices. But it reports each piece's outline colour, which means
 //! nothing to us. So each piece is given its serial number as that colour.
+//!
+//! Each piece is also made black. pdf-inspector drops a drawing's white text, even on a dark box.
 
 use lopdf::{
     Document, Object, Stream,
@@ -37,6 +39,7 @@ fn numbered(commands: &[u8], count: &mut u32) -> Option<Vec<u8>> {
             *count += 1;
             let [_, colour @ ..] = count.to_be_bytes().map(|byte| (f32::from(byte) / 255.0).into());
             operations.push(Operation::new("RG", colour.to_vec()));
+            operations.push(Operation::new("g", vec![0.into()]));
         }
         // An inline image cannot be written again, and is not read.
         operations.extend((operation.operator != "BI").then_some(operation));
