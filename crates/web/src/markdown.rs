@@ -32,9 +32,11 @@ impl<'a> Writer<'a> {
     }
 
     fn children(&mut self, parent: ElementRef) {
+        let is_faint = self.visibility.is_faint(parent);
         for child in parent.children() {
             if let Some(text) = child.value().as_text() {
-                self.words(text);
+                // A faint space still parts the words on either side of it.
+                self.words(text.chars().filter(|c| !is_faint || c.is_whitespace()));
             } else if let Some(element) = ElementRef::wrap(child)
                 && self.visibility.shows(element)
             {
@@ -152,8 +154,8 @@ impl<'a> Writer<'a> {
     }
 
     /// In HTML, any run of white space is one space.
-    fn words(&mut self, text: &str) {
-        for c in text.chars() {
+    fn words(&mut self, text: impl Iterator<Item = char>) {
+        for c in text {
             if !c.is_whitespace() || self.is_preformatted {
                 self.text.push(c);
             } else if !self.text.ends_with([' ', '\n']) {

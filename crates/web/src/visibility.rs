@@ -12,6 +12,11 @@ const HIDDEN: &str = "[hidden], [aria-hidden=true], dialog:not([open])";
 /// Hidden only until the reader clicks, as the answer under a question is.
 const FOLDED: &str = "[hidden=until-found], [role=tabpanel], button + *, \
     :is(h2, h3, h4, h5, dt):has(button) + *";
+const WHITE: [&str; 5] = ["white", "#fff", "#ffffff", "rgb(255,255,255)", "transparent"];
+/// The elements, and then the words of CSS, that may put a colour behind or around some text.
+const MAY_COLOUR: &str = "script, link[rel~=stylesheet i], meta[name=color-scheme], [bgcolor], \
+    [background], img, svg, video, canvas, iframe, object, embed, mark, button";
+const MAY_COLOUR_CSS: &str = "background @import color-scheme shadow stroke fill filter blend";
 
 pub(crate) fn selector(css: &str) -> Selector {
     Selector::parse(css).expect("the selectors here are valid")
@@ -25,6 +30,7 @@ pub(crate) struct Visibility<'a> {
     opened: HashSet<&'a str>,
     /// The rules of the page's own `<style>` elements.
     rules: Vec<Rule>,
+    is_all_white: bool,
 }
 
 struct Rule {
@@ -43,7 +49,8 @@ impl<'a> Visibility<'a> {
             hidden: selector(HIDDEN),
             folded: selector(FOLDED),
             opened: opened.flat_map(str::split_whitespace).collect(),
-            rules: rules(&page.select(&styles).flat_map(|style| style.text()).collect::<String>()),
+            rules: page.select(&styles).flat_map(rules).collect(),
+            is_all_white: is_all_white(page),
         }
     }
 
@@ -65,6 +72,16 @@ impl<'a> Visibility<'a> {
         self.shows(element) && parents.all(|parent| self.shows(parent))
     }
 
+    /// Whether the element's own `style` makes its own text tiny, or white on white. Its children
+    /// are not judged: they often set their size or colour again, in a sheet that is not read.
+    pub(crate) fn is_faint(&self, element: ElementRef) -> bool {
+        let style = squeezed(element.attr("style").unwrap_or_default());
+        let value_of = |property| style.rsplit(';').find_map(|it| it.strip_prefix(property));
+        let is_resized = value_of("font:").or(value_of("transform:")).is_some();
+        (value_of("font-size:").is_some_and(is_tiny) && !is_resized)
+            || (self.is_all_white && value_of("color:").is_some_and(|it| WHITE.contains(&it)))
+    }
+
     /// Whether the element's own style gives `property` this `value`. Failing that, whether one
     /// rule does and none says otherwise: in doubt, text is kept.
     pub(crate) fn has_style(&self, element: ElementRef, property: &str, value: &str) -> bool {
@@ -82,7 +99,29 @@ impl<'a> Visibility<'a> {
     }
 }
 
-fn rules(css: &str) -> Vec<Rule> {
+fn is_tiny(size: &str) -> bool {
+    let number = size.trim_end_matches(|c: char| !c.is_ascii_digit());
+    let largest = if matches!(&size[number.len()..], "px" | "pt") { 1.0 } else { 0.0 };
+    number.parse().is_ok_and(|number: f32| (0.0..=largest).contains(&number))
+}
+
+/// Whether all of the page's text is known to be on white.
+fn is_all_white(page: &Html) -> bool {
+    let is_plain = |declaration: &str| {
+        declaration.split_once(':').is_some_and(|(_, value)| WHITE.contains(&value))
+            || !MAY_COLOUR_CSS.split(' ').any(|word| declaration.contains(word))
+    };
+    let has_plain_css = |element: ElementRef| {
+        let css = element.attr("style").map_or_else(|| element.text().collect(), str::to_owned);
+        squeezed(&css).split([';', '{', '}']).all(is_plain)
+    };
+    page.select(&selector(MAY_COLOUR)).next().is_none()
+        && page.select(&selector("style, [style]")).all(has_plain_css)
+}
+
+fn rules(style: ElementRef) -> Vec<Rule> {
+    let css: String = style.text().collect();
+    let has_condition = style.attr("media").is_some_and(|media| media.contains('('));
     let without_comments =
         css.split("/*").map(|part| part.split_once("*/").map_or(part, |it| it.1));
     let css = without_comments.collect::<String>().replace("<!--", "");
@@ -96,7 +135,7 @@ fn rules(css: &str) -> Vec<Rule> {
             && let Some(Ok(selector)) = before.rsplit(['{', ';']).next().map(Selector::parse)
         {
             let declarations = squeezed(declarations);
-            rules.push(Rule { selector, declarations, is_conditional: depth > 1 });
+            rules.push(Rule { selector, declarations, is_conditional: has_condition || depth > 1 });
         }
         depth = depth.saturating_sub(1);
     }

@@ -22,6 +22,7 @@ fn a_page_is_read_as_it_is_seen() {
             "B",
         ),
         ("<style>@media print { p {display:none} } i {display:none}</style><p>A<i>B</i>", "A"),
+        ("<style media='(max-width: 9em)'>p {display:none}</style><p>A", "A"),
         ("<ol start=7><li>A<li value=9><p>B</p><li>C</ol>", "7. A\n9. B\n\n10. C"),
         ("<ol type=a><li>A<ol type=I start=4><li>B</ol><li>C</ol>", "a. A\n\nIV. B\n\nb. C"),
         ("<ol reversed><li>A<li>B</ol>", "2. A\n1. B"),
@@ -36,6 +37,46 @@ fn a_page_is_read_as_it_is_seen() {
         ("<pre>  a\n\n  <i hidden>b</i>c</pre>", "```\n  a\n\n  c\n```"),
         ("<table><tr><th>A<td>B<tr hidden><td>C<td>D</table>", "| A | B |\n|-|-|"),
     ] {
+        assert_eq!(read_html(html.as_bytes()).unwrap().text, text, "{html}");
+    }
+}
+
+#[test]
+fn tiny_text_is_left_out() {
+    for (style, text) in [
+        ("font-size: 0", "A C"),
+        ("FONT-SIZE: 0.0em !important", "A C"),
+        ("font-size: 1px", "A C"),
+        ("font-size: .5pt", "A C"),
+        ("font-size: 1em", "A BC"),
+        ("font-size: 10px", "A BC"),
+        ("font-size: calc(0px + 1em)", "A BC"),
+        ("font-size: 0; font-size: 9px", "A BC"),
+        ("font-size: 0; font: 9px serif", "A BC"),
+        ("font-size: 1px; transform: scale(12)", "A BC"),
+    ] {
+        let html = format!("A<span style='{style}'> B</span>C");
+        assert_eq!(read_html(html.as_bytes()).unwrap().text, text, "{html}");
+    }
+    // A common way to close the gaps between boxes, whose own size is set in a style sheet.
+    let boxes = b"<div style='font-size:0'><a>A</a> <a>B</a></div>";
+    assert_eq!(read_html(boxes).unwrap().text, "A B");
+}
+
+#[test]
+fn white_text_is_left_out_only_where_the_page_is_known_to_be_white() {
+    for (before, text) in [
+        ("", "A"),
+        ("<style>body { background: #FFF; margin: 0 }</style>", "A"),
+        ("<style>p { background: navy }</style>", "AB"),
+        ("<style>p { text-shadow: 0 0 2px black }</style>", "AB"),
+        ("<div style='background-image: url(night.png)'>", "AB"),
+        ("<body bgcolor=black>", "AB"),
+        ("<link rel=stylesheet href=a.css>", "AB"),
+        ("<script src=theme.js></script>", "AB"),
+        ("<img src=night.png>", "AB"),
+    ] {
+        let html = format!("{before}<p>A<span style='color: rgb(255, 255, 255)'>B</span>");
         assert_eq!(read_html(html.as_bytes()).unwrap().text, text, "{html}");
     }
 }

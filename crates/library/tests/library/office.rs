@@ -58,6 +58,9 @@ async fn word_is_read_as_it_is_seen() {
         (run("<w:rStyle w:val='gone'/>", "0"), "5g"),
         (run("<w:rStyle w:val='gone'/><w:vanish w:val='0'/>", "0"), "50g"),
         (run("<w:strike/>", "0"), "5g"),
+        (run("<w:sz w:val='2'/>", "0 0"), "5 g"),
+        (run("<w:sz w:val='12'/>", "0"), "50g"),
+        (run("<w:sz w:val='2'/><w:szCs w:val='24'/><w:rtl/>", "0"), "50g"),
         (
             format!("<w:moveFrom>{}</w:moveFrom><w:ins>{}</w:ins>", run("", "9"), run("", "7")),
             "57g",
@@ -67,6 +70,33 @@ async fn word_is_read_as_it_is_seen() {
         let body = paragraph("", &[run("", "5"), middle, run("", "g")].concat());
         assert_eq!(read("a.docx", docx(&body)).await, [format!("a.docx: {expected}")]);
     }
+}
+
+#[tokio::test]
+async fn white_text_is_left_out_only_where_the_page_is_known_to_be_white() {
+    let shaded = |fill| format!("<w:shd w:val='clear' w:fill='{fill}'/>");
+    let white = "<w:color w:val='FFFFFF'/>";
+    let text = |of_paragraph: &str, of_run: &str| {
+        paragraph(of_paragraph, &(run("", "A") + &run(&format!("{white}{of_run}"), "B")))
+    };
+    let cell = format!("<w:tc><w:tcPr>{}</w:tcPr>{}</w:tc>", shaded("000080"), text("", ""));
+    let picture = paragraph("", "<w:r><w:pict/></w:r>");
+    for (body, expected) in [
+        (text("", ""), "A"),
+        (text(&shaded("auto"), ""), "A"),
+        (text(&shaded("000080"), ""), "AB"),
+        (text("", "<w:highlight w:val='black'/>"), "AB"),
+        (text("", "") + &picture, "AB"),
+        (format!("<w:tbl><w:tr>{cell}</w:tr></w:tbl>{}", text("", "")), "AB\n\nA"),
+    ] {
+        assert_eq!(read("a.docx", docx(&body)).await, [format!("a.docx: {expected}")], "{body}");
+    }
+
+    let with_letterhead = zip(&[
+        ("word/document.xml", &ooxml("w:document", &format!("<w:body>{}</w:body>", text("", "")))),
+        ("word/header1.xml", &ooxml("w:hdr", &picture)),
+    ]);
+    assert_eq!(read("a.docx", with_letterhead).await, ["a.docx: AB"]);
 }
 
 #[tokio::test]

@@ -42,11 +42,44 @@ async fn it_is_read_as_it_is_seen() {
         ),
         (&format!("(Map) Tj ET\n{}", "100.125 200.125 l\n".repeat(230_000)), "Map"),
         ("(Seen) Tj 3 Tr ( unseen) Tj ET", "Seen"),
+        ("(Seen) Tj /F 1 Tf ( tiny) Tj /F 0 Tf 0 -12 Td (none) Tj ET", "Seen"),
+        ("(Seen) Tj 0.05 0 0 0.05 50 600 Tm (shrunk) Tj ET", "Seen"),
+        ("/F 1 Tf 10 0 0 10 50 700 Tm (Enlarged) Tj ET", "Enlarged"),
         ("(Total) Tj 0 -680 Td (42) Tj ET", "Total\n\n42"),
         ("(90) Tj 14 0 Td (70 now) Tj ET 50 703 m 61 703 l S", "~~90~~ 70 now"),
     ] {
         let file = pdf(&[&format!("BT /F 10 Tf 50 700 Td {commands}")], "");
         assert_eq!(sources_and_text("a.pdf", file).await.1, [format!("a.pdf#page=1: {expected}")]);
+    }
+}
+
+#[tokio::test]
+async fn white_text_on_a_dark_box_is_read_on_a_page_and_in_a_drawing() {
+    let banner = format!("0 g 40 690 100 30 re f 1 g {HELLO}");
+    let (_, passages) = sources_and_text("a.pdf", pdf(&[&banner, "/X Do"], &banner)).await;
+    assert_eq!(passages, ["a.pdf#page=1: Hello", "a.pdf#page=2: Hello"]);
+}
+
+#[tokio::test]
+async fn text_that_only_states_a_tiny_size_is_read() {
+    let page = "BT /F 0.12 Tf 50 700 Td (mm) Tj ET";
+    let in_large_units = pdf_with(&[page], "", |pdf| {
+        pdf.get_dictionary_mut(pdf.get_pages()[&1]).unwrap().set("UserUnit", 72);
+    });
+    // As old versions of TeX write their fonts.
+    let in_bitmap_font = pdf_with(&[page], "", |pdf| {
+        let numbers = |all: &[i32]| all.iter().map(|&it| Object::from(it)).collect::<Vec<_>>();
+        let table = pdf.add_object(table_for_m("006D"));
+        let font = pdf.add_object(dictionary! {
+            "Type" => "Font", "Subtype" => "Type3", "ToUnicode" => table,
+            "FontMatrix" => numbers(&[1, 0, 0, 1, 0, 0]), "FontBBox" => numbers(&[0; 4]),
+            "FirstChar" => 109, "LastChar" => 109, "Widths" => numbers(&[70]),
+        });
+        let page = pdf.get_dictionary_mut(pdf.get_pages()[&1]).unwrap();
+        page.set("Resources", dictionary! {"Font" => dictionary! {"F" => font}});
+    });
+    for file in [in_large_units, in_bitmap_font] {
+        assert_eq!(sources_and_text("a.pdf", file).await.1, ["a.pdf#page=1: mm"]);
     }
 }
 
@@ -112,13 +145,17 @@ async fn what_was_filled_in_is_there() {
     assert_eq!(sources_and_text("a.pdf", file).await.1, [expected]);
 }
 
+fn table_for_m(code: &str) -> Stream {
+    let table = format!(
+        "1 begincodespacerange\n<00> <FF>\nendcodespacerange\n1 beginbfchar\n<6D> <{code}>\nendbfchar"
+    );
+    Stream::new(dictionary! {}, table.into())
+}
+
 /// A PDF in a font of this name, whose table gives `code` for the letter m.
 fn with_table(font: &str, code: &str, text: &str) -> Vec<u8> {
     pdf_with(&[&format!("BT /F 10 Tf 50 700 Td ({text}) Tj ET")], "", |pdf| {
-        let table = format!(
-            "1 begincodespacerange\n<00> <FF>\nendcodespacerange\n1 beginbfchar\n<6D> <{code}>\nendbfchar"
-        );
-        let table = pdf.add_object(Stream::new(dictionary! {}, table.into()));
+        let table = pdf.add_object(table_for_m(code));
         let font = dictionary! {"Type" => "Font", "Subtype" => "TrueType", "BaseFont" => font, "ToUnicode" => table};
         let font = pdf.add_object(font);
         let page = pdf.get_dictionary_mut(pdf.get_pages()[&1]).unwrap();

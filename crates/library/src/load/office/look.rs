@@ -70,12 +70,17 @@ fn shift(position: &str) -> char {
     }
 }
 
-/// Each style's look and the style that it is based on, by its name, or in Excel by its number.
 #[derive(Default)]
-pub(super) struct Styles(HashMap<String, (Look, Option<String>)>);
+pub(super) struct Styles {
+    /// Each style's look and the style that it is based on, by its name, or in Excel by its number.
+    all: HashMap<String, (Look, Option<String>)>,
+    /// Whether white text might be visible outside a table.
+    has_colour: bool,
+}
 
 impl Styles {
     pub(super) fn learn(&mut self, xml: &Document) {
+        self.has_colour |= xml.descendants().filter(is_from_word).any(may_colour);
         let mut fonts = Vec::new();
         for node in xml.descendants() {
             match (node.parent().map_or("", name), name(node)) {
@@ -86,14 +91,14 @@ impl Styles {
                     let base = child(node, "basedOn").and_then(|base| attribute(base, "val"));
                     let base = base.or(attribute(node, "parent-style-name")).map(str::to_owned);
                     let look = Look::within(child(node, "rPr").unwrap_or(node));
-                    self.0.insert(name.into(), (look, base));
+                    self.all.insert(name.into(), (look, base));
                 }
                 ("fonts", "font") => fonts.push(Look::within(node)),
                 (_, "cellXfs") => {
                     for (number, format) in node.children().filter(Node::is_element).enumerate() {
                         let font = attribute(format, "fontId")
                             .and_then(|it| fonts.get(it.parse::<usize>().ok()?));
-                        self.0
+                        self.all
                             .insert(number.to_string(), (font.copied().unwrap_or_default(), None));
                     }
                 }
@@ -116,11 +121,42 @@ impl Styles {
         own.or(self.named(style.or(attribute(node, "style-name"))))
     }
 
+    /// Whether a Word run's own formatting makes its text tiny, or white on white.
+    pub(super) fn is_faint(&self, run: Node) -> bool {
+        let Some(properties) = child(run, "rPr").filter(is_from_word) else { return false };
+        let value_of = |property| attribute(child(properties, property)?, "val");
+        // Sizes are in half points. Scripts such as Arabic have a size of their own.
+        let is_complex = ["rtl", "cs"].iter().any(|it| child(properties, it).is_some());
+        let is_white = matches!(value_of("color"), Some("FFFFFF" | "ffffff"));
+        matches!(value_of(if is_complex { "szCs" } else { "sz" }), Some("1" | "2"))
+            || (is_white && !self.has_colour && !is_in_table(run))
+    }
+
     fn named(&self, name: Option<&str>) -> Look {
-        let first = name.and_then(|name| self.0.get(name));
-        let chain = std::iter::successors(first, |(_, base)| self.0.get(base.as_ref()?));
+        let first = name.and_then(|name| self.all.get(name));
+        let chain = std::iter::successors(first, |(_, base)| self.all.get(base.as_ref()?));
         chain.take(20).fold(Look::default(), |look, (base, _)| look.or(*base))
     }
+}
+
+/// Whether an element may put a colour behind or around text. `anchor` is a floating picture.
+fn may_colour(node: Node) -> bool {
+    match (name(node), attribute(node, "val"), attribute(node, "fill")) {
+        ("shd", Some("clear" | "nil"), None | Some("auto" | "FFFFFF" | "ffffff")) => false,
+        ("shd", ..) => !is_in_table(node),
+        ("background" | "anchor" | "pict" | "object" | "highlight", ..) => true,
+        ("outline" | "shadow" | "emboss" | "imprint", ..) => true,
+        (name, ..) => ["textOutline", "textFill", "glow"].contains(&name),
+    }
+}
+
+/// In a table, or in a table's style.
+fn is_in_table(node: Node) -> bool {
+    node.ancestors().any(|above| name(above) == "tbl" || attribute(above, "type") == Some("table"))
+}
+
+fn is_from_word(node: &Node) -> bool {
+    node.tag_name().namespace().is_some_and(|namespace| namespace.contains("word"))
 }
 
 /// In any namespace, since each format has several versions of its own.

@@ -120,6 +120,9 @@ impl<'a> Mender<'a> {
             return Some(String::new());
         } else if text.trim().is_empty() {
             return None;
+        } else if self.styles.is_faint(node.parent()?.parent()?) {
+            text.retain(char::is_whitespace); // A faint space still parts two words.
+            return Some(text);
         }
         if let Some(font) = look.symbols.filter(|font| !font.is_empty()) {
             text = text.chars().map(|code| symbol(font, code.into())).collect();

@@ -24,7 +24,10 @@ const NOT_TEXT: [&str; 4] = ["media", "embeddings", "customXml", "Configurations
 
 pub(super) fn mended(bytes: Vec<u8>) -> Result<Vec<u8>, String> {
     let mut parts = unpack(bytes)?;
-    parts.sort_by_key(|(name, _)| !name.contains("styles")); // The rest refers to them.
+    // The rest refers to the styles. A header or footer can put a picture behind the main text,
+    // and that text can put one behind the notes.
+    let order = ["styles", "header", "footer", "document"];
+    parts.sort_by_key(|(name, _)| order.map(|kind| !name.contains(kind)));
     let (mut zip, mut styles) = (ZipWriter::new(Cursor::new(Vec::new())), Styles::default());
     let css = parts.iter().filter(|(name, _)| name.ends_with(".css"));
     let css: String = css.map(|(_, css)| String::from_utf8_lossy(css)).collect();

@@ -89,6 +89,11 @@ impl Pdf {
         with_any.map(show).count() > 0
     }
 
+    /// Whether sizes are in points. The pages of a very large drawing can have a larger unit.
+    pub(super) fn is_in_points(&self) -> bool {
+        self.0.page_iter().flat_map(|id| self.0.get_dictionary(id)).all(|it| !it.has(b"UserUnit"))
+    }
+
     pub(super) fn save(&mut self) -> Result<Vec<u8>, String> {
         let mut bytes = Vec::new();
         self.0.save_to(&mut bytes).map_err(damaged)?;

@@ -22,6 +22,8 @@ use file::{Pdf, damaged};
 
 /// In square points: about half of an A4 page.
 const SCAN_AREA: f32 = 250_000.0;
+/// In points: just over 1, the smallest size that Word offers.
+const TINY_SIZE: f32 = 1.1;
 
 pub(super) fn pages(file: &str, stem: &str, bytes: Vec<u8>) -> Result<Pages<'static>, String> {
     let mut pdf = Pdf::load(bytes)?;
@@ -40,9 +42,11 @@ pub(super) fn pages(file: &str, stem: &str, bytes: Vec<u8>) -> Result<Pages<'sta
     }
 
     let (mut title, mut pages) = (found.title.filter(|title| !is_filler(title)), Vec::new());
+    let is_in_points = pdf.is_in_points();
     for (number, draws_much) in pdf.pages() {
-        let visible = items.remove(&number).unwrap_or_default();
+        let mut visible = items.remove(&number).unwrap_or_default();
         let ocr = with_ocr.remove(&number).filter(|all| letters(all) > letters(&visible));
+        visible.retain(|item| !(is_in_points && is_tiny(item)));
         let mut is_unread = ocr.is_none() && is_scan(&visible);
         let items = ocr.unwrap_or(visible);
         let has_image = items.iter().any(|item| matches!(item.item_type, ItemType::Image));
@@ -91,6 +95,12 @@ fn is_mostly_picture(items: &[TextItem]) -> bool {
 /// A picture with at most a stamp or a running head. A slide's few words are larger.
 fn is_scan(items: &[TextItem]) -> bool {
     is_mostly_picture(items) && letters(items) < 250 && items.iter().all(|it| it.font_size < 16.0)
+}
+
+/// The width is checked too, since a bitmap font can state a tiny size and draw large letters.
+fn is_tiny(item: &TextItem) -> bool {
+    let letter_width = item.width / item.text.chars().count() as f32;
+    matches!(item.item_type, ItemType::Text) && item.font_size.max(letter_width) < TINY_SIZE
 }
 
 fn letters(items: &[TextItem]) -> usize {
