@@ -32,9 +32,11 @@ impl<'a> Writer<'a> {
     }
 
     fn children(&mut self, parent: ElementRef) {
+        let is_faint = self.visibility.is_faint(parent);
         for child in parent.children() {
             if let Some(text) = child.value().as_text() {
-                self.words(text);
+                // A faint space still parts the words on either side of it.
+                self.words(text.chars().filter(|c| !is_faint || c.is_whitespace()));
             } else if let Some(element) = ElementRef::wrap(child)
                 && self.visibility.shows(element)
             {
@@ -66,17 +68,9 @@ impl<'a> Writer<'a> {
                 self.text += &format!("_{}", self.inline(element));
             }
             "msqrt" => self.text += &format!("√({})", self.inline(element)),
-            name @ ("mfrac" | "msup" | "msub") => {
-                let parts = element.child_elements().map(|part| format!("({})", self.inline(part)));
-                let sign = if name == "mfrac" {
-                    "/"
-                } else if name == "msup" {
-                    "^"
-                } else {
-                    "_"
-                };
-                self.text += &parts.collect::<Vec<_>>().join(sign);
-            }
+            "mfrac" => self.formula(element, "/"),
+            "msup" => self.formula(element, "^"),
+            "msub" => self.formula(element, "_"),
             "span" if self.visibility.has_style(element, "vertical-align:", "super") => {
                 self.text += &format!("^{}", self.inline(element));
             }
@@ -89,6 +83,12 @@ impl<'a> Writer<'a> {
             }
             _ => self.children(element),
         }
+    }
+
+    /// The parts of a MathML element, with `sign` between them.
+    fn formula(&mut self, element: ElementRef, sign: &str) {
+        let parts = element.child_elements().map(|part| format!("({})", self.inline(part)));
+        self.text += &parts.collect::<Vec<_>>().join(sign);
     }
 
     fn numbered_list(&mut self, list: ElementRef) {
@@ -154,8 +154,8 @@ impl<'a> Writer<'a> {
     }
 
     /// In HTML, any run of white space is one space.
-    fn words(&mut self, text: &str) {
-        for c in text.chars() {
+    fn words(&mut self, text: impl Iterator<Item = char>) {
+        for c in text {
             if !c.is_whitespace() || self.is_preformatted {
                 self.text.push(c);
             } else if !self.text.ends_with([' ', '\n']) {
