@@ -106,8 +106,10 @@ fn dispatch(command: Option<Command>) -> Result<ExitCode> {
         Command::List => exercise::list()?,
         Command::Run { lesson: None, args } => run::all(&args)?,
         Command::Run { lesson: Some(lesson), args } => return run::program(&lesson.name, &args),
-        Command::Check { lesson, solution: false } => return exercise::check(&lesson),
-        Command::Check { lesson, solution: true } => return exercise::check_solution(&lesson),
+        Command::Check { lesson, solution } => {
+            let check = if solution { exercise::check_solution } else { exercise::check };
+            return Ok(if check(&lesson)? { ExitCode::SUCCESS } else { ExitCode::FAILURE });
+        }
         Command::Hint { lesson } => exercise::hint(&lesson)?,
         Command::Watch { lesson } => exercise::watch(lesson)?,
         Command::Reset { lesson } => exercise::reset(&lesson)?,

@@ -2,9 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use pulldown_cmark::{Event, Options, Parser, Tag};
-
 use crate::files;
+use crate::sync::links::{Link, relative, resolve};
 
 /// What a link leads to.
 #[derive(Debug, Clone, PartialEq)]
@@ -40,18 +39,13 @@ impl Target {
 pub fn rewrite(source: &Path, text: &str, targets: &mut Vec<Target>) -> String {
     let up = "../".repeat(Target::Page(source.to_owned()).address().matches('/').count());
     let mut edits = Vec::new();
-    for (event, range) in Parser::new_ext(text, Options::ENABLE_TABLES).into_offset_iter() {
-        let (url, is_picture) = match event {
-            Event::Start(Tag::Link { dest_url, .. }) => (dest_url, false),
-            Event::Start(Tag::Image { dest_url, .. }) => (dest_url, true),
-            _ => continue,
-        };
+    for Link { range, url, is_picture } in relative(text) {
         let link = url.split('#').next().unwrap_or_default();
         let Some(at) = text[range.clone()].rfind(&format!("]({link}")) else { continue };
-        if link.is_empty() || link.contains(':') {
+        if link.is_empty() {
             continue;
         }
-        let file = resolve(source, &link.replace("%20", " "));
+        let file = resolve(source, link);
         let is_binary = std::fs::read(&file).is_ok_and(|bytes| str::from_utf8(&bytes).is_err());
         let target = if is_picture || is_binary { Target::Copy(file) } else { Target::Page(file) };
         let start = range.start + at + "](".len();
@@ -67,18 +61,6 @@ pub fn rewrite(source: &Path, text: &str, targets: &mut Vec<Target>) -> String {
         rewritten.replace_range(range, &address);
     }
     rewritten
-}
-
-fn resolve(source: &Path, link: &str) -> PathBuf {
-    let mut file = if link.starts_with('/') { files::root() } else { source.with_file_name("") };
-    for part in link.split('/') {
-        match part {
-            "" | "." => {}
-            ".." => _ = file.pop(),
-            name => file.push(name),
-        }
-    }
-    Some(file.join("README.md")).filter(|readme| readme.exists()).unwrap_or(file)
 }
 
 #[cfg(test)]

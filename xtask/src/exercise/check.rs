@@ -1,30 +1,24 @@
 //! `check`: tells the learner how their answer does, and what to do next.
 
-use std::process::ExitCode;
-
 use anstream::println;
 use anyhow::Result;
 
 use super::progress::{self, Status};
+use super::verdict::Rule;
 use super::{Answer, Verdict, judge};
 use crate::files::shown;
 use crate::lesson::Lesson;
 use crate::terminal::{GREEN, RED, paint};
 
-/// Checks the learner's answer. It succeeds only when the exercise is solved.
-pub fn check(lesson: &Lesson) -> Result<ExitCode> {
-    Ok(exit_code(is_solved(lesson)?))
-}
-
-/// Checks the solution, which does not count as the learner's progress.
-pub fn check_solution(lesson: &Lesson) -> Result<ExitCode> {
+/// Says whether the solution keeps every rule. It does not count as the learner's progress.
+pub fn check_solution(lesson: &Lesson) -> Result<bool> {
     let verdict = judge(lesson, Answer::Solution)?;
     println!("{}", verdict.describe(&shown(&Answer::Solution.path(lesson))));
-    Ok(exit_code(matches!(verdict, Verdict::Solved { .. })))
+    Ok(matches!(verdict, Verdict::Solved { .. }))
 }
 
-/// Judges the learner's answer, records the result and prints it.
-pub(super) fn is_solved(lesson: &Lesson) -> Result<bool> {
+/// Judges the learner's answer, records and prints the result, and says whether it is solved.
+pub fn check(lesson: &Lesson) -> Result<bool> {
     let verdict = judge(lesson, Answer::Exercise)?;
     let status = match verdict {
         Verdict::NotStarted => Status::NotStarted,
@@ -55,16 +49,13 @@ impl Verdict {
     pub fn describe(&self, file: &str) -> String {
         match self {
             Verdict::DoesNotCompile => {
-                format!(
-                    "{} The errors are above.",
-                    paint(RED, format!("{file} does not compile yet."))
-                )
+                paint(RED, format!("{file} does not compile yet.")) + " The errors are above."
             }
             Verdict::NotStarted => {
                 format!("Not started yet. Open {file} and replace each `todo!()` with your code.")
             }
-            Verdict::Breaks { number, of, rule, message, is_word_check } => {
-                let headline = paint(RED, format!("Rule {number} of {of} fails: {rule}."));
+            Verdict::Breaks { rule: Rule { number, words, is_word_check, .. }, of, message } => {
+                let headline = paint(RED, format!("Rule {number} of {of} fails: {words}."));
                 let caveat = "\n\nThis check can only look for words, so it can refuse good text.";
                 format!("{headline}\n\n{message}{}", if *is_word_check { caveat } else { "" })
             }
@@ -83,8 +74,4 @@ impl Verdict {
             }
         }
     }
-}
-
-fn exit_code(solved: bool) -> ExitCode {
-    if solved { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }

@@ -27,16 +27,12 @@ pub enum Verdict {
     NotStarted,
     /// It keeps the rules before this one.
     Breaks {
-        /// The rule's number, from 1.
-        number: usize,
+        /// The first rule that it breaks.
+        rule: Rule,
         /// How many rules there are.
         of: usize,
-        /// The rule, in the words of its test's name.
-        rule: String,
         /// What the test printed: as a rule, the expected and the actual value.
         message: String,
-        /// Whether the test can only look for words.
-        is_word_check: bool,
     },
     /// It passes every rule's test.
     Solved {
@@ -65,34 +61,32 @@ pub fn judge(lesson: &Lesson, answer: Answer) -> Result<Verdict> {
         if index == 0 && message.contains("not yet implemented") {
             return Ok(Verdict::NotStarted);
         }
-        let (number, of, is_word_check) = (rule.number, rules.len(), rule.is_word_check());
-        let rule = rule.words.clone();
-        return Ok(Verdict::Breaks { number, of, rule, message, is_word_check });
+        return Ok(Verdict::Breaks { rule: rule.clone(), of: rules.len(), message });
     }
-    let word_checks = rules.iter().filter(|rule| rule.is_word_check());
+    let word_checks = rules.iter().filter(|rule| rule.is_word_check);
     Ok(Verdict::Solved { word_checks: word_checks.map(|rule| rule.number).collect() })
 }
 
 /// A test called `checks::rule_2_words_that_state_the_rule`.
-struct Rule {
-    number: usize,
-    words: String,
+#[derive(Debug, Clone, PartialEq)]
+pub struct Rule {
+    pub number: usize,
+    pub words: String,
+    /// Whether its test can only look for words.
+    pub is_word_check: bool,
     test: String,
-}
-
-impl Rule {
-    fn is_word_check(&self) -> bool {
-        self.test.ends_with(WORD_CHECK)
-    }
 }
 
 /// The rules among the tests that `--list` printed. Tests that the learner adds are not rules.
 fn rules(listing: &str) -> Result<Vec<Rule>> {
     let parse = |test: &str| {
         let (number, words) = test.strip_prefix("checks::rule_")?.split_once('_')?;
-        let words = words.trim_end_matches(WORD_CHECK);
-        let (number, words) = (number.parse().ok()?, words.replace('_', " "));
-        Some(Rule { number, words, test: test.to_owned() })
+        Some(Rule {
+            number: number.parse().ok()?,
+            words: words.trim_end_matches(WORD_CHECK).replace('_', " "),
+            is_word_check: words.ends_with(WORD_CHECK),
+            test: test.to_owned(),
+        })
     };
     let mut rules = listing
         .lines()
@@ -171,7 +165,7 @@ mod tests {
     #[test]
     fn a_word_check_is_known_by_its_name_and_owned_up_to() {
         let rule = rules("checks::rule_2_says_news_word_check: test\n").unwrap().remove(0);
-        assert_eq!((rule.words.as_str(), rule.is_word_check()), ("says news", true));
+        assert_eq!((rule.words.as_str(), rule.is_word_check), ("says news", true));
 
         let verdict = Verdict::Solved { word_checks: vec![2] }.describe("a.rs");
         assert!(verdict.contains("Rule 2") && !verdict.contains("keeps every rule"), "{verdict}");

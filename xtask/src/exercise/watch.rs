@@ -6,8 +6,7 @@ use std::{fs, thread};
 use anstream::println;
 use anyhow::Result;
 
-use super::check::is_solved;
-use super::{Answer, progress};
+use super::{Answer, check, progress};
 use crate::files;
 use crate::lesson::Lesson;
 use crate::terminal::heading;
@@ -16,14 +15,10 @@ const POLL_INTERVAL: Duration = Duration::from_millis(100);
 
 /// Works through the unsolved exercises, beginning with `first` if it is given.
 pub fn watch(first: Option<Lesson>) -> Result<()> {
-    let mut solved_last = 0;
-    if let Some(lesson) = first {
+    let mut next = if first.is_some() { first } else { progress::next_unsolved(0)? };
+    while let Some(lesson) = next {
         until_solved(&lesson)?;
-        solved_last = lesson.number;
-    }
-    while let Some(lesson) = progress::next_unsolved(solved_last)? {
-        until_solved(&lesson)?;
-        solved_last = lesson.number;
+        next = progress::next_unsolved(lesson.number)?;
     }
     println!("\nYou have solved every exercise.");
     Ok(())
@@ -35,7 +30,7 @@ fn until_solved(lesson: &Lesson) -> Result<()> {
         heading(lesson.title());
         // Read before the check, so that a save during the check is not missed.
         let checked = fs::read(&path).unwrap_or_default();
-        if is_solved(lesson)? {
+        if check(lesson)? {
             return Ok(());
         }
         println!("Watching {}. Ctrl-C stops.", files::shown(&path));

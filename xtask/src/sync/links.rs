@@ -1,6 +1,7 @@
-//! Finds the relative links that lead nowhere. Links to other sites are not followed.
+//! Finds a page's relative links, and where they lead. Links to other sites are not followed.
 
-use std::path::Path;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use pulldown_cmark::{Event, LinkType, Options, Parser, Tag, TagEnd};
@@ -8,37 +9,53 @@ use pulldown_cmark::{Event, LinkType, Options, Parser, Tag, TagEnd};
 use super::{Problem, is_markdown};
 use crate::files;
 
-/// The broken links in `text`, which is the page at `page`.
-pub fn broken(page: &Path, text: &str) -> Vec<Problem> {
-    let mut problems = Vec::new();
-    for (event, range) in Parser::new_ext(text, Options::ENABLE_TABLES).into_offset_iter() {
-        if let Event::Start(
-            Tag::Link { dest_url, link_type, .. } | Tag::Image { dest_url, link_type, .. },
-        ) = event
-            && link_type != LinkType::Email
-            && !dest_url.contains(':')
-            && let Err(error) = follow(page, &dest_url)
-        {
-            problems.push((range.start, format!("the link to {dest_url} is broken: {error}")));
-        }
-    }
-    problems
+pub struct Link {
+    /// Its bytes in the page.
+    pub range: Range<usize>,
+    pub url: String,
+    pub is_picture: bool,
 }
 
-fn follow(page: &Path, link: &str) -> Result<()> {
-    let (path, anchor) = link.split_once('#').unwrap_or((link, ""));
-    let path = path.replace("%20", " ");
-    let mut target = match path.strip_prefix('/') {
-        Some(from_root) => files::root().join(from_root),
-        None if path.is_empty() => page.to_owned(),
-        None => page.with_file_name(path),
+pub fn relative(text: &str) -> impl Iterator<Item = Link> {
+    Parser::new_ext(text, Options::ENABLE_TABLES).into_offset_iter().filter_map(|(event, range)| {
+        let (url, is_picture) = match event {
+            Event::Start(Tag::Link { link_type: LinkType::Email, .. }) => return None,
+            Event::Start(Tag::Link { dest_url, .. }) => (dest_url, false),
+            Event::Start(Tag::Image { dest_url, .. }) => (dest_url, true),
+            _ => return None,
+        };
+        (!url.contains(':')).then(|| Link { range, url: url.into_string(), is_picture })
+    })
+}
+
+/// The file that a link's `path` names. A folder stands for its README, if it has one.
+pub fn resolve(page: &Path, path: &str) -> PathBuf {
+    let mut file = if path.starts_with('/') { files::root() } else { page.with_file_name("") };
+    for part in path.replace("%20", " ").split('/') {
+        match part {
+            "" | "." => {}
+            ".." => _ = file.pop(),
+            name => file.push(name),
+        }
+    }
+    Some(file.join("README.md")).filter(|readme| readme.exists()).unwrap_or(file)
+}
+
+/// The broken links in `text`, which is the page at `page`.
+pub fn broken(page: &Path, text: &str) -> Vec<Problem> {
+    let problem = |Link { range, url, .. }| {
+        let error = follow(page, &url).err()?;
+        Some((range.start, format!("the link to {url} is broken: {error}")))
     };
+    relative(text).filter_map(problem).collect()
+}
+
+fn follow(page: &Path, url: &str) -> Result<()> {
+    let (path, anchor) = url.split_once('#').unwrap_or((url, ""));
+    let target = if path.is_empty() { page.to_owned() } else { resolve(page, path) };
     ensure!(target.exists(), "there is no such file");
     if anchor.is_empty() {
         return Ok(());
-    }
-    if target.is_dir() {
-        target.push("README.md");
     }
     ensure!(is_markdown(&target), "an anchor can be checked only in a Markdown file");
     let anchors = anchors(&files::read(&target)?);

@@ -3,7 +3,7 @@
 
 pub(crate) mod blocks;
 mod excerpt;
-mod links;
+pub(crate) mod links;
 mod marker;
 
 use std::path::{Path, PathBuf};
