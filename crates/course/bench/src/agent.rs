@@ -8,32 +8,26 @@ use crate::measure::{self, Run};
 use crate::script::ANSWER;
 use crate::server::Server;
 use crate::setup::Setup;
-use crate::table::Figure;
-use crate::tls::Certificate;
+use crate::table::{Figure, Pair};
+use crate::tls;
 
 pub fn research(setup: &Setup) -> Result<Vec<Figure>> {
     let (mut lesson, _folder) = setup.program("--bin", "research-agent")?;
     let ours = converse(lesson.arg("--live"))?;
     let peer = setup.peer("research.py")?;
     let peer = peer.map(|(mut script, _folder)| converse(&mut script)).transpose()?;
-
-    let figure = |what, unit, value: fn(&Run) -> f64| Figure {
-        what,
-        unit,
-        ours: value(&ours),
-        peer: peer.as_ref().map(|peer| ("LangChain", value(peer))),
-    };
+    let runs = Pair { ours, peer_name: "LangChain", peer };
     Ok(vec![
-        figure("Lesson 4 over TLS, whole process", "s", |run| run.seconds),
-        figure("Its peak memory", "MiB", |run| run.peak_mib),
+        runs.figure("Lesson 4 over TLS, whole process", "s", |run| run.seconds),
+        runs.figure("Its peak memory", "MiB", |run| run.peak_mib),
     ])
 }
 
 fn converse(agent: &mut Command) -> Result<Run> {
-    let certificate = Certificate::new()?;
-    let server = Server::start(1, Some(certificate.acceptor()?))?;
+    let folder = tempfile::tempdir()?;
+    let server = Server::start(1, Some(tls::acceptor(folder.path())?))?;
     agent.args(["--base-url", &server.url, "--model", "scripted"]);
-    agent.env("NO_PROXY", "127.0.0.1").env("SSL_CERT_FILE", certificate.trusted());
+    agent.env("NO_PROXY", "127.0.0.1").env("SSL_CERT_FILE", folder.path().join(tls::TRUSTED));
     let run = measure::median(agent)?;
     // The script gives this answer only after it has seen all three results.
     ensure!(run.stdout.contains(ANSWER), "the agent did not answer. It printed:\n{}", run.stdout);

@@ -8,23 +8,17 @@ use xtask::{cargo, files};
 
 use crate::measure::{self, Run};
 use crate::setup::Setup;
-use crate::table::Figure;
+use crate::table::{Figure, Pair};
 
 pub fn cold_build(setup: &Setup) -> Result<Vec<Figure>> {
     let ours = from_cold(&files::root())?;
-    let theirs = setup.baseline.as_deref().map(from_cold).transpose()?;
-
-    let figure = |what, unit, value: fn(&[Run; 2]) -> f64| Figure {
-        what,
-        unit,
-        ours: value(&ours),
-        peer: theirs.as_ref().map(|runs| ("baseline", value(runs))),
-    };
+    let peer = setup.baseline.as_deref().map(from_cold).transpose()?;
+    let runs = Pair { ours, peer_name: "baseline", peer };
     Ok(vec![
-        figure("From a fresh clone to lesson 1's output", "s", |[first, _]| first.seconds),
-        figure("Its CPU time", "s", |[first, _]| first.cpu_seconds),
-        figure("On through every lesson", "s", |[first, rest]| first.seconds + rest.seconds),
-        figure("Its CPU time", "s", |[first, rest]| first.cpu_seconds + rest.cpu_seconds),
+        runs.figure("From a fresh clone to lesson 1's output", "s", |[first, _]| first.seconds),
+        runs.figure("Its CPU time", "s", |[first, _]| first.cpu_seconds),
+        runs.figure("On through every lesson", "s", |[first, rest]| first.seconds + rest.seconds),
+        runs.figure("Its CPU time", "s", |[first, rest]| first.cpu_seconds + rest.cpu_seconds),
     ])
 }
 

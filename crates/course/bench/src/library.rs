@@ -15,23 +15,37 @@ pub fn embed(setup: &Setup) -> Result<Vec<Figure>> {
     let scifact = setup.scifact.as_ref().context("name the SciFact folder with --scifact DIR")?;
     let corpus = scifact.join("corpus.jsonl");
     ensure!(corpus.exists(), "{} is missing: correct --scifact", corpus.display());
-    let ((mut ours, _folder), mut peer) =
-        (setup.program("--example", "bench")?, setup.peer("embed.py")?);
-    let mut programs = vec![ours.arg("embed").arg(&corpus)];
-    programs.extend(peer.as_mut().map(|(script, _folder)| script.arg(&corpus)));
-    let rates = measure::in_turns(&mut programs, "documents_per_second")?;
-    let peer = rates.get(1).map(|&rate| ("ONNX Runtime", rate));
-    Ok(vec![Figure { what: "Embedding SciFact abstracts", unit: "a second", ours: rates[0], peer }])
+    let (ours, peer) = in_turns(setup, "embed", "embed.py", &[&corpus], "documents_per_second")?;
+    let peer = peer.map(|rate| ("ONNX Runtime", rate));
+    Ok(vec![Figure { what: "Embedding SciFact abstracts", unit: "a second", ours, peer }])
 }
 
 pub fn top_five(setup: &Setup) -> Result<Vec<Figure>> {
-    let ((mut ours, _folder), mut peer) =
-        (setup.program("--example", "bench")?, setup.peer("top5.py")?);
-    let mut programs = vec![ours.arg("scan")];
-    programs.extend(peer.as_mut().map(|(script, _folder)| script));
-    let times = measure::in_turns(&mut programs, "top_5_ms")?;
-    let peer = times.get(1).map(|&time| ("numpy", time));
-    Ok(vec![Figure { what: "Exact top 5 of 100,000 vectors", unit: "ms", ours: times[0], peer }])
+    let (ours, peer) = in_turns(setup, "scan", "top5.py", &[], "top_5_ms")?;
+    let peer = peer.map(|time| ("numpy", time));
+    Ok(vec![Figure { what: "Exact top 5 of 100,000 vectors", unit: "ms", ours, peer }])
+}
+
+/// The medians that the example's `task` and the peer's `script` report as `name`. They run
+/// alternately, so that a slow minute on the machine slows both.
+fn in_turns(
+    setup: &Setup,
+    task: &str,
+    script: &str,
+    inputs: &[&Path],
+    name: &str,
+) -> Result<(f64, Option<f64>)> {
+    let (mut ours, mut theirs) = (Vec::new(), Vec::new());
+    let (mut example, _folder) = setup.program("--example", "bench")?;
+    example.arg(task).args(inputs);
+    for _ in 0..measure::RUNS {
+        ours.push(measure::once(&mut example)?);
+        if let Some((mut peer, _folder)) = setup.peer(script)? {
+            theirs.push(measure::once(peer.args(inputs))?);
+        }
+    }
+    let peer = (!theirs.is_empty()).then(|| measure::median_of(&theirs, name)).transpose()?;
+    Ok((measure::median_of(&ours, name)?, peer))
 }
 
 pub fn search(setup: &Setup) -> Result<Vec<Figure>> {

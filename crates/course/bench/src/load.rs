@@ -13,7 +13,7 @@ use crate::measure::{self, Run};
 use crate::script::ANSWER;
 use crate::server::{CHUNKS, Server};
 use crate::setup::{self, Setup};
-use crate::table::Figure;
+use crate::table::{Figure, Pair};
 
 const AT_ONCE: usize = 1_000;
 
@@ -29,19 +29,14 @@ pub fn beside_rig(setup: &Setup) -> Result<Vec<Figure>> {
     build.args(["--bin=load", "--locked", "--profile", setup.profile()]);
     let rig =
         cargo::built("load", build.arg("--target-dir").arg(files::root().join("target/rig")))?;
-    let (ours, rig) = (measure_both_ways(ours.get_program().as_ref())?, measure_both_ways(&rig)?);
 
-    let figure = |what, unit, value: fn(&Load) -> f64| Figure {
-        what,
-        unit,
-        ours: value(&ours),
-        peer: Some(("rig", value(&rig))),
-    };
+    let ours = measure_both_ways(ours.get_program().as_ref())?;
+    let load = Pair { ours, peer_name: "rig", peer: Some(measure_both_ways(&rig)?) };
     Ok(vec![
-        figure("1,000 runs at once, whole process", "s", |it| it.crowd.seconds),
-        figure("Their CPU time", "CPU-s", |it| it.crowd.cpu_seconds),
-        figure("Their peak memory", "MiB", |it| it.crowd.peak_mib),
-        figure("From a streamed chunk to its event", "µs", |it| it.delay_microseconds),
+        load.figure("1,000 runs at once, whole process", "s", |it| it.crowd.seconds),
+        load.figure("Their CPU time", "CPU-s", |it| it.crowd.cpu_seconds),
+        load.figure("Their peak memory", "MiB", |it| it.crowd.peak_mib),
+        load.figure("From a streamed chunk to its event", "µs", |it| it.delay_microseconds),
     ])
 }
 
@@ -57,8 +52,8 @@ fn measure_both_ways(program: &Path) -> Result<Load> {
     ensure!(answers == AT_ONCE, "only {answers} of {AT_ONCE} runs were answered");
 
     let mut delays = Vec::new();
-    for _ in 0..measure::RUNS {
-        for line in measure::once(&mut command())?.stdout.lines() {
+    for run in measure::repeat(&mut command())? {
+        for line in run.stdout.lines() {
             let (sent, heard) = line.split_once('\t').context("an event has no time")?;
             // Chunks that arrive together make one event, so each chunk's delay is measured to that
             // event.

@@ -7,10 +7,11 @@ use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 use xtask::{cargo, sandbox};
 
-use crate::measure::{self, Run};
+use crate::measure::{self, median_of};
 use crate::setup::Setup;
 use crate::table::Figure;
 
+const PROMPT_RATE: &str = "prompt_tokens_per_second";
 const REPLY_RATE: &str = "reply_tokens_per_second";
 
 pub fn model(setup: &Setup) -> Result<Vec<Figure>> {
@@ -23,10 +24,9 @@ pub fn model(setup: &Setup) -> Result<Vec<Figure>> {
     let mut example = cargo::workspace("build")?;
     example.arg("--workspace");
     let example = cargo::built("local-speed", example.args(["--example", "local-speed"]))?;
-    let repeat = || -> Result<Vec<Run>> {
-        (0..measure::RUNS).map(|_| measure::once(&mut Command::new(&example))).collect()
-    };
-    let (runs, crowded) = (repeat()?, while_holding_a_core(repeat)?);
+    let repeat = || measure::repeat(&mut Command::new(&example));
+    let runs = repeat()?;
+    let crowded_rate = median_of(&while_holding_a_core(repeat)?, REPLY_RATE)?;
     let peer = setup.gguf.as_deref().map(llama_cpp).transpose()?;
 
     let rate = |what, ours, theirs: Option<f64>| Figure {
@@ -37,10 +37,10 @@ pub fn model(setup: &Setup) -> Result<Vec<Figure>> {
     };
     let alone = |what, unit, ours| Figure { what, unit, ours, peer: None };
     Ok(vec![
-        rate("Reading a prompt", median(&runs, "prompt_tokens_per_second")?, peer.map(|it| it.0)),
-        rate("Writing a reply", median(&runs, REPLY_RATE)?, peer.map(|it| it.1)),
-        rate("The same, while another process holds a core", median(&crowded, REPLY_RATE)?, None),
-        alone("Loading the local model", "s", median(&runs, "load_seconds")?),
+        rate("Reading a prompt", median_of(&runs, PROMPT_RATE)?, peer.map(|it| it.0)),
+        rate("Writing a reply", median_of(&runs, REPLY_RATE)?, peer.map(|it| it.1)),
+        rate("The same, while another process holds a core", crowded_rate, None),
+        alone("Loading the local model", "s", median_of(&runs, "load_seconds")?),
         alone("Peak memory of lesson 4 with it", "MiB", lesson.peak_mib),
     ])
 }
@@ -51,12 +51,6 @@ fn while_holding_a_core<T: Send>(work: impl FnOnce() -> T + Send) -> T {
         while !worker.is_finished() {}
         worker.join().expect("a measurement does not panic")
     })
-}
-
-fn median(runs: &[Run], name: &str) -> Result<f64> {
-    let mut values = runs.iter().map(|run| run.reported(name)).collect::<Result<Vec<_>>>()?;
-    values.sort_by(f64::total_cmp);
-    Ok(values[values.len() / 2])
 }
 
 /// Its tokens a second for a prompt and for a reply, of the sizes that the example uses.

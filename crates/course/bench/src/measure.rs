@@ -40,25 +40,23 @@ pub fn once(command: &mut Command) -> Result<Run> {
     })
 }
 
+pub fn repeat(command: &mut Command) -> Result<Vec<Run>> {
+    (0..RUNS).map(|_| once(command)).collect()
+}
+
 /// The run that took the median time, after one that is not counted because it fills the caches.
 pub fn median(command: &mut Command) -> Result<Run> {
     once(command)?;
-    let mut runs = (0..RUNS).map(|_| once(command)).collect::<Result<Vec<_>>>()?;
+    let mut runs = repeat(command)?;
     runs.sort_by(|a, b| a.seconds.total_cmp(&b.seconds));
     Ok(runs.swap_remove(RUNS / 2))
 }
 
-/// The median of what each program reports as `name`. The programs run alternately, so that a slow
-/// minute on the machine slows them all.
-pub fn in_turns(programs: &mut [&mut Command], name: &str) -> Result<Vec<f64>> {
-    let mut reports = vec![Vec::new(); programs.len()];
-    for _ in 0..RUNS {
-        for (program, numbers) in programs.iter_mut().zip(&mut reports) {
-            numbers.push(once(program)?.reported(name)?);
-        }
-    }
-    reports.iter_mut().for_each(|numbers| numbers.sort_by(f64::total_cmp));
-    Ok(reports.iter().map(|numbers| numbers[RUNS / 2]).collect())
+/// The median of what the runs reported as `name`.
+pub fn median_of(runs: &[Run], name: &str) -> Result<f64> {
+    let mut values = runs.iter().map(|run| run.reported(name)).collect::<Result<Vec<_>>>()?;
+    values.sort_by(f64::total_cmp);
+    Ok(values[values.len() / 2])
 }
 
 impl Run {

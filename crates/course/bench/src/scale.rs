@@ -7,7 +7,7 @@ use xtask::cargo;
 
 use crate::measure;
 use crate::setup::Setup;
-use crate::table::Figure;
+use crate::table::{Figure, Pair};
 
 /// Fills a folder with this many units of input.
 type Fill = fn(&Path, usize) -> std::io::Result<()>;
@@ -32,15 +32,10 @@ pub fn indexing(setup: &Setup) -> Result<Vec<Figure>> {
             ensure!(run.reported("pages")? > 0.0, "nothing was indexed, so its time means nothing");
             Ok(run)
         };
-        let (small, large) = (index(1)?, index(10)?);
-        let figure = |what, unit, ours, tenth| Figure {
-            what,
-            unit,
-            ours,
-            peer: Some(("a tenth of it", tenth)),
-        };
-        figures.push(figure(time, "CPU-s", large.cpu_seconds, small.cpu_seconds));
-        figures.extend(memory.map(|what| figure(what, "MiB", large.peak_mib, small.peak_mib)));
+        let tenth = index(1)?;
+        let runs = Pair { ours: index(10)?, peer_name: "a tenth of it", peer: Some(tenth) };
+        figures.push(runs.figure(time, "CPU-s", |run| run.cpu_seconds));
+        figures.extend(memory.map(|what| runs.figure(what, "MiB", |run| run.peak_mib)));
     }
     Ok(figures)
 }

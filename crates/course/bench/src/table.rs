@@ -9,6 +9,20 @@ pub struct Figure {
     pub peer: Option<(&'static str, f64)>,
 }
 
+/// The same measurement of ours and of a peer, from which several figures are read.
+pub struct Pair<T> {
+    pub ours: T,
+    pub peer_name: &'static str,
+    pub peer: Option<T>,
+}
+
+impl<T> Pair<T> {
+    pub fn figure(&self, what: &'static str, unit: &'static str, read: fn(&T) -> f64) -> Figure {
+        let peer = self.peer.as_ref().map(|peer| (self.peer_name, read(peer)));
+        Figure { what, unit, ours: read(&self.ours), peer }
+    }
+}
+
 pub fn markdown(figures: &[Figure]) -> String {
     let header = "| What | Ours | Peer | Ratio |\n|---|---|---|---|\n";
     header.to_owned() + &figures.iter().map(row).collect::<String>()

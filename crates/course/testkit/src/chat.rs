@@ -1,10 +1,8 @@
 //! Scripted replies in the chat format.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
-
 use serde_json::{Value, json};
 
-use crate::{Reply, Request, Server};
+use crate::{Reply, Request, Server, server::in_turn};
 
 /// A completion that holds this message.
 pub fn completion(message: Value, finish_reason: &str) -> Reply {
@@ -22,11 +20,8 @@ pub fn with_judge(
     replies: impl IntoIterator<Item = Reply>,
     false_words: &'static [&str],
 ) -> Server {
-    let (replies, asked) = (Vec::from_iter(replies), AtomicUsize::new(0));
-    Server::answering(move |request| {
-        let next = || asked.fetch_add(1, Ordering::Relaxed).min(replies.len() - 1);
-        as_judge(request, false_words).unwrap_or_else(|| replies[next()].clone())
-    })
+    let mut next = in_turn(Vec::from_iter(replies));
+    Server::answering(move |request| as_judge(request, false_words).unwrap_or_else(&mut next))
 }
 
 /// That judge's reply, if the request is for a judge.

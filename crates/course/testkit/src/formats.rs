@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::{Reply, Request, Server};
+use crate::{Reply, Request, Server, server::in_turn};
 
 /// The values of `--api`.
 pub const APIS: [&str; 3] = ["chat", "responses", "messages"];
@@ -11,12 +11,12 @@ impl Server {
     /// Gives each of these [`chat`](crate::chat) replies in turn, in the format of the request's
     /// path, and streamed if the request asks for that. Each has some reasoning, `thought-N`.
     pub fn model(replies: impl IntoIterator<Item = Reply>) -> Self {
-        let (replies, mut count) = (Vec::from_iter(replies), 0);
+        let (mut next, mut count) = (in_turn(Vec::from_iter(replies)), 0);
         Self::answering(move |request| {
             count += 1;
-            match &replies[count.min(replies.len()) - 1] {
+            match next() {
                 Reply::Http(200, _, body) => translate(body.parse().unwrap(), count, request),
-                other => other.clone(),
+                other => other,
             }
         })
     }

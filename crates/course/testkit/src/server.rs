@@ -49,15 +49,20 @@ pub enum Reply {
 
 const STREAM_HEAD: &[u8] = b"HTTP/1.1 200 X\r\ncontent-type: text/event-stream\r\n\r\n";
 
+/// A function that returns each reply in turn, and then the last one again and again.
+pub(crate) fn in_turn(replies: Vec<Reply>) -> impl FnMut() -> Reply {
+    let mut served = 0;
+    move || {
+        served += 1;
+        replies[served.min(replies.len()) - 1].clone()
+    }
+}
+
 impl Server {
     /// Gives each reply in turn, and then the last one again and again.
     pub fn start(replies: impl IntoIterator<Item = Reply>) -> Self {
-        let replies: Vec<Reply> = replies.into_iter().collect();
-        let mut served = 0;
-        Self::answering(move |_| {
-            served += 1;
-            replies[served.min(replies.len()) - 1].clone()
-        })
+        let mut next = in_turn(Vec::from_iter(replies));
+        Self::answering(move |_| next())
     }
 
     /// Works out each reply from its request.
