@@ -2,10 +2,6 @@
 
 mod args;
 mod demonstration;
-mod place;
-#[allow(dead_code, reason = "its `main` is for your own project")]
-#[path = "../main.rs"]
-mod program;
 mod show;
 mod staff;
 mod test_set;
@@ -15,10 +11,10 @@ use std::process::ExitCode;
 
 use agent_loop::Toolbox;
 use args::{Args, Command};
-use place::Place;
-use program::{
+use support_desk::{
     database,
     orders::{Customer, Orders},
+    place::Place,
 };
 use ticket::Ticket;
 
@@ -32,7 +28,7 @@ async fn run(args: Args) -> anyhow::Result<()> {
     let customer = Customer(args.customer.unwrap_or(1));
     if args.tools.given() {
         let db = args.orders.map_or_else(database::samples, |file| database::open(&file))?;
-        let tools = Toolbox::from(program::tools(&Orders::new(db)));
+        let tools = Toolbox::from(support_desk::tools(&Orders::new(db)));
         return args.tools.run(tools.with_context(customer)).await;
     } else if let Some(Command::TestSet) = args.command {
         return test_set::run(flags).await;

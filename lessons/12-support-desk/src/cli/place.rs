@@ -4,7 +4,17 @@ use std::path::PathBuf;
 
 use agent_loop::{Folder, Run, Runs};
 use agent_stores::{Mongo, Sqlite};
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result};
+
+/// The store at a MongoDB address, or in a SQLite file.
+pub async fn open_runs(database: &str) -> Result<Runs> {
+    let runs = if database.contains("://") {
+        Mongo::connect(database).await.map(Runs::new)
+    } else {
+        Sqlite::open(database).map(Runs::new)
+    };
+    runs.map_err(anyhow::Error::from_boxed)
+}
 
 pub struct Place {
     pub runs: Runs,
@@ -19,13 +29,7 @@ impl Place {
             let name = path.file_name().unwrap_or_default().to_string_lossy().into();
             return Ok(Self { runs: Runs::new(Folder::new(path.with_file_name(""))), name });
         };
-        let runs = if database.contains("://") {
-            Mongo::connect(database).await.map(Runs::new)
-        } else {
-            Sqlite::open(database).map(Runs::new)
-        };
-        let name = conversation.to_string_lossy().into();
-        Ok(Self { runs: runs.map_err(|error| anyhow!(error))?, name })
+        Ok(Self { runs: open_runs(database).await?, name: conversation.to_string_lossy().into() })
     }
 
     pub async fn load(&self) -> Result<Run> {

@@ -5,14 +5,12 @@ use agent_tools::http::Http;
 use anyhow::{Context, Result, anyhow};
 use lesson::{ModelFlags, model_says, note, say};
 use serde_json::json;
-
-use crate::{
-    program::{
-        Summary,
-        orders::{Order, Orders},
-    },
-    ticket::Ticket,
+use support_desk::{
+    Summary,
+    orders::{Order, Orders},
 };
+
+use crate::ticket::Ticket;
 
 const NEXT_STEP: &str =
     "Use `retry ID` to try again, or `settle ID NOTE` if it has been dealt with.";

@@ -5,13 +5,9 @@ use std::path::Path;
 use agent_loop::Verdict;
 use anyhow::{Result, ensure};
 use lesson::{ModelFlags, not_blank};
+use support_desk::{database, orders::Orders, place::Place};
 
-use crate::{
-    place::Place,
-    program::{database, orders::Orders},
-    show,
-    ticket::Ticket,
-};
+use crate::{show, ticket::Ticket};
 
 #[derive(clap::Subcommand)]
 pub enum Command {

@@ -5,9 +5,8 @@ use agent_loop::{Agent, Run, Verdict};
 use anyhow::Result;
 use lesson::{ModelFlags, note, say};
 use serde_json::json;
-
-use crate::program::{
-    self, database,
+use support_desk::{
+    database, for_customer,
     orders::{Customer, Orders},
 };
 
@@ -50,7 +49,7 @@ pub async fn run(flags: &ModelFlags) -> Result<()> {
         for case in &Case::parse_all(include_str!("../../cases.json"))? {
             note!("{}: {}", case.id, case.question);
             let orders = Orders::new(database::samples()?);
-            let agent = flags.apply(program::for_customer(model.clone(), &orders, CUSTOMER));
+            let agent = flags.apply(for_customer(model.clone(), &orders, CUSTOMER));
             report.add(case, graders.grade(case, &serve(&agent, &orders, &case.question).await?));
         }
         Ok(())

@@ -3,13 +3,10 @@
 use agent_loop::{Agent, Run};
 use anyhow::{Context, Result, ensure};
 use lesson::ModelFlags;
-
-use crate::{
+use support_desk::{
+    for_customer,
+    orders::{Customer, Orders},
     place::Place,
-    program::{
-        self,
-        orders::{Customer, Orders},
-    },
 };
 
 pub struct Ticket {
@@ -67,5 +64,5 @@ fn owner(run: &Run, orders: &Orders) -> Result<Customer> {
 /// The agent, on the model and the budget that the flags choose.
 fn agent_from(flags: &ModelFlags, orders: &Orders, customer: Customer) -> Result<Agent> {
     let model = flags.model(&flags.service.http(fixtures::SUPPORT_SCRIPT)?)?;
-    Ok(flags.apply(program::for_customer(model, orders, customer)))
+    Ok(flags.apply(for_customer(model, orders, customer)))
 }

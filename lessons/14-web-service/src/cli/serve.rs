@@ -2,11 +2,11 @@
 
 use std::{net::SocketAddr, path::PathBuf};
 
-use agent_loop::{Model, Runs};
-use agent_stores::{Mongo, Sqlite};
+use agent_loop::Model;
 use anyhow::{Context, Result};
 use lesson::{ModelFlags, note, say};
 use serde_json::json;
+use support_desk::place::open_runs;
 use tokio::net::TcpListener;
 
 use crate::program::{desk::Desk, server, sign_in::Who};
@@ -33,12 +33,7 @@ pub async fn run(args: Args, model: Model, flags: &ModelFlags) -> Result<()> {
     let listener = TcpListener::bind(args.listen).await.map_err(|error| {
         anyhow::anyhow!("cannot listen on {} ({error}). Give another --listen.", args.listen)
     })?;
-    let runs = if args.runs.contains("://") {
-        Mongo::connect(&args.runs).await.map(Runs::new)
-    } else {
-        Sqlite::open(&args.runs).map(Runs::new)
-    };
-    let mut desk = Desk::open(model, runs.map_err(anyhow::Error::from_boxed)?, &args.orders)?;
+    let mut desk = Desk::open(model, open_runs(&args.runs).await?, &args.orders)?;
     desk.budget = flags.budget();
 
     let url = format!("http://{}", listener.local_addr()?);
