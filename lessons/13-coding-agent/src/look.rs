@@ -64,14 +64,14 @@ pub fn read_file(
     from_line: usize,
 ) -> Result<String> {
     let file = folder.resolve(&path)?;
-    let (text, first) = (folder.text(&file)?, from_line.max(1));
-    let count = plain(&text).lines().count();
+    let exact = folder.text(&file)?;
+    let (text, first) = (plain(&exact), from_line.max(1));
+    let count = text.lines().count();
     ensure!(first <= count.max(1), "{path} has only {count} lines.");
-    folder.mark_as_seen(&file, &text);
+    folder.mark_as_seen(&file, &exact);
     if text.is_empty() {
         return Ok("The file is empty.".into());
     }
-    let text = plain(&text);
     let lines = text.lines().zip(1..).skip(first - 1);
     let lines = lines.map(|(line, number)| format!("{number}|{}", cut(line, PAGE_BYTES / 2)));
     Ok(page(lines.collect(), |shown, left| {

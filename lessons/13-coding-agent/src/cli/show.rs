@@ -25,17 +25,13 @@ pub async fn ask_person(permissions: Permissions, proposal: Proposal) -> Verdict
     permissions.decide(&proposal, typed.as_deref())
 }
 
-/// The demonstration's scripted person, who always answers `typed`.
-pub fn ask_script(
-    permissions: &Permissions,
-    call: &Proposal,
-    typed: &str,
-    print: Print,
-) -> Verdict {
+/// The demonstration's scripted person, who approves everything.
+pub fn ask_script(permissions: &Permissions, call: &Proposal, print: Print) -> Verdict {
     if permissions.cover(call) {
         print(&format!("\n{}", preview(call)));
         return Verdict::Approve;
     }
+    let typed = if is_edit(&call.tool) { "all" } else { "yes" };
     print(&format!("\n{}{}\n> {typed}\n", preview(call), choices(call)));
     permissions.decide(call, Some(typed))
 }

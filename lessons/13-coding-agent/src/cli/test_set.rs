@@ -31,8 +31,9 @@ pub async fn run(flags: &ModelFlags, names: &[String], limit: Duration) -> Resul
         let project = task.set_up()?;
         let folder = Folder::open(&project)?;
         let tools = program::tools(&folder, limit).with_approver(edits_and_tests);
-        let agent = flags.apply(program::agent(model.clone(), &Guidance::read(&folder), tools));
-        let agent = agent.with_observer(show::observer(flags, |text| note!("{text}")));
+        let agent = program::agent(model.clone(), &Guidance::read(&folder), tools)
+            .with_budget(flags.budget())
+            .with_observer(show::observer(flags, |text| note!("{text}")));
 
         let run = agent.run(task.request).await?;
         let passed = passes(task, &folder, limit).await?;
