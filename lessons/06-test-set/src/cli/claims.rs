@@ -7,7 +7,7 @@ use agent_loop::Cause;
 use agent_tools::Passage;
 use anyhow::{Context, Result, ensure};
 use lesson::{ModelFlags, say, usage};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 const MAX_FILE_BYTES: u64 = 64 << 20;
@@ -26,6 +26,15 @@ struct Labelled {
     is_supported: bool,
 }
 
+#[derive(Serialize)]
+struct Judged {
+    text: String,
+    /// The claim's label, which the judge does not see.
+    supported: bool,
+    verdict: Verdict,
+    sentence: Option<String>,
+}
+
 pub async fn run(Args { file, model: flags }: Args) -> Result<()> {
     let claims = match &file {
         Some(file) => parse(&agent_tools::read_text(file, MAX_FILE_BYTES)?).with_context(|| {
@@ -38,7 +47,7 @@ pub async fn run(Args { file, model: flags }: Args) -> Result<()> {
     }
     let judge = lesson_answers::judge(&flags, &flags.service.http_without_script()?)?;
 
-    let (mut scores, mut rows) = (Scores::default(), Vec::new());
+    let mut rows = Vec::new();
     for Labelled { claim, page, is_supported } in claims {
         let found = match judge_claim(&claim, &[page], &judge).await {
             Ok(found) => Some(found),
@@ -48,7 +57,6 @@ pub async fn run(Args { file, model: flags }: Args) -> Result<()> {
         };
         let verdict = found.as_ref().map_or(Verdict::NotJudged, |found| found.verdict);
         let passed = verdict == Verdict::Supported;
-        scores.add(is_supported, verdict);
         if !flags.json && passed != is_supported {
             say!("{}: {claim:?}", if passed { "Passed, but false" } else { "Failed, but true " });
         }
@@ -56,48 +64,38 @@ pub async fn run(Args { file, model: flags }: Args) -> Result<()> {
             return Ok(());
         }
         let sentence = found.and_then(|found| found.sentence);
-        rows.push(json!({"text": claim, "supported": is_supported, "verdict": verdict, "sentence": sentence}));
+        rows.push(Judged { text: claim, supported: is_supported, verdict, sentence });
     }
-    scores.print(flags.json.then(|| rows.into()));
+    print_scores(&rows, flags.json);
     Ok(())
 }
 
-/// Each pair is how many passed, and how many there were.
-#[derive(Default)]
-struct Scores {
-    true_claims: (u32, u32),
-    false_claims: (u32, u32),
-    not_judged: u32,
-}
+fn print_scores(rows: &[Judged], as_json: bool) {
+    let passed_and_all = |supported: bool| {
+        let all = rows.iter().filter(|row| row.supported == supported);
+        (all.clone().filter(|row| row.verdict == Verdict::Supported).count(), all.count())
+    };
+    let (true_passed, true_all) = passed_and_all(true);
+    let (false_passed, false_all) = passed_and_all(false);
+    let not_judged = rows.iter().filter(|row| row.verdict == Verdict::NotJudged).count();
+    let share = |passed: usize, all: usize| passed as f64 / all as f64;
+    // The mean of the two ways to be right. A judge that passes everything gets 0.5.
+    let accuracy = (share(true_passed, true_all) + 1.0 - share(false_passed, false_all)) / 2.0;
 
-impl Scores {
-    fn add(&mut self, is_true: bool, verdict: Verdict) {
-        let pair = if is_true { &mut self.true_claims } else { &mut self.false_claims };
-        *pair = (pair.0 + u32::from(verdict == Verdict::Supported), pair.1 + 1);
-        self.not_judged += u32::from(verdict == Verdict::NotJudged);
+    if as_json {
+        let scores = json!({
+            "claims": rows, "true": true_all, "true_passed": true_passed, "false": false_all,
+            "false_passed": false_passed, "not_judged": not_judged, "balanced_accuracy": accuracy,
+        });
+        return say!("{scores:#}");
     }
-
-    fn print(&self, rows: Option<Value>) {
-        let share = |(passed, all): (u32, u32)| f64::from(passed) / f64::from(all);
-        // The mean of the two ways to be right. A judge that passes everything gets 0.5.
-        let accuracy = (share(self.true_claims) + 1.0 - share(self.false_claims)) / 2.0;
-        let ((true_passed, true_all), (false_passed, false_all)) =
-            (self.true_claims, self.false_claims);
-        if let Some(rows) = rows {
-            let scores = json!({
-                "claims": rows, "true": true_all, "true_passed": true_passed, "false": false_all,
-                "false_passed": false_passed, "not_judged": self.not_judged, "balanced_accuracy": accuracy,
-            });
-            return say!("{scores:#}");
-        }
-        say!("\nTrue claims passed: {true_passed} of {true_all}");
-        say!("False claims passed: {false_passed} of {false_all}");
-        if self.not_judged > 0 {
-            say!("Not judged, and so not passed: {}", self.not_judged);
-        }
-        if !accuracy.is_nan() {
-            say!("Balanced accuracy: {accuracy:.2}");
-        }
+    say!("\nTrue claims passed: {true_passed} of {true_all}");
+    say!("False claims passed: {false_passed} of {false_all}");
+    if not_judged > 0 {
+        say!("Not judged, and so not passed: {not_judged}");
+    }
+    if !accuracy.is_nan() {
+        say!("Balanced accuracy: {accuracy:.2}");
     }
 }
 

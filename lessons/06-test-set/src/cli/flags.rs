@@ -68,12 +68,7 @@ impl Flags {
     }
 
     /// Ends the demonstration with its second table, and holds the report to `--min-pass`.
-    pub async fn finish(
-        &self,
-        http: &Http,
-        library: &Library,
-        board: &Scoreboard<'_>,
-    ) -> Result<()> {
+    pub async fn finish(&self, http: &Http, library: &Library, board: &Scoreboard) -> Result<()> {
         let (is_whole, wants_all) = (board.not_run() == 0, self.question.is_none());
         if is_whole && wants_all {
             http.finish()?;

@@ -14,8 +14,6 @@ mod scoreboard;
 
 use std::process::ExitCode;
 
-use agent_eval::Graders;
-
 use crate::scoreboard::Scoreboard;
 
 async fn run(mut flags: flags::Flags) -> anyhow::Result<()> {
@@ -29,8 +27,8 @@ async fn run(mut flags: flags::Flags) -> anyhow::Result<()> {
         return flags.tools.run(tools).await;
     }
 
-    let (cases, graders) = (flags.chosen_cases(&documents).await?, Graders::cited());
-    let mut scoreboard = Scoreboard::new(&flags, &cases, graders.names())?;
+    let cases = flags.chosen_cases(&documents).await?;
+    let mut scoreboard = Scoreboard::new(&flags, &cases)?;
 
     let (model, judge) = lesson_answers::model_and_judge(&flags.model, &http)?;
     let agent = program::agent(&recipe, model, judge.clone(), tools)

@@ -2,42 +2,39 @@
 //!
 //! Both come out a case at a time, which is how a run finds that nobody is reading any more.
 
-use agent_eval::{Case, Ending, Graded, Report, ReportFile, Row};
+use agent_eval::{Case, Ending, Graded, Graders, Report, ReportFile, Row};
 use anyhow::Result;
 use lesson::{heading, say};
 use serde_json::json;
 
 use crate::flags::Flags;
 
-pub struct Scoreboard<'a> {
+pub struct Scoreboard {
     pub report: Report,
     file: Option<ReportFile>,
     cases: usize,
     runs_each: usize,
-    graders: Vec<&'a str>,
+    graders: Vec<String>,
     id_width: usize,
     as_json: bool,
 }
 
-impl<'a> Scoreboard<'a> {
-    pub fn new(
-        flags: &Flags,
-        cases: &[Case],
-        graders: impl Iterator<Item = &'a str>,
-    ) -> Result<Self> {
+impl Scoreboard {
+    pub fn new(flags: &Flags, cases: &[Case]) -> Result<Self> {
         let mut report = Report::default();
         report.scripted = flags.model.service.is_scripted()?;
-        let asks_judge = cases.iter().any(|case| !case.means.is_empty());
+        let mut graders: Vec<String> = Graders::cited().names().map(String::from).collect();
+        if cases.iter().any(|case| !case.means.is_empty()) {
+            graders.push("means".into());
+        }
+        let id_widths = cases.iter().map(|case| case.id.chars().count());
         Ok(Self {
             report,
             file: flags.save.as_ref().map(ReportFile::new).transpose()?,
             cases: cases.len(),
             runs_each: flags.runs.into(),
-            graders: graders.chain(asks_judge.then_some("means")).collect(),
-            id_width: cases
-                .iter()
-                .map(|case| case.id.chars().count())
-                .fold("case".len(), usize::max),
+            graders,
+            id_width: id_widths.fold("case".len(), usize::max),
             as_json: flags.model.json,
         })
     }
@@ -45,7 +42,9 @@ impl<'a> Scoreboard<'a> {
     /// Adds one run and saves the report. A case is printed after its last run.
     pub fn add(&mut self, case: &Case, run: Graded) -> Result<()> {
         self.report.add(case, run);
-        self.file.as_mut().map(|file| file.save(&self.report)).transpose()?;
+        if let Some(file) = &mut self.file {
+            file.save(&self.report)?;
+        }
         if self.report.runs().is_multiple_of(self.runs_each) {
             self.print_last_case();
         }
@@ -61,8 +60,8 @@ impl<'a> Scoreboard<'a> {
         let Some(row @ Row { case, .. }) = report.rows.last() else { return };
         let (is_first, passed, runs) = (report.rows.len() == 1, row.passed(), row.runs.len());
         if self.as_json {
-            let (failures, endings) =
-                (row.failures(), Vec::from_iter(row.runs.iter().map(|run| run.ending)));
+            let failures = row.failures();
+            let endings: Vec<_> = row.runs.iter().map(|run| run.ending).collect();
             let json = json!({
                 "id": case.id, "passed": passed, "runs": runs, "failures": failures, "endings": endings,
             });

@@ -15,7 +15,7 @@ pub fn outcome(checked: &Checked, flags: &ModelFlags, http: &Http) -> anyhow::Re
 
         let (Spent { steps, tool_calls, usage, .. }, budget) = (checked.run.spent, flags.budget());
         let researchers = checked.run.tool_calls.iter().flat_map(|call| checked.run.sub_runs(call));
-        let leads_steps = steps - researchers.map(|run| run.spent.steps).sum::<usize>().min(steps);
+        let leads_steps = steps.saturating_sub(researchers.map(|run| run.spent.steps).sum());
         let doubt = if usage.estimated { " (estimated)" } else { "" };
         say!("Steps: {steps} of {}, of which the lead took {leads_steps}", budget.steps);
         say!("Tool calls: {tool_calls} of {}", budget.tool_calls);
