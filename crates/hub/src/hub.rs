@@ -10,7 +10,7 @@ use std::{
 use agent_http::{root_cause, setting};
 use reqwest::{Response, StatusCode, header::RANGE};
 
-use crate::{Error, Pinned};
+use crate::{Error, Pinned, checked::is_intact};
 
 /// A server of models, and the folder that keeps what came from it.
 #[derive(Debug, Clone)]
@@ -74,8 +74,8 @@ impl Hub {
         let path = self.folder(file.repository, file.commit).join(file.name);
         let on_disk = |cause| Error::Cache { path: path.clone(), cause };
         if path.try_exists().map_err(on_disk)? {
-            let matches = file.matches(File::open(&path).map_err(on_disk)?).await;
-            return if matches.map_err(on_disk)? { Ok(path) } else { Err(Error::Damaged(path)) };
+            let is_intact = is_intact(file, &path).await.map_err(on_disk)?;
+            return if is_intact { Ok(path) } else { Err(Error::Damaged(path)) };
         }
         if self.is_offline {
             return Err(Error::Offline(path));

@@ -24,12 +24,13 @@
 //!
 //! let path = hub.fetch(&FILE, |_bytes| {}).await?;
 //!
-//! // The hash is checked each time, and not only after a download.
+//! // The hash is checked again whenever the file has changed.
 //! std::fs::write(path, "jello")?;
 //! assert!(matches!(hub.fetch(&FILE, |_| {}).await, Err(Error::Damaged(_))));
 //! # Ok(()) }
 //! ```
 
+mod checked;
 mod error;
 mod hub;
 mod pinned;

@@ -89,6 +89,25 @@ async fn a_changed_file_is_named() {
     assert!(matches!(content(&hub).await, Err(Error::Damaged(named)) if named == path));
 }
 
+#[cfg(unix)]
+#[tokio::test]
+async fn a_file_that_was_noted_as_checked_cannot_change_unnoticed() {
+    let (hub, _cache, _) = hub(&[WHOLE]);
+    let path = hub.fetch(&FILE, |_| {}).await.unwrap();
+    let settle = || thread::sleep(std::time::Duration::from_millis(2_100));
+    settle();
+    assert_eq!(content(&hub).await.unwrap(), "hello world");
+    assert!(path.with_added_extension("checked").exists());
+
+    let modified = fs::metadata(&path).unwrap().modified().unwrap();
+    fs::write(&path, "hello wOrld").unwrap();
+    fs::File::open(&path).unwrap().set_modified(modified).unwrap();
+    settle();
+    for _ in 0..2 {
+        assert!(matches!(content(&hub).await, Err(Error::Damaged(_))));
+    }
+}
+
 #[tokio::test]
 async fn a_refusal_gives_its_status() {
     let (hub, _cache, _) = hub(&["403 Forbidden\r\n\r\n"]);

@@ -20,11 +20,6 @@ pub(super) const NETWORK: Pinned = Pinned {
     ..TOKENIZER
 };
 
-/// Where the file is, or will be.
-pub(super) fn path(file: &Pinned) -> PathBuf {
-    Hub::from_env().folder(file.repository, file.commit).join(file.name)
-}
-
 /// The path of the file, whose hash has been checked.
 pub(super) async fn fetch(file: &Pinned, observer: &Observer) -> Result<PathBuf> {
     let progress = |bytes| observer(Event::Downloading { bytes, total: file.bytes });

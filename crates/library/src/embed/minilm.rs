@@ -1,10 +1,10 @@
 //! all-MiniLM-L6-v2, run in this process by rten.
 
-use std::{fmt::Display, sync::Arc};
+use std::{fmt::Display, fs, sync::Arc};
 
+use agent_word_piece::{END, START, WordPiece};
 use rayon::prelude::*;
 use rten::{ModelOptions, Value};
-use tokenizers::Tokenizer;
 use tokio::{sync::OnceCell, task::spawn_blocking};
 
 use super::{Purpose, download};
@@ -19,7 +19,7 @@ const DIMENSIONS: usize = 384;
 pub(super) struct MiniLm(OnceCell<Arc<Loaded>>);
 
 pub(super) struct Loaded {
-    tokenizer: Tokenizer,
+    tokenizer: WordPiece,
     network: rten::Model,
 }
 
@@ -47,35 +47,18 @@ impl MiniLm {
     }
 }
 
-async fn tokenizer() -> Result<Tokenizer> {
+async fn tokenizer() -> Result<WordPiece> {
     let file = download::fetch(&download::TOKENIZER, &|_| {}).await?;
-    let read = move || {
-        let text = std::fs::read_to_string(file).map_err(failed)?;
-        let mut tokenizer: Tokenizer = text.parse().map_err(failed)?;
-        // The file asks for every text to be cut or padded to 128 tokens.
-        tokenizer.with_padding(None).with_truncation(None).map_err(failed)?;
-        Ok(tokenizer)
-    };
+    let read = move || WordPiece::parse(&fs::read_to_string(file).map_err(failed)?).map_err(failed);
     spawn_blocking(read).await.map_err(failed)?
 }
 
 async fn network(purpose: Purpose, observer: &Observer) -> Result<rten::Model> {
-    let read = || async {
-        // Arranging the weights for the processor takes longer than it saves on a few queries.
-        let is_for_many = matches!(purpose, Purpose::Document);
-        let file = download::path(&download::NETWORK);
-        let read =
-            move || ModelOptions::with_all_ops().prepack_weights(is_for_many).load_file(file);
-        spawn_blocking(read).await.map_err(failed)?.map_err(failed)
-    };
-    // Reading the file takes as long as checking its hash, so the two are done together.
-    let (checked, network) = tokio::join!(download::fetch(&download::NETWORK, observer), read());
-    checked?;
-    match network {
-        Ok(network) => Ok(network),
-        // It has only just been downloaded.
-        Err(_) => read().await,
-    }
+    let file = download::fetch(&download::NETWORK, observer).await?;
+    // Arranging the weights for the processor takes longer than it saves on a few queries.
+    let is_for_many = matches!(purpose, Purpose::Document);
+    let read = move || ModelOptions::with_all_ops().prepack_weights(is_for_many).load_file(file);
+    spawn_blocking(read).await.map_err(failed)?.map_err(failed)
 }
 
 impl Loaded {
@@ -86,16 +69,12 @@ impl Loaded {
         if least > WINDOW_TOKENS {
             return least;
         }
-        let tokens = self.tokenizer.encode_fast(text, false);
-        tokens.map_or(text.len(), |tokens| tokens.len().max(least))
+        self.tokenizer.ids(text).len().max(least)
     }
 
     fn embed(&self, text: &str) -> Result<Vec<f32>> {
-        let tokens = self.tokenizer.encode_fast(text, true).map_err(failed)?;
-        let mut ids: Vec<i32> = tokens.get_ids().iter().map(|&id| id as i32).collect();
-        if ids.len() > WINDOW_TOKENS + 2 {
-            ids.drain(WINDOW_TOKENS + 1..ids.len() - 1); // Keeps the end mark.
-        }
+        let fitting = self.tokenizer.ids(text).into_iter().take(WINDOW_TOKENS);
+        let ids: Vec<i32> = [START].into_iter().chain(fitting).chain([END]).collect();
 
         let count = ids.len();
         let input = |name, numbers: Vec<i32>| -> Result<_> {
