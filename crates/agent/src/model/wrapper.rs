@@ -44,8 +44,13 @@ impl Model {
     /// Adds this model's exchanges to the recording that `http` is making, if it is making one. Use
     /// it for a model that is not on a server: a model on a server is already recorded by its own
     /// `Http`. Both kinds replay through [`Model::at`].
-    pub fn recorded_by(self, http: &Http) -> Self {
-        if self.source.server().is_some() { self } else { self.wrap(Recorder(http.clone())) }
+    pub fn recorded_by(mut self, http: &Http) -> Self {
+        match self.source.unwrapped_mut() {
+            Source::Server(_) => {}
+            Source::Or(pair) => **pair = pair.clone().map(|model| model.recorded_by(http)),
+            _ => return self.wrap(Recorder(http.clone())),
+        }
+        self
     }
 }
 

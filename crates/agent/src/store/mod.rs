@@ -17,7 +17,7 @@ pub trait RunStore: Send + Sync {
     async fn load(&self, name: &str) -> Result<Option<String>, StoreError>;
 
     /// Saves `record`, but only if the stored record's revision is still `previous`, or there is
-    /// no record and `previous` is `None`. Says whether it did.
+    /// no record. Says whether it did.
     ///
     /// The comparison and the write must be one atomic operation. That is what keeps two processes
     /// from both running an action.

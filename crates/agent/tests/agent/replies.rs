@@ -122,3 +122,15 @@ async fn any_back_end_can_be_recorded_and_then_replayed_without_it() {
     assert_eq!(run(Model::at(&http, "", "m")).await.messages, live.messages);
     http.finish().unwrap();
 }
+
+#[tokio::test]
+async fn a_spare_that_is_on_no_server_is_recorded_too() {
+    let folder = tempdir().unwrap();
+    let path = folder.path().join("run.json");
+    let http = Http::record(&path).unwrap();
+    let busy = testkit::Server::start([testkit::Reply::status(503, "Busy.")]);
+    let spare = script([agent_loop::Reply::text("From the spare.")]);
+    let model = Model::at(&http, busy.url(), "m").or(spare).recorded_by(&http);
+    Agent::new(model, "", []).run("Go.").await.unwrap();
+    assert!(std::fs::read_to_string(path).unwrap().contains("From the spare."));
+}
