@@ -66,7 +66,7 @@ impl Memory {
         Ok(Self { facts: Arc::new(Mutex::new(facts)), file })
     }
 
-    /// The two tools. They change only this program's own notes, so they need no approval.
+    /// The two tools. They need no approval, unless the caller makes them actions.
     pub fn tools(&self) -> [Tool; 2] {
         [remember(self.clone()), forget(self.clone())].map(Tool::with_effects)
     }
