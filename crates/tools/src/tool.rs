@@ -190,7 +190,8 @@ impl Tool {
     }
 
     /// Declares that a tool changes nothing, so that it needs no approval. It is for a tool from
-    /// elsewhere, which counts as an action until you say otherwise.
+    /// elsewhere, which counts as an action until you say otherwise. Call it before [`Tool::wrap`],
+    /// or the tool inside the wrapper stays an action.
     pub fn into_read_only(self) -> Self {
         Self { is_action: false, has_effects: false, ..self }
     }
