@@ -54,6 +54,32 @@ async fn it_is_read_as_it_is_seen() {
 }
 
 #[tokio::test]
+async fn white_text_is_left_out_only_where_nothing_was_drawn_before_it() {
+    let large_map = "100.125 200.125 l\n".repeat(230_000) + "f\n";
+    for (before, pen, is_read) in [
+        ("", "1 g", false),
+        ("", "1 1 1 rg", false),
+        ("", "0 0 0 0 k", false),
+        ("", "/DeviceRGB cs 1 1 1 sc", false),
+        ("q 1 g 0 0 600 800 re f Q", "1 g", false),
+        ("", "1 1 0 rg", true),
+        ("", "/Spot cs 1 scn", true),
+        ("", "1 g 2 Tr", true),
+        ("q 1 g Q", "", true),
+        ("30 w 40 690 m 140 690 l S", "1 g", true),
+        ("q 90 0 0 30 40 680 cm /I Do Q", "1 g", true),
+        (&large_map, "1 g", true),
+    ] {
+        let page = format!(
+            "{before} BT /F 10 Tf 12 TL 50 700 Td (A) Tj {pen} (B) ' [(C)] TJ 0 g (D) ' ET"
+        );
+        let text = sources_and_text("a.pdf", pdf(&[&page], "")).await.1.concat();
+        let letters: String = text.matches(char::is_uppercase).collect();
+        assert_eq!(letters, if is_read { "ABCD" } else { "AD" }, "{before:.30} {pen}");
+    }
+}
+
+#[tokio::test]
 async fn white_text_on_a_dark_box_is_read_on_a_page_and_in_a_drawing() {
     let banner = format!("0 g 40 690 100 30 re f 1 g {HELLO}");
     let (_, passages) = sources_and_text("a.pdf", pdf(&[&banner, "/X Do"], &banner)).await;

@@ -2,6 +2,7 @@
 //! be traced to it.
 
 mod file;
+mod ink;
 mod layout;
 mod mend;
 mod order;
