@@ -24,6 +24,8 @@ pub struct Run {
 pub fn once(command: &mut Command) -> Result<Run> {
     let mut stdout = tempfile::tempfile()?;
     command.stdin(Stdio::null()).stdout(stdout.try_clone()?);
+    // On Linux a child's peak memory starts from its parent's peak. This resets ours.
+    let _ = std::fs::write("/proc/self/clear_refs", "5");
     let started = Instant::now();
     let child = command.spawn().with_context(|| cannot_start(command))?;
     let exit = child.wait4()?;

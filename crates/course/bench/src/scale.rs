@@ -12,19 +12,18 @@ use crate::table::{Figure, Pair};
 /// Fills a folder with this many units of input.
 type Fill = fn(&Path, usize) -> std::io::Result<()>;
 
-/// The name of each input's time and, if it has to stay flat, of its memory.
-const INPUTS: [(&str, Option<&str>, Fill); 4] = [
-    ("Indexing 10,000 Markdown files", None, files),
-    ("Indexing a JSON array of 200,000 pages", Some("Its peak memory"), json),
-    ("Indexing a CSV of 200,000 rows", Some("Its peak memory"), csv),
-    ("Indexing 2 MB with no punctuation", None, one_line),
+const INPUTS: [(&str, Fill); 4] = [
+    ("Indexing 10,000 Markdown files", files),
+    ("Indexing a JSON array of 200,000 pages", json),
+    ("Indexing a CSV of 200,000 rows", csv),
+    ("Indexing 2 MB with no punctuation", one_line),
 ];
 
 pub fn indexing(setup: &Setup) -> Result<Vec<Figure>> {
     let flags = ["--example", "bench-index", "--profile", setup.profile()];
     let program = cargo::built("bench-index", cargo::with_langchain("build")?.args(flags))?;
     let mut figures = Vec::new();
-    for (time, memory, fill) in INPUTS {
+    for (what, fill) in INPUTS {
         let index = |units| -> Result<_> {
             let folder = tempfile::tempdir()?;
             fill(folder.path(), units)?;
@@ -34,8 +33,8 @@ pub fn indexing(setup: &Setup) -> Result<Vec<Figure>> {
         };
         let tenth = index(1)?;
         let runs = Pair { ours: index(10)?, peer_name: "a tenth of it", peer: Some(tenth) };
-        figures.push(runs.figure(time, "CPU-s", |run| run.cpu_seconds));
-        figures.extend(memory.map(|what| runs.figure(what, "MiB", |run| run.peak_mib)));
+        figures.push(runs.figure(what, "CPU-s", |run| run.cpu_seconds));
+        figures.push(runs.figure("Its peak memory", "MiB", |run| run.peak_mib));
     }
     Ok(figures)
 }
@@ -48,8 +47,8 @@ fn files(folder: &Path, units: usize) -> std::io::Result<()> {
 
 fn json(folder: &Path, units: usize) -> std::io::Result<()> {
     let page = |n| format!(r#"{{"title": "Part {n}", "body": "It weighs {n} grams."}}"#);
-    let pages: Vec<_> = (0..units * 20_000).map(page).collect();
-    fs::write(folder.join("pages.json"), format!("[{}]", pages.join(",")))
+    let more: String = (1..units * 20_000).map(|n| format!(",{}", page(n))).collect();
+    fs::write(folder.join("pages.json"), format!("[{}{more}]", page(0)))
 }
 
 fn csv(folder: &Path, units: usize) -> std::io::Result<()> {
