@@ -52,6 +52,7 @@ async fn word_is_read_as_it_is_seen() {
         (run("<w:rFonts w:ascii='Symbol'/>", "\u{f0b1}m"), "5±µg"),
         ("<w:r><w:noBreakHyphen/></w:r>".into(), "5-g"),
         (half.into(), "5 1/2 g"),
+        (text_box.replacen("<w:r>", "<w:r><w:rPr><w:sz w:val='2'/></w:rPr>", 1), "5\n\n30\n\ng"),
         (text_box, "5\n\n30\n\ng"),
         (run(raised, "1") + &run(raised, "2"), "5^12g"),
         (run("<w:vanish/>", "0"), "5g"),
@@ -60,6 +61,8 @@ async fn word_is_read_as_it_is_seen() {
         (run("<w:strike/>", "0"), "5g"),
         (run("<w:sz w:val='2'/>", "0 0"), "5 g"),
         (run("<w:sz w:val='12'/>", "0"), "50g"),
+        (run("<w:rStyle w:val='tiny'/>", "0"), "5g"),
+        (run("<w:rStyle w:val='tiny'/><w:sz w:val='24'/>", "0"), "50g"),
         (run("<w:sz w:val='2'/><w:szCs w:val='24'/><w:rtl/>", "0"), "50g"),
         (
             format!("<w:moveFrom>{}</w:moveFrom><w:ins>{}</w:ins>", run("", "9"), run("", "7")),
@@ -75,7 +78,7 @@ async fn word_is_read_as_it_is_seen() {
 #[tokio::test]
 async fn white_text_is_left_out_only_where_the_page_is_known_to_be_white() {
     let shaded = |fill| format!("<w:shd w:val='clear' w:fill='{fill}'/>");
-    let white = "<w:color w:val='FFFFFF'/>";
+    let (white, automatic) = ("<w:color w:val='FFFFFF'/>", "<w:color w:val='auto'/>");
     let text = |of_paragraph: &str, of_run: &str| {
         paragraph(of_paragraph, &(run("", "A") + &run(&format!("{white}{of_run}"), "B")))
     };
@@ -84,6 +87,7 @@ async fn white_text_is_left_out_only_where_the_page_is_known_to_be_white() {
     for (body, expected) in [
         (text("", ""), "A"),
         (text(&shaded("auto"), ""), "A"),
+        (paragraph("<w:pStyle w:val='white'/>", &(run(automatic, "A") + &run("", "B"))), "A"),
         (text(&shaded("000080"), ""), "AB"),
         (text("", "<w:highlight w:val='black'/>"), "AB"),
         (text("", "") + &picture, "AB"),
@@ -104,7 +108,8 @@ async fn each_slide_that_is_shown_is_a_page() {
     let slide = |name, text| {
         let runs =
             format!("<a:r><a:t>{text}</a:t></a:r><a:r><a:rPr baseline='30000'/><a:t>2</a:t></a:r>");
-        let shape = format!("<p:sp><p:txBody><a:p>{runs}</a:p></p:txBody></p:sp>");
+        let tiny = "<a:r><a:rPr sz='100'/><a:t>9</a:t></a:r>";
+        let shape = format!("<p:sp><p:txBody><a:p>{tiny}{runs}</a:p></p:txBody></p:sp>");
         ooxml(name, &format!("<p:cSld><p:spTree>{shape}</p:spTree></p:cSld>"))
     };
     let order = "<p:sldIdLst><p:sldId r:id='c.xml'/><p:sldId r:id='b.xml'/><p:sldId r:id='a.xml'/></p:sldIdLst>";

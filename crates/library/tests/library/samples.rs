@@ -79,9 +79,12 @@ pub fn relationships(kind: &str, targets: &[&str]) -> String {
     format!("<Relationships xmlns='{OOXML}/package/2006/relationships'>{all}</Relationships>")
 }
 
-/// It has the styles `k1` (a heading) and `gone` (hidden), the list 1 from 7, and the footnote 2.
+/// It has the styles `k1` (a heading), `gone` (hidden), `tiny` and `white`, the list 1 from 7, and
+/// the footnote 2.
 pub fn docx(body: &str) -> Vec<u8> {
     let styles = "<w:style w:styleId='k1'><w:name w:val='heading 1'/></w:style>
+        <w:style w:styleId='tiny'><w:rPr><w:sz w:val='2'/></w:rPr></w:style>
+        <w:style w:styleId='white'><w:rPr><w:color w:val='FFFFFF'/></w:rPr></w:style>
         <w:style w:styleId='base'><w:rPr><w:vanish/></w:rPr></w:style>
         <w:style w:styleId='gone'><w:basedOn w:val='base'/></w:style>";
     let numbering = "<w:abstractNum w:abstractNumId='0'><w:lvl w:ilvl='0'><w:start w:val='7'/>

@@ -8,6 +8,8 @@ use roxmltree::{Document, Node};
 #[derive(Clone, Copy, Default)]
 pub(super) struct Look {
     pub(super) is_hidden: Option<bool>,
+    is_tiny: Option<bool>,
+    is_white: Option<bool>,
     /// `^` for raised text, `_` for lowered, and else a space.
     pub(super) shift: Option<char>,
     /// The font's name if it is a symbol font, and otherwise empty.
@@ -29,6 +31,12 @@ impl Look {
                 (_, "text-line-through-style", _) => {
                     look.is_hidden = look.is_hidden.max(Some(value != "none"));
                 }
+                // Word's sizes are in half points, and PowerPoint's in hundredths.
+                ("sz", "val", _) if is_from_word(&node) => {
+                    look.is_tiny = Some(matches!(value, "1" | "2"));
+                }
+                ("rPr", "sz", _) => look.is_tiny = Some(value == "100"),
+                ("color", "val", _) => look.is_white = Some(value.eq_ignore_ascii_case("ffffff")),
                 ("rFonts", "ascii", _) | ("latin", "typeface", _) | (_, "font-name", _) => {
                     look.symbols = symbols(value);
                 }
@@ -55,6 +63,8 @@ impl Look {
     pub(super) fn or(self, other: Self) -> Self {
         Self {
             is_hidden: self.is_hidden.or(other.is_hidden),
+            is_tiny: self.is_tiny.or(other.is_tiny),
+            is_white: self.is_white.or(other.is_white),
             shift: self.shift.or(other.shift),
             symbols: self.symbols.or(other.symbols),
         }
@@ -121,15 +131,18 @@ impl Styles {
         own.or(self.named(style.or(attribute(node, "style-name"))))
     }
 
-    /// Whether a Word run's own formatting makes its text tiny, or white on white.
+    /// Whether a run's text is tiny, or white on white.
     pub(super) fn is_faint(&self, run: Node) -> bool {
-        let Some(properties) = child(run, "rPr").filter(is_from_word) else { return false };
-        let value_of = |property| attribute(child(properties, property)?, "val");
-        // Sizes are in half points. Scripts such as Arabic have a size of their own.
-        let is_complex = ["rtl", "cs"].iter().any(|it| child(properties, it).is_some());
-        let is_white = matches!(value_of("color"), Some("FFFFFF" | "ffffff"));
-        matches!(value_of(if is_complex { "szCs" } else { "sz" }), Some("1" | "2"))
-            || (is_white && !self.has_colour && !is_in_table(run))
+        // Look no further out, since a text box does not take the size of the text that holds it.
+        let paragraph = run.ancestors().find(|it| name(*it) == "p").unwrap_or(run);
+        let look = self.look_of(run).or(self.look_of(paragraph));
+        // Scripts such as Arabic have a size of their own.
+        let own = |property| child(child(run, "rPr")?, property);
+        let is_tiny = match own("rtl").or(own("cs")) {
+            Some(_) => matches!(own("szCs").and_then(|it| attribute(it, "val")), Some("1" | "2")),
+            None => look.is_tiny == Some(true),
+        };
+        is_tiny || (look.is_white == Some(true) && !self.has_colour && !is_in_table(run))
     }
 
     fn named(&self, name: Option<&str>) -> Look {
