@@ -1,5 +1,6 @@
-//! Lesson 8's command line: its flags, more tools for the server, and the demonstration.
+//! Lesson 8's command line: more tools for the server, and the demonstration.
 
+mod args;
 mod client;
 mod listen;
 #[allow(dead_code, reason = "its `main` is for your own project")]
@@ -9,7 +10,6 @@ mod wire;
 
 use std::{
     io::IsTerminal,
-    path::PathBuf,
     process::{Command, ExitCode},
     sync::Arc,
 };
@@ -18,58 +18,8 @@ use agent_tools::{
     Catalog, Notes, Tavily, Tool, get_information_for_question_answering,
     get_page_content_for_summarization, web_search,
 };
-use lesson::{ServiceFlags, ToolFlags, note};
-use lesson_store::SearchFlags;
-use listen::ListenFlags;
-
-const TOOLS: [&str; 6] =
-    ["search_travel", "search_notes", PASSAGES, PAGES, "web_search", "fetch_page"];
-const PASSAGES: &str = "get_information_for_question_answering";
-const PAGES: &str = "get_page_content_for_summarization";
-
-/// Serve the course's tools over MCP. Without `serve`, runs the demonstration.
-#[derive(clap::Parser)]
-struct Args {
-    /// Speak MCP on stdin and stdout, until the client hangs up
-    #[arg(value_name = "serve", value_parser = ["serve"], hide_possible_values = true)]
-    serve: Option<String>,
-    /// Offer only these tools [default: those for the files that you give, or else all the samples]
-    #[arg(long, value_name = "NAME,NAME", value_delimiter = ',', value_parser = TOOLS)]
-    #[arg(requires = "serve")]
-    only: Vec<String>,
-    /// Your own catalog: a CSV with the columns city,kind,name,price,unit
-    #[arg(long, value_name = "FILE")]
-    catalog: Option<PathBuf>,
-    /// Your own notes: a CSV with the columns topic,note
-    #[arg(long, value_name = "FILE")]
-    notes: Option<PathBuf>,
-    #[command(flatten)]
-    http: ListenFlags,
-    #[command(flatten)]
-    store: SearchFlags,
-    #[command(flatten)]
-    tools: ToolFlags,
-    #[command(flatten)]
-    service: ServiceFlags,
-}
-
-impl Args {
-    fn has_own_files(&self) -> bool {
-        self.catalog.is_some() || self.notes.is_some() || self.store.given()
-    }
-
-    /// The samples are made up, so they are not served beside someone's real data.
-    fn wants(&self, tool: &str) -> bool {
-        match tool {
-            _ if !self.only.is_empty() => self.only.iter().any(|only| only == tool),
-            _ if !self.has_own_files() => true,
-            "search_travel" => self.catalog.is_some(),
-            "search_notes" => self.notes.is_some(),
-            PASSAGES | PAGES => self.store.given(),
-            _ => true,
-        }
-    }
-}
+use args::{Args, PAGES, PASSAGES};
+use lesson::note;
 
 async fn tools(args: &Args) -> anyhow::Result<Vec<Tool>> {
     let catalog = args.catalog.as_ref().map_or(Catalog::parse(fixtures::CATALOG), Catalog::load)?;
