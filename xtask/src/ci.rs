@@ -74,7 +74,7 @@ fn prose() -> Result<()> {
         let path = files::shown(&readme);
         ensure!(readme.exists(), "{path} is missing: see docs/adding-a-lesson.md");
     }
-    sync::sync(sync::Mode::Check)
+    sync::sync(sync::Mode::Check, &[])
 }
 
 /// Proves that the checks tell the three answers apart, and that there are hints.

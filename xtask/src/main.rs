@@ -68,6 +68,8 @@ enum Command {
     },
     /// Fill the code and output that the prose shows
     Sync {
+        /// Only these Markdown files, so that only the lessons they run are built
+        files: Vec<PathBuf>,
         /// Change nothing, and fail if anything is stale
         #[arg(long)]
         check: bool,
@@ -119,8 +121,8 @@ fn dispatch(command: Option<Command>) -> Result<ExitCode> {
         Command::Test { lesson: None, ignored } => test::all(ignored)?,
         Command::Test { lesson: Some(lesson), ignored } => test::one(&lesson, ignored)?,
         Command::Review { accept } => review::review(accept)?,
-        Command::Sync { check: false } => sync::sync(sync::Mode::Write)?,
-        Command::Sync { check: true } => sync::sync(sync::Mode::Check)?,
+        Command::Sync { files, check: false } => sync::sync(sync::Mode::Write, &files)?,
+        Command::Sync { files, check: true } => sync::sync(sync::Mode::Check, &files)?,
         Command::Ci { ignored } => ci::ci(ignored)?,
         Command::Bench(Forwarded { args }) => return run::program("bench", &args),
     }

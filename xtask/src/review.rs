@@ -34,7 +34,7 @@ pub fn review(accept_all: bool) -> Result<()> {
                 snapshot::accept(lesson)?;
                 println!("Accepted {}.", lesson.id);
                 // Update the prose now, so that Ctrl-C at the next question leaves none stale.
-                prose_updates.push(sync::sync(sync::Mode::WriteOutputOf(lesson.number)));
+                prose_updates.push(sync::sync(sync::Mode::WriteOutputOf(lesson.number), &[]));
             }
             Decision::Reject => {
                 files::remove(&new)?;

@@ -9,7 +9,7 @@ mod marker;
 use std::path::{Path, PathBuf};
 
 use anstream::eprintln;
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 use crate::files;
 use crate::lesson::Lesson;
@@ -31,10 +31,10 @@ pub enum Mode {
 /// Something to fix, and the byte of the page at which it starts.
 type Problem = (usize, String);
 
-/// Fills or checks every page.
-pub fn sync(mode: Mode) -> Result<()> {
+/// Fills or checks the pages named in `only`, or every page if it is empty.
+pub fn sync(mode: Mode, only: &[PathBuf]) -> Result<()> {
     let mut count = 0;
-    for page in pages()? {
+    for page in if only.is_empty() { pages()? } else { named(only)? } {
         let text = files::read(&page)?;
         let (filled, mut problems) = fill(&text, mode);
         if !matches!(mode, Mode::WriteOutputOf(_)) {
@@ -61,6 +61,20 @@ fn pages() -> Result<Vec<PathBuf>> {
     pages.extend(Lesson::all()?.iter().map(Lesson::readme));
     pages.retain(|page| is_markdown(page) && page.exists());
     Ok(pages)
+}
+
+/// The pages at `paths`, which the user gave from their own folder.
+fn named(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
+    let pages = pages()?;
+    let find = |path: &PathBuf| {
+        let wanted = path.canonicalize().ok();
+        let page = pages.iter().find(|page| page.canonicalize().ok() == wanted);
+        page.cloned().with_context(|| {
+            let path = path.display();
+            format!("{path} is not a page. Name README.md, a file in docs/ or a lesson's README.md")
+        })
+    };
+    paths.iter().map(find).collect()
 }
 
 fn is_markdown(path: &Path) -> bool {
