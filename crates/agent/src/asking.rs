@@ -5,6 +5,7 @@ use parking_lot::Mutex;
 
 use crate::{
     Agent, Cause, Error, Event, Flow, Limit, Message, Request, Spent, Stop, ToolChoice, Turn,
+    backend::Shown,
     estimate,
     next::Next,
     thinking::{self, Speech},
@@ -105,7 +106,11 @@ impl Agent {
 
         let speech = Mutex::new(Speech::default());
         let show = |text: &str| (!text.is_empty()).then(|| (self.observer)(Event::Text(text)));
-        let listener = |piece: &str| _ = show(&speech.lock().hear(piece));
+        let listener = |piece: Shown<'_>| {
+            if let Shown::Text(piece) = piece {
+                show(&speech.lock().hear(piece));
+            }
+        };
         let listener = model.is_streamed.then_some(&listener as _);
         let request = Request { listener, ..model.request(messages, &tools, tool_choice) };
         let (mut reply, usage, elapsed) = turn.send(model, request, prompt_tokens).await?;

@@ -39,9 +39,18 @@ pub struct Request<'a> {
     pub settings: &'a Settings,
     /// The most tokens that the reply may take.
     pub max_tokens: u64,
-    pub(crate) listener: Option<&'a (dyn Fn(&str) + Send + Sync)>,
+    pub(crate) listener: Option<&'a (dyn Fn(Shown<'_>) + Send + Sync)>,
     /// Whether another model will be asked if this one fails.
     pub(crate) has_spare: bool,
+}
+
+/// What a request's listener is shown.
+#[derive(Clone, Copy)]
+pub(crate) enum Shown<'a> {
+    Text(&'a str),
+    /// A tool's name, and a piece of its arguments. An empty piece starts a call.
+    #[allow(dead_code, reason = "nothing listens for calls yet")]
+    Call(&'a str, &'a str),
 }
 
 /// How a model writes its replies. A setting that is `None` keeps the model's default.
@@ -117,7 +126,13 @@ impl Request<'_> {
     /// Passes on the next piece of the reply's text. A back end that cannot stream does not have to
     /// call this.
     pub fn show(&self, text: &str) {
-        self.listener.iter().for_each(|listener| listener(text));
+        self.listener.iter().for_each(|listener| listener(Shown::Text(text)));
+    }
+
+    /// Passes on the next piece of the arguments of a call of the tool `name`. Start each call with
+    /// an empty piece. The call before it is then over, or was abandoned.
+    pub fn show_call(&self, name: &str, piece: &str) {
+        self.listener.iter().for_each(|listener| listener(Shown::Call(name, piece)));
     }
 }
 

@@ -158,8 +158,7 @@ impl<'a> Turn<'a> {
         let reply = timeout(time, model.reply(request).instrument(span.clone())).await;
         let reply = reply.map_err(|_| Stop::Spent(Limit::Time))?.inspect_err(|error| {
             spans::record_error(&span, error);
-            // A service does not charge for a request that it turned away.
-            if !matches!(error, ModelError::BrokenOff { .. } | ModelError::TimedOut { .. }) {
+            if !error.may_have_been_served() {
                 bill.usage = Usage::default();
             }
         })?;

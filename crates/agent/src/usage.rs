@@ -17,6 +17,9 @@ pub struct Usage {
     /// Those of `prompt_tokens` that the service had in its cache, which cost less.
     #[serde(default)]
     pub cached_tokens: u64,
+    /// Those of `prompt_tokens` that the service wrote to its cache, which cost more.
+    #[serde(default)]
+    pub cache_write_tokens: u64,
     /// Those that the model spent on thinking, if the service says.
     #[serde(default)]
     pub reasoning_tokens: u64,
@@ -38,6 +41,7 @@ impl Usage {
             completion_tokens: self.completion_tokens.saturating_sub(earlier.completion_tokens),
             total_tokens: self.total_tokens.saturating_sub(earlier.total_tokens),
             cached_tokens: self.cached_tokens.saturating_sub(earlier.cached_tokens),
+            cache_write_tokens: self.cache_write_tokens.saturating_sub(earlier.cache_write_tokens),
             reasoning_tokens: self.reasoning_tokens.saturating_sub(earlier.reasoning_tokens),
             estimated: self.estimated,
         }
@@ -50,6 +54,7 @@ impl AddAssign for Usage {
         self.completion_tokens = self.completion_tokens.saturating_add(more.completion_tokens);
         self.total_tokens = self.total_tokens.saturating_add(more.total_tokens);
         self.cached_tokens = self.cached_tokens.saturating_add(more.cached_tokens);
+        self.cache_write_tokens = self.cache_write_tokens.saturating_add(more.cache_write_tokens);
         self.reasoning_tokens = self.reasoning_tokens.saturating_add(more.reasoning_tokens);
         self.estimated = self.estimated || more.estimated;
     }

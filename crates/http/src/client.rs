@@ -15,7 +15,7 @@ use parking_lot::Mutex;
 use serde_json::Value;
 
 use crate::{
-    Endpoint, Error, Protocol, Refusal, Tape,
+    Endpoint, Error, Piece, Protocol, Refusal, Tape,
     connections::Connections,
     network::{Post, Response},
     protocol::PlainJson,
@@ -126,7 +126,7 @@ impl Http {
 
     /// As [`Http::post`], for an API that has streams or errors of its own.
     ///
-    /// `protocol` is shown a stream's text as it comes. The result is the whole reply, which is
+    /// `protocol` is shown a stream's pieces as they come. The result is the whole reply, which is
     /// also what a recording keeps.
     pub async fn post_with(
         &self,
@@ -179,11 +179,10 @@ impl Http {
 
     async fn send(&self, network: &Connections, post: Post<'_>) -> Result<Value, Error> {
         let has_shown = AtomicBool::new(false);
-        let show = |text: &str| {
-            if !text.is_empty() {
-                has_shown.store(true, Relaxed);
-                post.protocol.show(text);
-            }
+        let show = |piece: Piece| {
+            // A call is shown from its start again, so only text counts.
+            has_shown.fetch_or(piece.call.is_none(), Relaxed);
+            post.protocol.show(piece);
         };
         let attempt = || async {
             let started = Instant::now();

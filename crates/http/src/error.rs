@@ -126,6 +126,19 @@ impl Error {
         }
     }
 
+    /// Whether the service may have worked on the request, and so may charge for it. It does not
+    /// charge for one that never reached it, or that it turned away.
+    pub fn may_have_been_served(&self) -> bool {
+        match self {
+            Self::BrokenOff { .. } | Self::TimedOut { .. } | Self::TooLarge { .. } => true,
+            Self::Refused(no) => no.kind == RefusalKind::Unfinished,
+            Self::Both { first, spare } => {
+                first.may_have_been_served() || spare.may_have_been_served()
+            }
+            _ => false,
+        }
+    }
+
     /// A reply that is not what a client `wanted`, such as "a chat completion".
     pub fn unexpected(endpoint: &crate::Endpoint, wanted: &'static str) -> Self {
         let endpoint = endpoint.to_string();

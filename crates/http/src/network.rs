@@ -1,11 +1,21 @@
 //! One attempt at one request, over the real network.
 
-use std::time::{Duration, Instant};
+use std::{
+    sync::{Arc, OnceLock},
+    time::{Duration, Instant},
+};
 
-use reqwest::header::{AUTHORIZATION, CONTENT_TYPE, HeaderMap, HeaderName, RETRY_AFTER};
+use http_body_util::BodyExt;
+use reqwest::{
+    Body,
+    header::{AUTHORIZATION, CONTENT_LENGTH, CONTENT_TYPE, HeaderMap, HeaderName, RETRY_AFTER},
+};
 use serde_json::Value;
 
-use crate::{Endpoint, Error, Protocol, connections::Connections, root_cause, stream::Stream};
+use crate::{
+    Endpoint, Error, Piece, Protocol, connections::Connections, redactor::Redactor, root_cause,
+    stream::Stream,
+};
 
 const MAX_REPLY_MEBIBYTES: usize = 16;
 /// A stream wraps each token in some hundreds of bytes.
@@ -29,14 +39,14 @@ pub(crate) struct Response {
 }
 
 impl Post<'_> {
-    /// `listener` takes a streamed reply's text as it comes.
+    /// `listener` takes a streamed reply's pieces as they come.
     pub async fn send(
         &self,
         network: &Connections,
-        listener: impl Fn(&str),
+        listener: impl Fn(Piece),
     ) -> Result<Response, Error> {
         let started = Instant::now();
-        let response = self.wait(started, self.request(network)?.send()).await?;
+        let response = self.deliver(network, started).await?;
         let header = |name| Some(response.headers().get(name)?.to_str().ok()?.to_owned());
         let (status, retry_after) = (response.status().as_u16(), header(RETRY_AFTER));
         // Go by the reply's content type, since a server may ignore `stream` in the request.
@@ -52,10 +62,32 @@ impl Post<'_> {
         Ok(Response { status, retry_after, body })
     }
 
+    /// Sends the request, and waits for the reply's headers.
+    async fn deliver(
+        &self,
+        network: &Connections,
+        started: Instant,
+    ) -> Result<reqwest::Response, Error> {
+        // The body is read only once there is a connection, which tells the two time-outs apart.
+        let (json, was_sent) = (self.body.to_string(), Arc::new(OnceLock::new()));
+        let (request, sent) =
+            (self.request(network)?.header(CONTENT_LENGTH, json.len()), Arc::clone(&was_sent));
+        let body = Body::from(json).map_frame(move |frame| {
+            sent.get_or_init(|| ());
+            frame
+        });
+        match self.wait(started, request.body(Body::wrap(body)).send()).await {
+            Err(Error::TimedOut { endpoint, seconds }) if was_sent.get().is_none() => {
+                Err(Error::Unreachable { endpoint, cause: format!("no connection in {seconds} s") })
+            }
+            outcome => outcome,
+        }
+    }
+
     fn request(&self, network: &Connections) -> Result<reqwest::RequestBuilder, Error> {
         let url = self.endpoint.url()?;
         let client = network.client(&url).map_err(|error| self.explain(error))?;
-        let mut request = client.post(url).json(self.body);
+        let mut request = client.post(url).header(CONTENT_TYPE, "application/json");
         for (name, value) in &self.endpoint.headers {
             request = request.header(*name, *value);
         }
@@ -85,25 +117,21 @@ impl Post<'_> {
     async fn read_stream(
         &self,
         mut response: reqwest::Response,
-        listener: impl Fn(&str),
+        listener: impl Fn(Piece),
     ) -> Result<Value, Error> {
         let mut stream = Stream::new(self.protocol.assembler());
-        let (mut unshown, mut size) = (String::new(), 0);
-        let mut end = Ok(());
+        let mut redactor = Redactor::new(self.endpoint.key.as_ref(), listener);
+        let (mut size, mut end) = (0, Ok(()));
         while !stream.is_over() {
             let next = self.wait(Instant::now(), response.chunk()).await;
             let Ok(Some(bytes)) = next else {
                 end = next.map(drop);
-                unshown += &stream.flush();
+                stream.flush().into_iter().for_each(|piece| redactor.show(piece));
                 break;
             };
             size += bytes.len();
             self.check_size(size, MAX_STREAM_MEBIBYTES)?;
-            unshown += &stream.feed(&bytes);
-            listener(&match &self.endpoint.key {
-                Some(key) => key.take_safe(&mut unshown),
-                None => std::mem::take(&mut unshown),
-            });
+            stream.feed(&bytes).into_iter().for_each(|piece| redactor.show(piece));
         }
         let Some(reply) = stream.finish() else {
             end?;
@@ -111,7 +139,7 @@ impl Post<'_> {
             return Err(Error::Dropped { endpoint, cause });
         };
         if reply["error"].is_null() {
-            listener(&self.endpoint.key.as_ref().map_or(unshown.clone(), |key| key.hide(&unshown)));
+            redactor.flush();
         }
         Ok(reply)
     }

@@ -20,8 +20,8 @@ pub trait Protocol: Sync {
         Box::new(Vec::new())
     }
 
-    /// Takes the next piece of a streamed reply's text.
-    fn show(&self, _text: &str) {}
+    /// Takes the next piece of a streamed reply.
+    fn show(&self, _piece: Piece) {}
 
     /// Recognises a failure that only this API has. It is called for every reply, whatever the
     /// status.
@@ -32,8 +32,8 @@ pub trait Protocol: Sync {
 
 /// Builds a whole reply from the events of a stream.
 pub trait Assembler: Send {
-    /// Takes the next event, and returns the text that it adds.
-    fn add(&mut self, event: Value) -> String;
+    /// Takes the next event, and returns what it adds that can be shown.
+    fn add(&mut self, event: Value) -> Vec<Piece>;
 
     /// Whether the service has said that nothing more will come.
     fn is_over(&self) -> bool;
@@ -41,6 +41,32 @@ pub trait Assembler: Send {
     /// The reply as it would have been unstreamed, or `None` if it broke off.
     /// `has_end_mark` says whether the stream ended with `[DONE]`.
     fn finish(self: Box<Self>, has_end_mark: bool) -> Option<Value>;
+}
+
+/// A piece of a streamed reply.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Piece {
+    /// The tool, if this is a piece of a call's arguments and not of the reply's text.
+    pub call: Option<String>,
+    /// The piece itself. A call's first piece is empty, which tells it from the call before.
+    pub text: String,
+}
+
+impl Piece {
+    /// A piece of the reply's text, unless it is empty.
+    pub fn of_text(text: &str) -> Option<Self> {
+        (!text.is_empty()).then(|| Self { call: None, text: text.into() })
+    }
+
+    /// The start of a call.
+    pub fn call_of(tool: &str) -> Self {
+        Self { call: Some(tool.into()), text: String::new() }
+    }
+
+    /// A piece of the newest call's arguments, unless it is empty.
+    pub fn of_arguments(tool: &str, text: &str) -> Option<Self> {
+        Some(Self { call: Some(tool.into()), ..Self::of_text(text)? })
+    }
 }
 
 /// What a [`Protocol`] makes of a failure.
@@ -59,9 +85,9 @@ pub(crate) struct PlainJson;
 impl Protocol for PlainJson {}
 
 impl Assembler for Vec<Value> {
-    fn add(&mut self, event: Value) -> String {
+    fn add(&mut self, event: Value) -> Vec<Piece> {
         self.push(event);
-        String::new()
+        Vec::new()
     }
 
     fn is_over(&self) -> bool {

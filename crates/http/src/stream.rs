@@ -5,7 +5,7 @@ use std::num::NonZeroUsize;
 use serde_json::{Value, json};
 use sse_core::{SseDecoder, SseEvent};
 
-use crate::{Assembler, split_characters::Joiner};
+use crate::{Assembler, Piece, split_characters::Joiner};
 
 const NOT_JSON: &str = "a chunk was not JSON";
 
@@ -24,25 +24,25 @@ impl Stream {
         Self { joiner: Joiner::default(), events, assembler, error: None, has_end_mark: false }
     }
 
-    /// Takes the next bytes, which may end anywhere, and returns the text that they add.
-    pub fn feed(&mut self, bytes: &[u8]) -> String {
+    /// Takes the next bytes, which may end anywhere, and returns the pieces that they add.
+    pub fn feed(&mut self, bytes: &[u8]) -> Vec<Piece> {
         let lines = self.joiner.whole_lines(bytes);
-        let (mut lines, mut text) = (&lines[..], String::new());
+        let (mut lines, mut pieces) = (&lines[..], Vec::new());
         while !self.is_over()
             && let Some(event) = self.events.next(&mut lines)
         {
             if let Ok(SseEvent::Message(event)) = event {
-                text += &self.read(&event.event, event.data.trim());
+                pieces.extend(self.read(&event.event, event.data.trim()));
             }
         }
-        text
+        pieces
     }
 
     /// Reads a last event that has no blank line after it, if it is whole.
-    pub fn flush(&mut self) -> String {
-        let text = self.feed(b"\n\n");
+    pub fn flush(&mut self) -> Vec<Piece> {
+        let pieces = self.feed(b"\n\n");
         self.error.take_if(|error| error == NOT_JSON);
-        text
+        pieces
     }
 
     pub fn is_over(&self) -> bool {
@@ -57,7 +57,7 @@ impl Stream {
         }
     }
 
-    fn read(&mut self, kind: &str, data: &str) -> String {
+    fn read(&mut self, kind: &str, data: &str) -> Vec<Piece> {
         match data.parse::<Value>() {
             Ok(event) if !event["error"].is_null() => self.error = Some(event["error"].clone()),
             Ok(event) if kind == "error" || event["type"] == "error" => self.error = Some(event),
@@ -70,7 +70,7 @@ impl Stream {
             }
             Err(_) => {}
         }
-        String::new()
+        Vec::new()
     }
 }
 

@@ -15,8 +15,8 @@ use parking_lot::Mutex;
 use serde_json::{Value, json};
 
 use crate::{
-    Message, Model, Request, ToolCall, ToolChoice, Usage, message::CallIds, next::Next,
-    thinking::Speech,
+    Message, Model, Request, ToolCall, ToolChoice, Usage, backend::Shown, message::CallIds,
+    next::Next, thinking::Speech,
 };
 
 /// langchain-rust has no way to tell a model of a bad call, so this adapter does, up to this many
@@ -120,7 +120,8 @@ impl Model {
         let mut usage = Usage::default();
         for _ in 0..=CORRECTIONS {
             let speech = Mutex::new(Speech::default());
-            let listener = |piece: &str| {
+            let listener = |piece: Shown<'_>| {
+                let Shown::Text(piece) = piece else { return };
                 let text = speech.lock().hear(piece);
                 show.iter().filter(|_| !text.is_empty()).for_each(|show| show(&text));
             };

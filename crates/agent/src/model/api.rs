@@ -103,9 +103,53 @@ mod tests {
         "content_block_start",
         "content_block_delta",
         "message_delta",
+        "response.output_item.added",
+        "response.output_text.delta",
+        "response.function_call_arguments.delta",
         "response.output_item.done",
         "response.completed",
     ];
+
+    #[test]
+    fn each_format_passes_on_the_pieces_of_a_call_and_puts_them_together() {
+        let chunk =
+            |function| json!({"choices": [{"delta": {"tool_calls": [{"function": function}]}}]});
+        let chat = [
+            json!({"choices": [{"delta": {"content": "Hm."}}]}),
+            chunk(json!({"name": "f", "arguments": "{"})),
+            chunk(json!({"arguments": "}"})),
+        ];
+        let item = json!({"type": "function_call", "name": "f"});
+        let more = |it| json!({"type": "response.function_call_arguments.delta", "output_index": 1, "delta": it});
+        let responses = [
+            json!({"type": "response.output_text.delta", "output_index": 0, "delta": "Hm."}),
+            json!({"type": "response.output_item.added", "output_index": 1, "item": item}),
+            more("{"),
+            more("}"),
+            json!({"type": "response.completed", "response": {}}),
+        ];
+        let start =
+            |index, it| json!({"type": "content_block_start", "index": index, "content_block": it});
+        let more =
+            |it| json!({"type": "content_block_delta", "index": 1, "delta": {"partial_json": it}});
+        let messages = [
+            start(0, json!({"type": "text", "text": "Hm."})),
+            start(1, json!({"type": "tool_use", "name": "f"})),
+            more("{"),
+            more("}"),
+            json!({"type": "message_stop"}),
+        ];
+        for (api, events) in Api::ALL.into_iter().zip([&chat[..], &responses, &messages]) {
+            let mut assembler = api.assembler();
+            let pieces = events.iter().flat_map(|event| assembler.add(event.clone()));
+            let pieces = Vec::from_iter(pieces.map(|it| json!([it.call, it.text])));
+            assert_eq!(json!(pieces), json!([[null, "Hm."], ["f", ""], ["f", "{"], ["f", "}"]]));
+
+            let (body, model) = (assembler.finish(true).unwrap(), Model::from_fn(|_| panic!()));
+            let (reply, _) = Api::read(&body, model.request(&[], &[], &ToolChoice::Auto)).unwrap();
+            assert_eq!(reply, Reply::text("Hm.").and_call("f", "{}"));
+        }
+    }
 
     proptest! {
         #![proptest_config(testkit::seeded(300))]

@@ -1,6 +1,6 @@
 //! What `agent-http` needs to know about a request to a model, and about a model's errors.
 
-use agent_http::{Assembler, Diagnosis, Protocol, RefusalKind};
+use agent_http::{Assembler, Diagnosis, Piece, Protocol, RefusalKind};
 use serde_json::Value;
 
 use super::{Api, chat, entry, responses};
@@ -23,8 +23,11 @@ impl Protocol for Exchange<'_> {
         self.0.assembler()
     }
 
-    fn show(&self, text: &str) {
-        self.1.show(text);
+    fn show(&self, piece: Piece) {
+        match piece.call {
+            Some(name) => self.1.show_call(&name, &piece.text),
+            None => self.1.show(&piece.text),
+        }
     }
 
     fn diagnose(&self, status: u16, reply: &Value) -> Option<Diagnosis> {

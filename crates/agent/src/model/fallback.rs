@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use super::{Model, source::Source};
-use crate::{Backend, ModelError, Notice, Reply, Request};
+use crate::{Backend, ModelError, Notice, Reply, Request, backend::Shown};
 
 impl Model {
     /// A model that asks this one, and asks `spare` if this one cannot be reached, times out, has a
@@ -37,9 +37,9 @@ pub(super) async fn reply(
     request: Request<'_>,
 ) -> Result<Reply, ModelError> {
     let has_shown = AtomicBool::new(false);
-    let show = |text: &str| {
-        has_shown.store(true, Relaxed);
-        request.show(text);
+    let show = |piece: Shown<'_>| {
+        has_shown.fetch_or(matches!(piece, Shown::Text(_)), Relaxed);
+        request.listener.iter().for_each(|listener| listener(piece));
     };
     let listener = request.listener.map(|_| &show as _);
     let failure = match ask(first, Request { listener, has_spare: true, ..request }).await {

@@ -119,7 +119,7 @@ async fn a_run_in_format_1_opens_whole_and_resumes() {
     let text = include_str!("run-format-1.json");
     let mut run: Run = serde_json::from_str(text).unwrap();
     let mut stored: serde_json::Value = text.parse().unwrap();
-    for new_count in ["cached_tokens", "reasoning_tokens"] {
+    for new_count in ["cached_tokens", "cache_write_tokens", "reasoning_tokens"] {
         stored["spent"]["usage"][new_count] = 0.into();
     }
     assert_eq!(json!([run.messages, run.spent]), json!([stored["messages"], stored["spent"]]));

@@ -2,10 +2,11 @@
 
 use std::collections::HashMap;
 
-use agent_http::Assembler;
+use agent_http::{Assembler, Piece};
 use serde_json::{Map, Value, json};
 
 use super::reply::read_content;
+use crate::model::json::text_of;
 
 /// The fields whose text comes a piece at a time. Any other field comes whole.
 const IN_PIECES: [&str; 7] =
@@ -24,11 +25,11 @@ pub(in crate::model) struct Chunks {
 }
 
 impl Assembler for Chunks {
-    fn add(&mut self, chunk: Value) -> String {
+    fn add(&mut self, chunk: Value) -> Vec<Piece> {
         let choice = &chunk["choices"][0];
         if !choice["error"].is_null() {
             self.error = Some(json!({"error": choice["error"]}));
-            return String::new();
+            return Vec::new();
         }
         // Each count is a total so far, so the last one is kept.
         for usage in [&chunk["x_groq"]["usage"], &chunk["usage"]] {
@@ -65,8 +66,9 @@ impl Assembler for Chunks {
 }
 
 impl Chunks {
-    fn add_delta(&mut self, mut delta: Map<String, Value>) -> String {
-        objects(delta.shift_remove("tool_calls")).for_each(|piece| self.add_to_call(piece));
+    fn add_delta(&mut self, mut delta: Map<String, Value>) -> Vec<Piece> {
+        let calls = objects(delta.shift_remove("tool_calls"));
+        let of_calls: Vec<Piece> = calls.flat_map(|piece| self.add_to_call(piece)).collect();
         for piece in objects(delta.shift_remove("reasoning_details")) {
             let goes_on = |last: &&mut Value| {
                 ["type", "index"].iter().all(|&field| last[field] == piece[field])
@@ -80,11 +82,11 @@ impl Chunks {
         let text = read_content(&delta.shift_remove("content").unwrap_or_default());
         delta.insert("content".into(), text.as_str().into());
         merge_fields(&mut self.message, delta);
-        text
+        Piece::of_text(&text).into_iter().chain(of_calls).collect()
     }
 
     /// `index` alone is not enough: Gemini leaves it out, and Ollama has given every call index 0.
-    fn add_to_call(&mut self, piece: Value) {
+    fn add_to_call(&mut self, piece: Value) -> Vec<Piece> {
         let is_given = |value: &Value| value.as_str().is_some_and(|text| !text.is_empty());
         let starts_anew = |call: &Value| {
             let has_arguments = |call: &Value| {
@@ -97,13 +99,20 @@ impl Chunks {
             is_another_id || (is_named && has_arguments(&piece) && has_arguments(call))
         };
         let index = piece["index"].as_u64();
-        match self.open_calls.get(&index).filter(|&&open| !starts_anew(&self.calls[open])) {
-            Some(&open) => merge(&mut self.calls[open], piece),
+        let open = self.open_calls.get(&index).filter(|&&open| !starts_anew(&self.calls[open]));
+        let (open, more) = (open.copied(), text_of(&piece["function"]["arguments"]).to_owned());
+        match open {
+            Some(open) => merge(&mut self.calls[open], piece),
             None => {
                 self.open_calls.insert(index, self.calls.len());
                 self.calls.push(piece);
             }
         }
+        let newest = self.calls.len() - 1;
+        let name = text_of(&self.calls[newest]["function"]["name"]);
+        let start = open.is_none().then(|| Piece::call_of(name));
+        let more = Piece::of_arguments(name, &more).filter(|_| open.unwrap_or(newest) == newest);
+        start.into_iter().chain(more).collect()
     }
 }
 

@@ -54,6 +54,7 @@ fn read_usage(given: &Value) -> Option<Usage> {
     let sent = sent.iter().map(|name| count_of(&given[name])).fold(0, u64::saturating_add);
     let usage = Usage {
         cached_tokens: count_of(&given["cache_read_input_tokens"]),
+        cache_write_tokens: count_of(&given["cache_creation_input_tokens"]),
         reasoning_tokens: count_of(&given["output_tokens_details"]["thinking_tokens"]),
         ..Usage::new(sent, count_of(&given["output_tokens"]))
     };

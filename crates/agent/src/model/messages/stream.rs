@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use agent_http::Assembler;
+use agent_http::{Assembler, Piece};
 use serde_json::{Map, Value, json};
 
 use crate::model::json::{count_of, text_of};
@@ -19,14 +19,16 @@ pub(in crate::model) struct Events {
 }
 
 impl Assembler for Events {
-    fn add(&mut self, event: Value) -> String {
+    fn add(&mut self, event: Value) -> Vec<Piece> {
         let (index, delta) = (count_of(&event["index"]), &event["delta"]);
         match text_of(&event["type"]) {
             "message_start" => self.count(&event["message"]["usage"]),
             "content_block_start" => {
                 let block = &event["content_block"];
                 self.blocks.insert(index, block.as_object().cloned().unwrap_or_default());
-                return text_of(&block["text"]).into();
+                let call = block["name"].as_str().filter(|_| block["type"] == "tool_use");
+                let piece = call.map(Piece::call_of).or(Piece::of_text(text_of(&block["text"])));
+                return Vec::from_iter(piece);
             }
             "content_block_delta" => {
                 let block = self.blocks.entry(index).or_default();
@@ -37,7 +39,10 @@ impl Assembler for Events {
                         *whole += piece;
                     }
                 }
-                return text_of(&delta["text"]).into();
+                return Vec::from_iter(match block.get("name").and_then(Value::as_str) {
+                    Some(name) => Piece::of_arguments(name, text_of(&delta[ARGUMENTS])),
+                    None => Piece::of_text(text_of(&delta["text"])),
+                });
             }
             "message_delta" => {
                 if delta["stop_reason"].is_string() {
@@ -48,7 +53,7 @@ impl Assembler for Events {
             "message_stop" => self.is_over = true,
             _ => {}
         }
-        String::new()
+        Vec::new()
     }
 
     fn is_over(&self) -> bool {

@@ -1,6 +1,9 @@
-//! Reads a streamed response. Its last event holds the whole of it.
+//! Reads a streamed response. OpenAI sends each item three times: in pieces, whole, and again in the
+//! last event. Other servers leave out one or two of those.
 
-use agent_http::Assembler;
+use std::collections::BTreeMap;
+
+use agent_http::{Assembler, Piece};
 use serde_json::{Value, json};
 
 use super::reply::ITEMS;
@@ -8,25 +11,46 @@ use crate::model::json::{list_of, text_of};
 
 #[derive(Default)]
 pub(in crate::model) struct Events {
-    /// Each finished item, with its place in the output.
-    items: Vec<(Option<u64>, Value)>,
+    /// The items so far, by their place in the output.
+    items: BTreeMap<u64, Value>,
+    /// How many of them have come whole.
+    whole: usize,
     response: Option<Value>,
-    has_text: bool,
-    /// Whether the next text starts a new message.
-    is_between_messages: bool,
+    /// The place of the message whose text was shown last.
+    speaking: Option<u64>,
 }
 
 impl Assembler for Events {
-    fn add(&mut self, event: Value) -> String {
-        match text_of(&event["type"]).trim_start_matches("response.") {
+    fn add(&mut self, event: Value) -> Vec<Piece> {
+        let place = event["output_index"].as_u64().unwrap_or(self.whole as u64);
+        let (item, delta) = (&event["item"], text_of(&event["delta"]));
+        let piece = match text_of(&event["type"]).trim_start_matches("response.") {
+            "output_item.added" if item["type"] == "function_call" => {
+                self.items.insert(place, item.clone());
+                Some(Piece::call_of(text_of(&item["name"])))
+            }
+            "output_item.added" if item["type"] == "message" => {
+                self.items.insert(place, empty_message(&item["phase"]));
+                None
+            }
+            "function_call_arguments.delta" => {
+                let is_newest = self.items.keys().next_back() == Some(&place);
+                let call = self.items.get_mut(&place).filter(|call| call.is_object());
+                call.and_then(|call| {
+                    append(&mut call["arguments"], delta);
+                    Piece::of_arguments(text_of(&call["name"]), delta).filter(|_| is_newest)
+                })
+            }
             "output_text.delta" | "refusal.delta" => {
-                let gap = if std::mem::take(&mut self.is_between_messages) { "\n\n" } else { "" };
-                self.has_text = true;
-                return format!("{gap}{}", text_of(&event["delta"]));
+                let message = self.items.entry(place).or_insert(empty_message(&Value::Null));
+                message.pointer_mut("/content/0/text").into_iter().for_each(|it| append(it, delta));
+                let is_another = self.speaking.replace(place).is_some_and(|last| last != place);
+                Piece::of_text(&format!("{}{delta}", if is_another { "\n\n" } else { "" }))
             }
             "output_item.done" => {
-                self.is_between_messages = self.has_text;
-                self.items.push((event["output_index"].as_u64(), event["item"].clone()));
+                self.items.insert(place, item.clone());
+                self.whole += 1;
+                None
             }
             status @ ("completed" | "incomplete" | "failed" | "done") => {
                 let mut response =
@@ -35,23 +59,35 @@ impl Assembler for Events {
                     response["status"] = status.into();
                 }
                 self.response = Some(response);
+                None
             }
-            _ => {}
-        }
-        String::new()
+            _ => None,
+        };
+        Vec::from_iter(piece)
     }
 
     fn is_over(&self) -> bool {
         self.response.is_some()
     }
 
-    fn finish(mut self: Box<Self>, _: bool) -> Option<Value> {
+    fn finish(self: Box<Self>, _: bool) -> Option<Value> {
         let mut response = self.response?;
-        // OpenAI asks for the items back as they were streamed, and some gateways do not repeat them.
-        if self.items.len() >= list_of(&response[ITEMS]).len() {
-            self.items.sort_by_key(|(place, _)| *place);
-            response[ITEMS] = self.items.into_iter().map(|(_, item)| item).collect();
+        // OpenAI asks for the items back as they were streamed.
+        if self.whole >= list_of(&response[ITEMS]).len() {
+            response[ITEMS] = self.items.into_values().collect();
         }
         Some(response)
+    }
+}
+
+fn empty_message(phase: &Value) -> Value {
+    let content = json!([{"type": "output_text", "text": ""}]);
+    json!({"type": "message", "role": "assistant", "phase": phase, "content": content})
+}
+
+fn append(whole: &mut Value, piece: &str) {
+    match whole {
+        Value::String(text) => *text += piece,
+        other => *other = piece.into(),
     }
 }
