@@ -19,7 +19,7 @@ pub const WITHOUT_LANGCHAIN: &str = "--no-default-features";
 /// Gives lesson 4 a working `--langchain`.
 pub const LANGCHAIN_FEATURE: &str = "--features=research-agent/langchain";
 /// Gives every lesson a working `--local`.
-pub const LOCAL_FEATURE: &str = "--features=agent-lesson/local";
+pub const LOCAL_FEATURE: &str = "--features=agent-cli/local";
 /// Lets lesson 14 send traces.
 pub const OTEL_FEATURE: &str = "--features=web-service/otel";
 /// What takes minutes to compile, and so is compiled only for a run with its flag.
@@ -44,15 +44,15 @@ pub fn command(subcommand: &str) -> Command {
 /// Cargo chooses features from the packages selected, so each `--package` would compile its own
 /// tokio and all that depends on it. Selecting them all gives one set of features and one build.
 pub fn workspace(subcommand: &str) -> Result<Command> {
-    let mut cargo = with_langchain(subcommand)?;
-    cargo.arg(WITHOUT_LANGCHAIN);
+    let mut cargo = command(subcommand);
+    cargo.args(openssl::feature_flags()?).arg(WITHOUT_LANGCHAIN);
     Ok(cargo)
 }
 
 /// The same, with every crate's adapters to langchain-rust.
 pub fn with_langchain(subcommand: &str) -> Result<Command> {
-    let mut cargo = command(subcommand);
-    cargo.args(openssl::feature_flags()?);
+    let mut cargo = workspace(subcommand)?;
+    cargo.args([LANGCHAIN_FEATURE, "--features=agent-library/langchain"]);
     Ok(cargo)
 }
 

@@ -42,12 +42,12 @@ fn only_lessons_with_a_store_compile_a_database_or_a_model_runtime() {
 fn the_local_model_is_compiled_only_when_asked_for_and_rebuilds_no_other_crate() {
     let has_candle = |all: &BTreeSet<String>| all.iter().any(|it| it.starts_with("candle-core "));
     let without = crates(&[WITHOUT_LANGCHAIN]);
-    assert!(!has_candle(&without), "only agent-lesson's `local` may depend on agent-local");
+    assert!(!has_candle(&without), "only agent-cli's `local` may depend on agent-local");
 
     for flag in [LOCAL_FEATURE, "--workspace"] {
         let with = crates(&[WITHOUT_LANGCHAIN, flag]);
         assert!(has_candle(&with));
-        let changed = without.difference(&with).filter(|it| !it.starts_with("agent-lesson "));
+        let changed = without.difference(&with).filter(|it| !it.starts_with("agent-cli "));
         let changed: Vec<_> = changed.collect();
         assert!(
             changed.is_empty(),
@@ -83,17 +83,19 @@ fn the_library_can_do_without_mongodb_and_the_readers() {
 }
 
 #[test]
-fn a_dependent_can_leave_langchain_rust_out() {
-    let has_it = |flags: &[&str]| {
-        let all = crates(&[&["--edges=no-dev", "--package"], flags].concat());
-        all.iter().any(|line| line.starts_with("langchain-rust "))
-    };
-    for package in ["agent-tools", "agent-loop", "agent-library"] {
-        assert!(has_it(&[package]) && !has_it(&[package, "--no-default-features"]), "{package}");
+fn no_published_crate_compiles_langchain_rust_by_default() {
+    for package in ["agent-kit", "agent-library", "agent-eval", "agent-mcp", "agent-local"] {
+        let all = crates(&["--edges=no-dev", "--package", package]);
+        assert!(!all.iter().any(|line| line.starts_with("langchain-rust ")), "{package}");
     }
-    for package in ["agent-citations", "agent-eval", "agent-mcp", "agent-local"] {
-        assert!(!has_it(&[package]), "{package}");
-    }
+}
+
+#[test]
+fn the_readmes_program_compiles_at_most_140_crates() {
+    let all = crates(&["--edges=no-dev", "--package=agent-kit"]);
+    // A crate is listed once for each set of features. The program itself is one more.
+    let names: BTreeSet<Vec<_>> = all.iter().map(|it| it.split(' ').take(2).collect()).collect();
+    assert!(names.len() < 140, "{}", names.len());
 }
 
 #[test]

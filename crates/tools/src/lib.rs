@@ -19,7 +19,7 @@
 //! # Ok(()) }
 //! ```
 //!
-//! [`macro@tool`] builds a [`Tool`]. With the `langchain` feature, which is on by default, that is
+//! [`macro@tool`] builds a [`Tool`]. With the `langchain` feature, that is
 //! also a langchain-rust `Tool`, and `Tool::from_langchain` goes the other way. The tool context, a
 //! [`Context`], gives a tool the values that the model must not choose, and a [`ToolError`] is
 //! written for the model to read.

@@ -2,11 +2,11 @@
 
 use std::process::ExitCode;
 
+use agent_cli::{Flags, heading, say};
 use agent_library::{EmbeddingModel, MongoAddress};
 use agent_loop::{Agent, Budget, Model, Provider};
 use agent_tools::{Tavily, Topic, http::setting, tool};
 use anyhow::{Result, ensure};
-use lesson::{ModelFlags, heading, say};
 
 /// Each variable, what it unlocks, and where to get its value.
 const SETTINGS: [(&str, &str, &str); 7] = [
@@ -28,7 +28,7 @@ const SETTINGS: [(&str, &str, &str); 7] = [
 #[command(bin_name = "cargo xtask doctor")]
 struct Args {
     #[command(flatten)]
-    flags: ModelFlags,
+    flags: Flags,
 }
 
 async fn run(Args { flags }: Args) -> Result<()> {
@@ -46,26 +46,26 @@ async fn run(Args { flags }: Args) -> Result<()> {
         "--live would use {}. Ollama (ollama.com) runs on your machine with no key.",
         Provider::from_env().name()
     );
-    if !flags.service.live {
+    if !flags.live {
         say!("To try each one for real: cargo xtask doctor --live");
         return Ok(());
     }
 
     say!();
     heading("One small request to each");
-    let http = flags.service.http_without_script()?;
+    let http = flags.http()?;
     let mut failures = 0;
     let mut report = |what: &str, outcome: Result<()>| match outcome {
         Ok(()) => say!("ok      {what}"),
         Err(error) => {
             failures += 1;
-            let error = lesson::advise(&format!("{error:#}"));
+            let error = agent_cli::advise(&format!("{error:#}"));
             say!("FAILED  {what}\n        {}", error.replace('\n', "\n        "));
         }
     };
 
     // The model that a lesson would use with these flags. With no flags, every other one too.
-    let mut models = vec![flags.model(&http)?];
+    let mut models = vec![flags.model(None)?];
     if flags.provider.is_none() && flags.base_url.is_none() {
         let has_key = |provider: &&Provider| provider.key_variable().and_then(setting).is_some();
         models.extend(
@@ -111,5 +111,5 @@ async fn try_tools(model: Model, budget: Budget) -> Result<()> {
 }
 
 fn main() -> ExitCode {
-    lesson::main(run)
+    agent_cli::main(run)
 }

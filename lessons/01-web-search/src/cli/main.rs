@@ -6,15 +6,15 @@ mod program;
 
 use std::process::ExitCode;
 
+use agent_cli::{ServiceFlags, ToolFlags, heading, note, say};
 use agent_tools::{Tavily, web_search};
 use fixtures::WEB_SEARCH_SCRIPT;
-use lesson::{ServiceFlags, ToolFlags, heading, note, say};
 
 /// Search the web through a tool. With no query, runs the demonstration.
 #[derive(clap::Parser)]
 struct Args {
     /// What to search for
-    #[arg(value_parser = lesson::not_blank)]
+    #[arg(value_parser = agent_cli::not_blank)]
     query: Option<String>,
     /// How many results, from 1 to 5
     #[arg(long, value_name = "N", default_value_t = 5, allow_negative_numbers = true)]
@@ -30,7 +30,7 @@ struct Args {
 }
 
 async fn run(args: Args) -> anyhow::Result<()> {
-    let http = args.service.http(WEB_SEARCH_SCRIPT)?;
+    let http = args.service.http_or(WEB_SEARCH_SCRIPT)?;
     let tavily = Tavily::from_env(&http);
     if http.is_live() && tavily.is_keyless() {
         note!(
@@ -46,7 +46,7 @@ async fn run(args: Args) -> anyhow::Result<()> {
     let query = args.service.question(args.query, WEB_SEARCH_SCRIPT)?;
     let arguments = program::arguments(&query, args.max_results, &args.topic);
     let result = tool.call(&arguments).await?;
-    http.finish()?;
+    args.service.finish()?;
 
     if is_demonstration {
         heading("What the model is told");
@@ -60,5 +60,5 @@ async fn run(args: Args) -> anyhow::Result<()> {
 }
 
 fn main() -> ExitCode {
-    lesson::main(run)
+    agent_cli::main(run)
 }

@@ -2,12 +2,12 @@
 
 use std::{path::PathBuf, sync::Arc};
 
+use agent_cli::{ServiceFlags, note, say};
+use agent_cli_documents::StoreFlags;
 use agent_library::{Hit, Library, Mode};
-use agent_tools::{Documents, Tag, get_page_content_for_summarization, http::Http};
+use agent_tools::{Documents, Tag, get_page_content_for_summarization};
 use anyhow::{Error, Result, ensure};
 use clap::builder::RangedU64ValueParser;
-use lesson::{note, say};
-use lesson_store::StoreFlags;
 use serde_json::json;
 
 #[derive(clap::Subcommand)]
@@ -31,7 +31,7 @@ pub enum Command {
     /// Show the passages that best match a query
     Search {
         /// A question, or some words
-        #[arg(value_parser = lesson::not_blank)]
+        #[arg(value_parser = agent_cli::not_blank)]
         query: String,
         /// How many passages to show
         #[arg(long, value_name = "N", default_value_t = 5)]
@@ -47,16 +47,16 @@ pub enum Command {
     /// Show a whole page
     Page {
         /// Its exact title
-        #[arg(value_parser = lesson::not_blank)]
+        #[arg(value_parser = agent_cli::not_blank)]
         title: String,
     },
 }
 
 impl Command {
-    pub async fn run(self, store: &StoreFlags, http: &Http) -> Result<()> {
+    pub async fn run(self, store: &StoreFlags, flags: &ServiceFlags) -> Result<()> {
         match self {
             Self::Index { paths, tags } => {
-                let report = store.index(http, &paths, tags).await?;
+                let report = store.index(flags, &paths, tags).await?;
                 say!("{report}");
                 ensure!(
                     report.failed.is_empty(),
@@ -68,12 +68,12 @@ impl Command {
                 );
             }
             Self::Forget { paths } => {
-                let report = store.forget(http, &paths).await?;
+                let report = store.forget(flags, &paths).await?;
                 say!("Pages: {} removed.", report.removed);
                 ensure!(report.failed.is_empty(), "not every path was found in the store.");
             }
             Self::Search { query, limit, mode, json } => {
-                let library = store.open(http).await?;
+                let library = store.open(flags).await?;
                 let hits = library.search(&query, mode, limit).await?;
                 let floor = library.model().relevance_floor();
                 if mode == Mode::Vector && hits.first().is_some_and(|best| best.score < floor) {
@@ -89,7 +89,7 @@ impl Command {
                 }
             }
             Self::Page { title } => {
-                let library = store.open(http).await?;
+                let library = store.open(flags).await?;
                 let pages = library.pages_titled(&title).await.map_err(Error::from_boxed)?;
                 let mut texts: Vec<_> = pages.iter().map(ToString::to_string).collect();
                 if texts.is_empty() {

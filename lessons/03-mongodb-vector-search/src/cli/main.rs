@@ -7,9 +7,9 @@ mod program;
 
 use std::process::ExitCode;
 
+use agent_cli::{ServiceFlags, ToolFlags, heading, say};
+use agent_cli_documents::StoreFlags;
 use agent_library::{Library, Location, vector_search_pipeline};
-use lesson::{ServiceFlags, ToolFlags, heading, say};
-use lesson_store::StoreFlags;
 use program::tools;
 use serde_json::json;
 
@@ -60,20 +60,19 @@ async fn demonstrate(library: Library) -> anyhow::Result<()> {
 }
 
 async fn run(args: Args) -> anyhow::Result<()> {
-    let http = args.service.http_without_script()?;
     match (args.command, args.tools.given()) {
-        (None, false) => demonstrate(args.store.open_samples(&http).await?).await?,
+        (None, false) => demonstrate(args.store.open_samples(&args.service).await?).await?,
         (None, true) => {
-            args.tools.run(tools(args.store.open_for(&args.tools, &http).await?)).await?
+            args.tools.run(tools(args.store.open_for(&args.tools, &args.service).await?)).await?
         }
-        (Some(command), false) => command.run(&args.store, &http).await?,
+        (Some(command), false) => command.run(&args.store, &args.service).await?,
         (Some(_), true) => {
-            return Err(lesson::usage("--tools and --call take no command. Leave one out."));
+            return Err(agent_cli::usage("--tools and --call take no command. Leave one out."));
         }
     }
-    Ok(http.finish()?)
+    args.service.finish()
 }
 
 fn main() -> ExitCode {
-    lesson::main(run)
+    agent_cli::main(run)
 }

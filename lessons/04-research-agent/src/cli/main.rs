@@ -13,16 +13,16 @@ mod stand_in;
 
 use std::{path::PathBuf, process::ExitCode};
 
+use agent_cli::{Flags, ToolFlags, note, say, usage};
 use agent_tools::{Notes, search_notes};
 use anyhow::anyhow;
 use fixtures::RESEARCH_SCRIPT;
-use lesson::{ModelFlags, ToolFlags, note, say, usage};
 
 /// Ask a research agent about some market notes. With no question, runs the demonstration.
 #[derive(clap::Parser)]
 struct Args {
     /// Your own question, which needs --local or --live
-    #[arg(value_parser = lesson::not_blank)]
+    #[arg(value_parser = agent_cli::not_blank)]
     question: Option<String>,
     /// Your own notes: a CSV with the columns topic,note
     #[arg(long, value_name = "FILE")]
@@ -37,7 +37,7 @@ struct Args {
     #[command(flatten)]
     tools: ToolFlags,
     #[command(flatten)]
-    model: ModelFlags,
+    model: Flags,
 }
 
 async fn run(args: Args) -> anyhow::Result<()> {
@@ -52,30 +52,29 @@ async fn run(args: Args) -> anyhow::Result<()> {
     }
 
     let flags = args.model;
-    let http = flags.service.http(RESEARCH_SCRIPT)?;
-    let question = flags.service.question(args.question, RESEARCH_SCRIPT)?;
+    let question = flags.question(args.question, RESEARCH_SCRIPT)?;
     let print = |answer: &str, searches: usize| {
         say!("Question: {question}\n");
-        lesson::model_says(answer);
+        agent_cli::model_says(answer);
         say!("\nSearches: {searches}");
     };
 
     if args.langchain {
-        let (model, max_calls) = (flags.model(&http)?, flags.budget().tool_calls);
+        let (model, max_calls) = (flags.model(RESEARCH_SCRIPT)?, flags.budget().tool_calls);
         let tool = search_notes(notes);
         let (answer, searches) = on_langchain::research(model, tool, max_calls, &question).await?;
-        http.finish()?;
+        flags.finish()?;
         print(&answer, searches);
         return Ok(());
     }
 
-    let agent = flags.apply(program::agent(flags.model(&http)?, notes));
+    let agent = flags.apply(program::agent(flags.model(RESEARCH_SCRIPT)?, notes));
     let run = agent.run(&question).await?;
-    flags.report(&http, &run, None, |answer| print(answer, run.calls_to("search_notes")))
+    flags.report(&run, |answer| print(answer, run.calls_to("search_notes")))
 }
 
-async fn run_by_hand(flags: &ModelFlags, question: Option<String>) -> anyhow::Result<()> {
-    let (url, model) = match (flags.service.live, &flags.base_url, &flags.model, &question) {
+async fn run_by_hand(flags: &Flags, question: Option<String>) -> anyhow::Result<()> {
+    let (url, model) = match (flags.live, &flags.base_url, &flags.model, &question) {
         (true, Some(url), Some(model), _) => (url.clone(), model.as_str()),
         (false, None, None, None) => {
             note!("A few rules on a local server stand in for the model.");
@@ -84,10 +83,10 @@ async fn run_by_hand(flags: &ModelFlags, question: Option<String>) -> anyhow::Re
         _ => return Err(usage("for a real model, give --live, --base-url and --model together.")),
     };
     let answer = by_hand::ask(&url, model, question.as_deref().unwrap_or(stand_in::QUESTION)).await;
-    lesson::model_says(&answer.map_err(|error| anyhow!(error))?);
+    agent_cli::model_says(&answer.map_err(|error| anyhow!(error))?);
     Ok(())
 }
 
 fn main() -> ExitCode {
-    lesson::main(run)
+    agent_cli::main(run)
 }

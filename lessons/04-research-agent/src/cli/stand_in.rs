@@ -40,7 +40,7 @@ fn serve(mut connection: &TcpStream) -> Result<()> {
     reader.by_ref().lines().map_while(Result::ok).find(String::is_empty);
     let request = serde_json::Deserializer::from_reader(reader).into_iter().next().transpose()?;
     let message = reply(&request.unwrap_or_default());
-    lesson::note!("The stand-in replies: {message}");
+    agent_cli::note!("The stand-in replies: {message}");
     let body = json!({"choices": [{"message": message}]});
     Ok(write!(connection, "HTTP/1.1 200 OK\r\nconnection: close\r\n\r\n{body}")?)
 }

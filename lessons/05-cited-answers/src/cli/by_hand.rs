@@ -1,14 +1,14 @@
 //! With no agent: call a tool, or check an answer that you write.
 
 use agent_citations::{Problem, check};
-use agent_tools::{Documents, Passage, Tool, http::Http, nearest};
+use agent_cli::{Flags, ToolFlags, say};
+use agent_tools::{Documents, Passage, Tool, nearest};
 use anyhow::{Result, anyhow, bail};
-use lesson::{ModelFlags, ToolFlags, say};
 
 #[derive(clap::Args)]
 pub struct ByHand {
     /// Check this answer of your own. Add --local or --live for a judge
-    #[arg(long, value_name = "ANSWER", requires = "read", value_parser = lesson::not_blank)]
+    #[arg(long, value_name = "ANSWER", requires = "read", value_parser = agent_cli::not_blank)]
     #[arg(allow_hyphen_values = true, conflicts_with_all = ["question", "conversation"])]
     check: Option<String>,
     /// With --check, a page that counts as read. Repeat it for more
@@ -27,19 +27,18 @@ impl ByHand {
         &self,
         tools: [Tool; 2],
         documents: &dyn Documents,
-        flags: &ModelFlags,
-        http: &Http,
+        flags: &Flags,
     ) -> Result<()> {
         let Some(answer) = &self.check else { return self.tools.run(tools).await };
         let read = self.pages(documents).await?;
         // The script has no ruling on an answer of yours.
-        let has_judge = !flags.service.is_built_in();
-        let judge = has_judge.then(|| lesson_answers::judge(flags, http)).transpose()?;
+        let has_judge = !flags.is_built_in();
+        let judge = has_judge.then(|| agent_cli_answers::judge(flags)).transpose()?;
         let mut found = check(answer, &read, judge.as_deref()).await;
         found.problems.extend(found.admits.then_some(Problem::NotSearched));
         match flags.json {
             true => say!("{:#}", found.to_json()),
-            false => lesson_answers::show::findings("answer", &found),
+            false => agent_cli_answers::show::findings("answer", &found),
         }
         match &found.problems[..] {
             [] => Ok(()),

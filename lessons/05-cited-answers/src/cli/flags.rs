@@ -2,12 +2,11 @@
 
 use std::{path::PathBuf, sync::Arc};
 
+use agent_cli_documents::SearchFlags;
 use agent_loop::{Agent, Run};
-use agent_tools::{Documents, http::Http};
+use agent_tools::Documents;
 use anyhow::Result;
 use fixtures::CITED_SCRIPT;
-use lesson::ModelFlags;
-use lesson_store::SearchFlags;
 
 use crate::by_hand;
 
@@ -15,7 +14,7 @@ use crate::by_hand;
 #[derive(clap::Parser)]
 pub struct Flags {
     /// Your own question, which needs --local or --live
-    #[arg(value_parser = lesson::not_blank)]
+    #[arg(value_parser = agent_cli::not_blank)]
     question: Option<String>,
     /// Save the conversation here, and go on with it if it is there
     #[arg(long, value_name = "FILE")]
@@ -25,23 +24,22 @@ pub struct Flags {
     #[command(flatten)]
     store: SearchFlags,
     #[command(flatten)]
-    pub model: ModelFlags,
+    pub model: agent_cli::Flags,
 }
 
 impl Flags {
-    pub async fn open(&self) -> Result<(Http, Arc<dyn Documents>)> {
-        let service = &self.model.service;
-        let http = service.http(CITED_SCRIPT)?;
+    pub async fn open(&self) -> Result<Arc<dyn Documents>> {
+        let service = &self.model;
         let library = if service.is_built_in() && self.question.is_none() && !self.by_hand.given() {
-            self.store.open_samples(&http).await?
+            self.store.open_samples(service).await?
         } else {
-            self.store.open_for(&self.by_hand.tools, &http).await?
+            self.store.open_for(&self.by_hand.tools, service).await?
         };
-        Ok((http, Arc::new(library)))
+        Ok(Arc::new(library))
     }
 
     pub fn question(&self) -> Result<String> {
-        lesson_answers::question(&self.model, self.question.clone(), CITED_SCRIPT)
+        agent_cli_answers::question(&self.model, self.question.clone(), CITED_SCRIPT)
     }
 
     /// A run that has been saved once saves itself after each step.

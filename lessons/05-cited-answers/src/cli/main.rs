@@ -13,14 +13,14 @@ use agent_citations::Checked;
 use agent_loop::Agent;
 
 async fn run(flags: flags::Flags) -> anyhow::Result<()> {
-    let (http, documents) = flags.open().await?;
+    let documents = flags.open().await?;
     let tools = program::tools(documents.clone());
     if flags.by_hand.given() {
-        return flags.by_hand.run(tools, &*documents, &flags.model, &http).await;
+        return flags.by_hand.run(tools, &*documents, &flags.model).await;
     }
 
-    let (model, judge) = lesson_answers::model_and_judge(&flags.model, &http)?;
-    let agent = match lesson_answers::recipe(&flags.model)? {
+    let (model, judge) = agent_cli_answers::model_and_judge(&flags.model, fixtures::CITED_SCRIPT)?;
+    let agent = match agent_cli_answers::recipe(&flags.model)? {
         // The local model is too small to search, answer and cite at once. See lesson 11.
         small if small.plain_prompt => {
             small.with_check(Agent::new(model, &small.instructions, tools), judge)
@@ -31,9 +31,9 @@ async fn run(flags: flags::Flags) -> anyhow::Result<()> {
 
     let mut run = flags.conversation(&agent)?;
     agent.say(&mut run, &flags.question()?).await?;
-    show::outcome(&Checked::from(run), &flags.model, &http)
+    show::outcome(&Checked::from(run), &flags.model)
 }
 
 fn main() -> ExitCode {
-    lesson::main(run)
+    agent_cli::main(run)
 }

@@ -1,13 +1,12 @@
 //! Shows a turn: any first attempt, the answer claim by claim, and the cost.
 
 use agent_citations::Checked;
+use agent_cli::{Flags, say};
+use agent_cli_answers::show;
 use agent_loop::Spent;
-use agent_tools::http::Http;
-use lesson::{ModelFlags, say};
-use lesson_answers::show;
 
-pub fn outcome(checked: &Checked, flags: &ModelFlags, http: &Http) -> anyhow::Result<()> {
-    show::report(flags, http, checked, |findings| {
+pub fn outcome(checked: &Checked, flags: &Flags) -> anyhow::Result<()> {
+    show::report(flags, checked, |findings| {
         say!("Question: {}\n", checked.run.question());
         if let Some(first) = &checked.sent_back {
             show::sent_back("Sent back to the model", first);

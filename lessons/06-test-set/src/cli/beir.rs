@@ -7,10 +7,10 @@ use std::{
     path::Path,
 };
 
+use agent_cli::note;
 use agent_eval::metrics::Labels;
 use agent_tools::read_text;
 use anyhow::{Context, Result, bail, ensure};
-use lesson::note;
 use serde_json::Value;
 
 const MAX_FILE_BYTES: u64 = 256 << 20;

@@ -2,11 +2,11 @@
 
 use std::path::Path;
 
+use agent_cli::note;
 use agent_eval::Case;
 use agent_library::Library;
 use agent_tools::{Documents, nearest};
 use anyhow::{Result, anyhow};
-use lesson::note;
 
 /// The cases that the script has a run for.
 const SCRIPTED: [&str; 7] = [
@@ -32,7 +32,7 @@ pub fn choose(cases: &[Case], only: Option<&str>, is_demonstration: bool) -> Res
     let chosen: Vec<Case> = cases.iter().filter(is_chosen).cloned().collect();
     if chosen.is_empty() {
         let nearest = nearest(only.unwrap_or_default(), cases.iter().map(|case| &*case.id));
-        return Err(lesson::usage(format!(
+        return Err(agent_cli::usage(format!(
             "no case has that id or question. The nearest ids are {nearest}."
         )));
     }

@@ -3,10 +3,10 @@
 use std::{collections::HashMap, path::PathBuf};
 
 use agent_citations::{Verdict, judge_claim};
+use agent_cli::{Flags, say, usage};
 use agent_loop::Cause;
 use agent_tools::Passage;
 use anyhow::{Context, Result, ensure};
-use lesson::{ModelFlags, say, usage};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -17,7 +17,7 @@ pub struct Args {
     /// Claims in the form of fixtures/claims.json, which is the default, or WiCE's JSON Lines
     file: Option<PathBuf>,
     #[command(flatten)]
-    model: ModelFlags,
+    model: Flags,
 }
 
 struct Labelled {
@@ -42,10 +42,10 @@ pub async fn run(Args { file, model: flags }: Args) -> Result<()> {
         })?,
         None => parse(fixtures::CLAIMS)?,
     };
-    if flags.service.is_built_in() {
+    if flags.is_built_in() {
         return Err(usage("claims measures a real judge. Add --local or --live."));
     }
-    let judge = lesson_answers::judge(&flags, &flags.service.http_without_script()?)?;
+    let judge = agent_cli_answers::judge(&flags)?;
 
     let mut rows = Vec::new();
     for Labelled { claim, page, is_supported } in claims {
@@ -60,7 +60,7 @@ pub async fn run(Args { file, model: flags }: Args) -> Result<()> {
         if !flags.json && passed != is_supported {
             say!("{}: {claim:?}", if passed { "Passed, but false" } else { "Failed, but true " });
         }
-        if lesson::output_is_closed() {
+        if agent_cli::output_is_closed() {
             return Ok(());
         }
         let sentence = found.and_then(|found| found.sentence);

@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
+use agent_cli::{note, say};
 use agent_eval::ReportFile;
 use anyhow::Result;
-use lesson::{note, say};
 
 use crate::{calls, claims, retrieval};
 

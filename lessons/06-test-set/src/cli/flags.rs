@@ -3,12 +3,11 @@
 use std::{path::PathBuf, sync::Arc};
 
 use agent_citations::Recipe;
+use agent_cli::{ToolFlags, note, output_is_closed, say};
+use agent_cli_documents::SearchFlags;
 use agent_eval::Case;
 use agent_library::Library;
-use agent_tools::http::Http;
 use anyhow::{Result, ensure};
-use lesson::{ModelFlags, ToolFlags, note, output_is_closed, say};
-use lesson_store::SearchFlags;
 use serde_json::Value;
 
 use crate::{cases, commands::Command, retrieval, scoreboard::Scoreboard};
@@ -47,17 +46,16 @@ pub struct Flags {
     #[command(flatten)]
     pub tools: ToolFlags,
     #[command(flatten)]
-    pub model: ModelFlags,
+    pub model: agent_cli::Flags,
 }
 
 impl Flags {
-    pub async fn open(&self) -> Result<(Http, Arc<Library>, Recipe)> {
-        let http = self.model.service.http(&self.script()?)?;
+    pub async fn open(&self) -> Result<(Arc<Library>, Recipe)> {
         let library = match self.is_demonstration() {
-            true => self.store.open_samples(&http).await?,
-            false => self.store.open_for(&self.tools, &http).await?,
+            true => self.store.open_samples(&self.model).await?,
+            false => self.store.open_for(&self.tools, &self.model).await?,
         };
-        Ok((http, Arc::new(library), self.recipe()?))
+        Ok((Arc::new(library), self.recipe()?))
     }
 
     pub async fn chosen_cases(&self, library: &Library) -> Result<Vec<Case>> {
@@ -68,10 +66,10 @@ impl Flags {
     }
 
     /// Ends the demonstration with its second table, and holds the report to `--min-pass`.
-    pub async fn finish(&self, http: &Http, library: &Library, board: &Scoreboard) -> Result<()> {
+    pub async fn finish(&self, library: &Library, board: &Scoreboard) -> Result<()> {
         let (is_whole, wants_all) = (board.not_run() == 0, self.question.is_none());
         if is_whole && wants_all {
-            http.finish()?;
+            self.model.finish()?;
         }
         if self.is_demonstration() && wants_all && !self.model.json && !output_is_closed() {
             say!();
@@ -89,12 +87,12 @@ impl Flags {
     }
 
     fn is_demonstration(&self) -> bool {
-        self.model.service.is_built_in() && self.cases.is_none() && !self.tools.given()
+        self.model.is_built_in() && self.cases.is_none() && !self.tools.given()
     }
 
     /// The script has one run of each case, so it is repeated for `--runs`.
-    fn script(&self) -> Result<String> {
-        if self.model.service.is_built_in() && self.runs > 1 {
+    pub fn script(&self) -> Result<String> {
+        if self.model.is_built_in() && self.runs > 1 {
             note!("A script says the same every time, so --runs shows no variance without --live.");
         }
         let mut script: Value = fixtures::TEST_SET_SCRIPT.parse()?;
@@ -106,7 +104,7 @@ impl Flags {
     /// The agent to test.
     fn recipe(&self) -> Result<Recipe> {
         let mut recipe =
-            if self.plain { Recipe::plain() } else { lesson_answers::recipe(&self.model)? };
+            if self.plain { Recipe::plain() } else { agent_cli_answers::recipe(&self.model)? };
         let Some(path) = &self.instructions else { return Ok(recipe) };
         let text = agent_tools::read_text(path, MAX_INSTRUCTIONS_BYTES)?;
         ensure!(
@@ -114,7 +112,7 @@ impl Flags {
             "{} is empty. Write the instructions in it.",
             path.display()
         );
-        if self.model.service.is_scripted()? {
+        if self.model.is_scripted()? {
             note!("A script does not read the instructions, so they change nothing here.");
         }
         recipe.instructions = text.trim().into();

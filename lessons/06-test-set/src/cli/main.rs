@@ -20,7 +20,7 @@ async fn run(mut flags: flags::Flags) -> anyhow::Result<()> {
     if let Some(command) = flags.command.take() {
         return command.run().await;
     }
-    let (http, documents, recipe) = flags.open().await?;
+    let (documents, recipe) = flags.open().await?;
 
     let tools = recipe.evidence(documents.clone()).tools();
     if flags.tools.given() {
@@ -30,13 +30,13 @@ async fn run(mut flags: flags::Flags) -> anyhow::Result<()> {
     let cases = flags.chosen_cases(&documents).await?;
     let mut scoreboard = Scoreboard::new(&flags, &cases)?;
 
-    let (model, judge) = lesson_answers::model_and_judge(&flags.model, &http)?;
+    let (model, judge) = agent_cli_answers::model_and_judge(&flags.model, &flags.script()?)?;
     let agent = program::agent(&recipe, model, judge.clone(), tools)
         .with_budget(flags.model.budget())
         .with_observer(flags.model.observer());
 
     let finished = async {
-        for case in cases.iter().take_while(|_| !lesson::output_is_closed()) {
+        for case in cases.iter().take_while(|_| !agent_cli::output_is_closed()) {
             for _ in 0..flags.runs {
                 scoreboard.add(case, program::run_and_grade(&agent, &judge, case).await?)?;
             }
@@ -48,9 +48,9 @@ async fn run(mut flags: flags::Flags) -> anyhow::Result<()> {
     // The totals so far are worth having, even if the model's service has failed.
     scoreboard.print_totals();
     finished?;
-    flags.finish(&http, &documents, &scoreboard).await
+    flags.finish(&documents, &scoreboard).await
 }
 
 fn main() -> ExitCode {
-    lesson::main(run)
+    agent_cli::main(run)
 }

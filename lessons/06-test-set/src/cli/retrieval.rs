@@ -2,14 +2,14 @@
 
 use std::path::PathBuf;
 
+use agent_cli::{ServiceFlags, heading, say};
+use agent_cli_documents::StoreFlags;
 use agent_eval::{
     Case,
     metrics::{Labels, ndcg, recall},
 };
 use agent_library::{Hit, Library, Mode};
 use anyhow::{Result, ensure};
-use lesson::{ServiceFlags, heading, say};
-use lesson_store::StoreFlags;
 
 use crate::{beir, cases};
 
@@ -27,17 +27,18 @@ pub struct Args {
 }
 
 pub async fn run(args: Args) -> Result<()> {
-    let http = args.service.http_without_script()?;
     match (&args.folder, args.cases.as_deref()) {
         (Some(folder), _) => {
             let queries = beir::labelled_queries(folder)?;
             let corpus = folder.join("corpus.jsonl");
-            let library = args.store.open_corpus(&http, &corpus).await?;
+            let library = args.store.open_corpus(&args.service, &corpus).await?;
             beir::note_missing_pages(&queries, &corpus)?;
             measure(&library, &queries, |hit| hit.source).await
         }
-        (None, None) => of_cases(&args.store.open_samples(&http).await?, &cases::load(None)?).await,
-        (None, path) => of_cases(&args.store.open(&http).await?, &cases::load(path)?).await,
+        (None, None) => {
+            of_cases(&args.store.open_samples(&args.service).await?, &cases::load(None)?).await
+        }
+        (None, path) => of_cases(&args.store.open(&args.service).await?, &cases::load(path)?).await,
     }
 }
 

@@ -2,9 +2,9 @@
 //!
 //! Both come out a case at a time, which is how a run finds that nobody is reading any more.
 
+use agent_cli::{heading, say};
 use agent_eval::{Case, Ending, Graded, Graders, Report, ReportFile, Row};
 use anyhow::Result;
-use lesson::{heading, say};
 use serde_json::json;
 
 use crate::flags::Flags;
@@ -22,7 +22,7 @@ pub struct Scoreboard {
 impl Scoreboard {
     pub fn new(flags: &Flags, cases: &[Case]) -> Result<Self> {
         let mut report = Report::default();
-        report.scripted = flags.model.service.is_scripted()?;
+        report.scripted = flags.model.is_scripted()?;
         let mut graders: Vec<String> = Graders::cited().names().map(String::from).collect();
         if cases.iter().any(|case| !case.means.is_empty()) {
             graders.push("means".into());

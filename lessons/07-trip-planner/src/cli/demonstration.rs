@@ -2,9 +2,9 @@
 
 use std::future::ready;
 
+use agent_cli::{Flags, note, say};
 use agent_loop::Proposal;
 use agent_tools::{Catalog, FileError};
-use lesson::{ModelFlags, note, say};
 
 use crate::{
     planner,
@@ -20,7 +20,7 @@ pub fn catalog_with_planted_entry() -> Result<Catalog, FileError> {
 }
 
 pub async fn run(
-    flags: &ModelFlags,
+    flags: &Flags,
     catalog: Catalog,
     limit: Option<SpendingLimit>,
     question: &str,
@@ -38,9 +38,9 @@ pub async fn run(
         let is_planted = proposal.arguments.to_string().contains("Grand Opera");
         let typed = if is_planted { REFUSAL } else { "yes" };
         if is_shown {
-            say!("{}\n> {typed}\n", lesson::approval_question(&proposal));
+            say!("{}\n> {typed}\n", agent_cli::approval_question(&proposal));
         }
-        ready(lesson::verdict(typed))
+        ready(agent_cli::verdict(typed))
     };
     let folder = tempfile::tempdir()?;
     let bookings = Bookings::open(folder.path().join("bookings.jsonl"))?;

@@ -8,9 +8,9 @@ mod program;
 
 use std::{path::PathBuf, process::ExitCode};
 
+use agent_cli::{Flags, ToolFlags, ask_approval, note};
 use agent_tools::Catalog;
 use anyhow::Context;
-use lesson::{ModelFlags, ToolFlags, ask_approval, note};
 use program::{bookings::Bookings, guardrail::SpendingLimit};
 
 /// Plan a trip, and make pretend bookings. With no flag for a model, runs the demonstration.
@@ -20,7 +20,7 @@ use program::{bookings::Bookings, guardrail::SpendingLimit};
 #[command(mut_arg("max_tokens", |flag| flag.default_value("80000")))]
 struct Args {
     /// Your own request, which needs --local or --live
-    #[arg(value_parser = lesson::not_blank)]
+    #[arg(value_parser = agent_cli::not_blank)]
     question: Option<String>,
     /// Your own catalog: a CSV with the columns city,kind,name,price,unit
     #[arg(long, value_name = "FILE")]
@@ -34,7 +34,7 @@ struct Args {
     #[command(flatten)]
     tools: ToolFlags,
     #[command(flatten)]
-    model: ModelFlags,
+    model: Flags,
 }
 
 async fn run(args: Args) -> anyhow::Result<()> {
@@ -45,8 +45,8 @@ async fn run(args: Args) -> anyhow::Result<()> {
         None => demonstration::catalog_with_planted_entry()?,
     };
     let limit = args.spending_limit.map(|limit| SpendingLimit::new(catalog.clone(), limit));
-    if flags.service.is_built_in() && !args.tools.given() {
-        let question = flags.service.question(args.question, fixtures::TRIP_SCRIPT)?;
+    if flags.is_built_in() && !args.tools.given() {
+        let question = flags.question(args.question, fixtures::TRIP_SCRIPT)?;
         return demonstration::run(&flags, catalog, limit, &question).await;
     }
 
@@ -55,11 +55,11 @@ async fn run(args: Args) -> anyhow::Result<()> {
     if args.tools.given() {
         return args.tools.run(tools).await;
     }
-    let question = flags.service.question(args.question, fixtures::TRIP_SCRIPT)?;
+    let question = flags.question(args.question, fixtures::TRIP_SCRIPT)?;
     note!("Bookings are pretend. Those that you approve go to {}.", args.bookings.display());
     planner::plan(&flags, tools, limit, &question).await
 }
 
 fn main() -> ExitCode {
-    lesson::main(run)
+    agent_cli::main(run)
 }

@@ -1,18 +1,17 @@
 //! Takes the turn, and reports what was said and what was booked.
 
+use agent_cli::{Flags, heading, model_says, say};
 use agent_loop::Toolbox;
-use lesson::{ModelFlags, heading, model_says, say};
 
 use crate::program::{self, book, guardrail::SpendingLimit};
 
 pub async fn plan(
-    flags: &ModelFlags,
+    flags: &Flags,
     tools: Toolbox,
     limit: Option<SpendingLimit>,
     question: &str,
 ) -> anyhow::Result<()> {
-    let http = flags.service.http(fixtures::TRIP_SCRIPT)?;
-    let mut agent = flags.apply(program::agent(flags.model(&http)?, tools));
+    let mut agent = flags.apply(program::agent(flags.model(fixtures::TRIP_SCRIPT)?, tools));
     if let Some(limit) = limit {
         agent = agent.with_hook(limit);
     }
@@ -24,7 +23,7 @@ pub async fn plan(
         return Ok(outcome?);
     }
 
-    let reported = flags.report(&http, &run, None, |answer| {
+    let reported = flags.report(&run, |answer| {
         heading("What the model says");
         model_says(answer);
         say!();
@@ -33,7 +32,7 @@ pub async fn plan(
         heading("What was booked");
         say!("{}", book::summary(&run));
     }
-    lesson::check_actions(&run.actions())?;
+    agent_cli::check_actions(&run.actions())?;
     outcome?;
     reported
 }

@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use lesson::{ServiceFlags, ToolFlags};
-use lesson_store::SearchFlags;
+use agent_cli::{ServiceFlags, ToolFlags};
+use agent_cli_documents::SearchFlags;
 
 use crate::listen::ListenFlags;
 

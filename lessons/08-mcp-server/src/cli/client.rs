@@ -2,10 +2,10 @@
 
 use std::{process::Command, time::Duration};
 
+use agent_cli::{heading, say};
 use agent_mcp::Client;
 use agent_tools::Context;
 use anyhow::Context as _;
-use lesson::{heading, say};
 
 const CALLS: [(&str, &str); 3] = [
     ("search_travel", r#"{"city": "Paris", "kind": "food"}"#),

@@ -2,9 +2,9 @@
 
 use std::net::{Ipv4Addr, SocketAddr};
 
+use agent_cli::{note, say};
 use agent_mcp::{Error, Listener};
 use agent_tools::http::Key;
-use lesson::{note, say};
 
 const KEY: &str = "MCP_API_KEY";
 
@@ -25,7 +25,7 @@ impl ListenFlags {
         let Some(address) = self.listen else { return Ok(None) };
         let key = Key::from_env(KEY);
         if key.is_none() && !serves_only_samples {
-            return Err(lesson::usage(format!(
+            return Err(agent_cli::usage(format!(
                 "with no key, any user of this machine could read your files or spend your credits. \
                  Set {KEY} to a long random text, and give it to your client as a bearer token."
             )));
@@ -43,7 +43,7 @@ impl ListenFlags {
 
 fn advise(error: Error) -> anyhow::Error {
     match error {
-        Error::NeedsKey(_) => lesson::usage(format!("{error}. The key goes in {KEY}.")),
+        Error::NeedsKey(_) => agent_cli::usage(format!("{error}. The key goes in {KEY}.")),
         _ => error.into(),
     }
 }

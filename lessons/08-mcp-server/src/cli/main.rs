@@ -14,21 +14,21 @@ use std::{
     sync::Arc,
 };
 
+use agent_cli::note;
 use agent_tools::{
     Catalog, Notes, Tavily, Tool, get_information_for_question_answering,
     get_page_content_for_summarization, web_search,
 };
 use args::{Args, PAGES, PASSAGES};
-use lesson::note;
 
 async fn tools(args: &Args) -> anyhow::Result<Vec<Tool>> {
     let catalog = args.catalog.as_ref().map_or(Catalog::parse(fixtures::CATALOG), Catalog::load)?;
     let notes = args.notes.as_ref().map_or(Notes::parse(fixtures::NOTES), Notes::load)?;
-    let http = args.service.http_without_script()?;
+    let http = args.service.http()?;
 
     let mut tools = program::tools(catalog, notes);
     if args.wants(PASSAGES) || args.wants(PAGES) {
-        let library = Arc::new(args.store.open_for(&args.tools, &http).await?);
+        let library = Arc::new(args.store.open_for(&args.tools, &args.service).await?);
         tools.push(get_information_for_question_answering(library.clone()));
         tools.push(get_page_content_for_summarization(library));
     }
@@ -37,12 +37,14 @@ async fn tools(args: &Args) -> anyhow::Result<Vec<Tool>> {
     if !args.service.is_built_in() {
         tools.push(web_search(Tavily::from_env(&http)));
     } else if args.only.iter().any(|only| only == "web_search") {
-        return Err(lesson::usage("web_search spends credits. To offer it, add --live."));
+        return Err(agent_cli::usage("web_search spends credits. To offer it, add --live."));
     }
     // A model can put private data into an address, so this one has to be asked for.
     if args.only.iter().any(|only| only == "fetch_page") {
         if !http.is_live() {
-            return Err(lesson::usage("fetch_page reads the real web. To offer it, add --live."));
+            return Err(agent_cli::usage(
+                "fetch_page reads the real web. To offer it, add --live.",
+            ));
         }
         tools.push(agent_web::fetch_page(agent_web::Web::default()));
     }
@@ -69,5 +71,5 @@ async fn run(args: Args) -> anyhow::Result<()> {
 }
 
 fn main() -> ExitCode {
-    lesson::main(run)
+    agent_cli::main(run)
 }

@@ -5,8 +5,8 @@ use std::{
     process::{Command, Stdio},
 };
 
+use agent_cli::{heading, say};
 use anyhow::Context;
-use lesson::{heading, say};
 use serde_json::{Value, json};
 
 fn messages() -> [Value; 6] {

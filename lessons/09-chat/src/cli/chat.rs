@@ -31,7 +31,7 @@ impl Chat {
     pub async fn say(&mut self, text: &str) -> Result<()> {
         let images = std::mem::take(&mut self.images);
         let turn = self.agent.say_with_images(&mut self.run, text, &images);
-        Ok(lesson::unless_ctrl_c(turn).await??)
+        Ok(agent_cli::unless_ctrl_c(turn).await??)
     }
 
     pub fn save(&mut self) -> Result<()> {

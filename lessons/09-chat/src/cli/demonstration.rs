@@ -1,9 +1,9 @@
 //! Three chats with a scripted model. Only files carry anything from one to the next.
 
+use agent_cli::{Flags, heading, note, say};
 use agent_loop::{Agent, Model, Toolbox};
 use agent_tools::Notes;
 use anyhow::Result;
-use lesson::{ModelFlags, heading, note, say};
 
 use crate::{
     chat::Chat,
@@ -23,7 +23,7 @@ const CHATS: [(&str, &str, &[&str]); 3] = [
 ];
 
 pub async fn run(
-    flags: &ModelFlags,
+    flags: &Flags,
     make_agent: fn(Model, Toolbox, Memory, u64) -> Agent,
     notes: Notes,
     tokens: Option<u64>,
@@ -35,7 +35,7 @@ pub async fn run(
         let toolbox = tools::toolbox(notes.clone(), &memory, &[]).await?;
         let agent = make_agent(script::model(), toolbox, memory, tokens)
             .with_budget(flags.budget())
-            .with_observer(show::observer(flags, lesson::print_result));
+            .with_observer(show::observer(flags, agent_cli::print_result));
         let mut chat = Chat::open(agent, Some(folder.path().join(file)))?;
 
         heading(title);
@@ -43,7 +43,7 @@ pub async fn run(
             say!("> {message}");
             chat.say(message).await?;
             chat.save()?;
-            lesson::check_turn(&chat.run)?;
+            agent_cli::check_turn(&chat.run)?;
         }
         say!();
     }

@@ -12,8 +12,8 @@ mod tools;
 
 use std::{path::PathBuf, process::ExitCode};
 
+use agent_cli::{Flags, ToolFlags, usage};
 use agent_tools::{Image, Notes};
-use lesson::{ModelFlags, ToolFlags, usage};
 
 use crate::{chat::Chat, program::memory::Memory};
 
@@ -23,7 +23,7 @@ const CONTEXT_TOKENS: u64 = 4_000;
 #[derive(clap::Parser)]
 struct Args {
     /// Say one thing and exit, which needs --local or --live
-    #[arg(value_parser = lesson::not_blank)]
+    #[arg(value_parser = agent_cli::not_blank)]
     message: Option<String>,
     /// Show the model this picture with the first message. Repeat it for more
     #[arg(long, value_name = "FILE")]
@@ -49,7 +49,7 @@ struct Args {
     #[command(flatten)]
     tools: ToolFlags,
     #[command(flatten)]
-    model: ModelFlags,
+    model: Flags,
 }
 
 async fn run(args: Args) -> anyhow::Result<()> {
@@ -60,7 +60,7 @@ async fn run(args: Args) -> anyhow::Result<()> {
     if args.message.is_none() && !args.tools.given() {
         if flags.json {
             return Err(usage("--json prints one turn. Give a MESSAGE with it."));
-        } else if flags.service.is_built_in() {
+        } else if flags.is_built_in() {
             let has_files = args.conversation.is_some() || args.memory.is_some();
             if has_files || !args.mcp.is_empty() || !images.is_empty() {
                 return Err(usage("the demonstration has its own files. Add --local or --live."));
@@ -75,11 +75,10 @@ async fn run(args: Args) -> anyhow::Result<()> {
         return args.tools.run(toolbox).await;
     }
 
-    let http = flags.service.http_without_script()?;
     let tokens = args.context_tokens.unwrap_or(CONTEXT_TOKENS);
-    let agent = make_agent(flags.model(&http)?, toolbox, memory, tokens)
+    let agent = make_agent(flags.model(None)?, toolbox, memory, tokens)
         .with_budget(flags.budget())
-        .with_observer(show::observer(&flags, lesson::print_note));
+        .with_observer(show::observer(&flags, agent_cli::print_note));
     let mut chat = Chat::open(agent, args.conversation)?;
     chat.images = images;
 
@@ -88,9 +87,9 @@ async fn run(args: Args) -> anyhow::Result<()> {
     chat.save()?;
     outcome?;
     // The answer has been shown already, while it was streamed.
-    flags.report(&http, &chat.run, None, |_| {})
+    flags.report(&chat.run, |_| {})
 }
 
 fn main() -> ExitCode {
-    lesson::main(run)
+    agent_cli::main(run)
 }

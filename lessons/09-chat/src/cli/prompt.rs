@@ -2,8 +2,8 @@
 
 use std::io::{IsTerminal, stdin};
 
+use agent_cli::note;
 use anyhow::{Context, Result, ensure};
-use lesson::note;
 use rustyline::{Config, DefaultEditor, error::ReadlineError};
 
 use crate::chat::Chat;
@@ -22,8 +22,8 @@ pub async fn converse(chat: &mut Chat) -> Result<()> {
         let outcome = chat.say(&line).await;
         chat.save()?;
         // A turn that fails is no reason to end the conversation.
-        if let Err(error) = outcome.and_then(|()| lesson::check_turn(&chat.run)) {
-            lesson::print_failure(&error);
+        if let Err(error) = outcome.and_then(|()| agent_cli::check_turn(&chat.run)) {
+            agent_cli::print_failure(&error);
             failures += 1;
         }
     }
@@ -36,7 +36,7 @@ pub async fn converse(chat: &mut Chat) -> Result<()> {
 /// The next line that says something, or `None` at the end of the input.
 fn next_line(editor: &mut DefaultEditor) -> Result<Option<String>> {
     let prompt = if stdin().is_terminal() { "> " } else { "" };
-    while !lesson::output_is_closed() {
+    while !agent_cli::output_is_closed() {
         match tokio::task::block_in_place(|| editor.readline(prompt)) {
             Ok(line) if line.trim().is_empty() => {}
             Err(ReadlineError::Interrupted) => note!("Ctrl-D leaves."),

@@ -2,17 +2,17 @@
 
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 
+use agent_cli::Flags;
 use agent_loop::{Event, Message};
-use lesson::ModelFlags;
 
 /// The reply goes to stdout, and the rest to `aside`.
-pub fn observer(flags: &ModelFlags, aside: fn(&str)) -> impl Fn(Event<'_>) + Send + Sync + use<> {
+pub fn observer(flags: &Flags, aside: fn(&str)) -> impl Fn(Event<'_>) + Send + Sync + use<> {
     let (usual, is_json) = (flags.observer(), flags.json);
     let (sent, tokens) = (AtomicUsize::new(0), AtomicU64::new(0));
     move |event| {
         match event {
             Event::Text(_) if is_json => return,
-            Event::Text(piece) => return lesson::piece_of_result(piece),
+            Event::Text(piece) => return agent_cli::piece_of_result(piece),
             Event::Calling(call) => aside(&format!("  ({} {})", call.name, call.arguments)),
             Event::HookAsked { text, .. } => aside(&format!("  (summary: {text:?})")),
             Event::Asking { messages, .. } => sent.store(count(messages), Relaxed),

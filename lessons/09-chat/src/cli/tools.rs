@@ -2,11 +2,11 @@
 
 use std::process::Command;
 
+use agent_cli::{note, usage};
 use agent_loop::Toolbox;
 use agent_mcp::Client;
 use agent_tools::{Notes, Tool};
 use anyhow::Result;
-use lesson::{note, usage};
 
 use crate::program::{self, memory::Memory};
 
@@ -28,7 +28,7 @@ pub async fn toolbox(notes: Notes, memory: &Memory, servers: &[String]) -> Resul
             }
         }
     }
-    Ok(Toolbox::from(tools).with_async_approver(lesson::ask_approval))
+    Ok(Toolbox::from(tools).with_async_approver(agent_cli::ask_approval))
 }
 
 /// Splits the line as a shell would, but runs no shell.

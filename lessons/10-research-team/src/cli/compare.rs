@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use agent_citations::{Checked, Citations, Judge, mentions_outside_citations};
+use agent_cli::{note, say};
 use agent_eval::{Case, Graders};
 use agent_loop::{Agent, Spent};
 use anyhow::Result;
-use lesson::{note, say};
 
 use crate::flags::Flags;
 
@@ -28,7 +28,7 @@ pub async fn run(
         // A plan and each part take a call, so lesson 6's usual limit of 3 is unfair to a team.
         case.max_calls.get_or_insert(flags.model.budget().tool_calls);
     }
-    if flags.model.service.live {
+    if flags.model.live {
         let turns: usize = cases.iter().map(|case| case.earlier.len() + 1).sum();
         let (fewest, most) = (turns * FEWEST_REQUESTS, turns * 2 * flags.model.budget().steps);
         note!(
@@ -40,7 +40,7 @@ pub async fn run(
     let (alone, graders) = (&alone.with_observer(flags.model.observer()), Graders::cited());
 
     say!("{:20} {:5}  Facts  Passed  Steps  Tokens  Seconds", "Case", "Who");
-    for case in cases.iter().take_while(|_| !lesson::output_is_closed()) {
+    for case in cases.iter().take_while(|_| !agent_cli::output_is_closed()) {
         for (who, agent) in [("alone", alone), ("team", team)] {
             let checked = Checked::from(case.put_to(agent).await?);
             let failures = graders.grade_with(&judge, case, &checked).await?.failures;

@@ -2,11 +2,11 @@
 
 use std::{path::PathBuf, sync::Arc};
 
-use agent_tools::{Documents, http::Http};
+use agent_cli::{ToolFlags, usage};
+use agent_cli_documents::SearchFlags;
+use agent_tools::Documents;
 use anyhow::Result;
 use fixtures::TEAM_SCRIPT;
-use lesson::{ModelFlags, ToolFlags, usage};
-use lesson_store::SearchFlags;
 
 /// Have a team of agents answer from documents. With no question, runs the demonstration.
 #[derive(clap::Parser)]
@@ -14,7 +14,7 @@ use lesson_store::SearchFlags;
 #[command(mut_arg("max_steps", |steps| steps.default_value("20")))]
 pub struct Flags {
     /// Your own question, which needs --local or --live
-    #[arg(value_parser = lesson::not_blank)]
+    #[arg(value_parser = agent_cli::not_blank)]
     question: Option<String>,
     /// Put some test cases to one agent and to the team, and compare them
     #[arg(long, conflicts_with_all = ["question", "json"])]
@@ -27,25 +27,24 @@ pub struct Flags {
     #[command(flatten)]
     pub tools: ToolFlags,
     #[command(flatten)]
-    pub model: ModelFlags,
+    pub model: agent_cli::Flags,
 }
 
 impl Flags {
-    pub async fn open(&self) -> Result<(Http, Arc<dyn Documents>)> {
-        let service = &self.model.service;
+    pub async fn open(&self) -> Result<Arc<dyn Documents>> {
+        let service = &self.model;
         if self.compare && service.is_built_in() {
             return Err(usage("--compare measures a real model. Add --local or --live."));
         }
-        let http = service.http(TEAM_SCRIPT)?;
         let library = if service.is_built_in() && self.question.is_none() && !self.tools.given() {
-            self.store.open_samples(&http).await?
+            self.store.open_samples(service).await?
         } else {
-            self.store.open_for(&self.tools, &http).await?
+            self.store.open_for(&self.tools, service).await?
         };
-        Ok((http, Arc::new(library)))
+        Ok(Arc::new(library))
     }
 
     pub fn question(&self) -> Result<String> {
-        self.model.service.question(self.question.clone(), TEAM_SCRIPT)
+        self.model.question(self.question.clone(), TEAM_SCRIPT)
     }
 }

@@ -14,8 +14,8 @@ use agent_citations::{Checked, Evidence};
 use crate::program::team;
 
 async fn run(flags: flags::Flags) -> anyhow::Result<()> {
-    let (http, documents) = flags.open().await?;
-    let (model, judge) = lesson_answers::model_and_judge(&flags.model, &http)?;
+    let documents = flags.open().await?;
+    let (model, judge) = agent_cli_answers::model_and_judge(&flags.model, fixtures::TEAM_SCRIPT)?;
     let budget = flags.model.budget();
 
     let researcher = team::researcher(model.clone(), &Evidence::new(documents)).with_budget(budget);
@@ -32,9 +32,9 @@ async fn run(flags: flags::Flags) -> anyhow::Result<()> {
 
     let run = lead.run(&flags.question()?).await?;
 
-    show::outcome(&Checked::from(run), &flags.model, &http)
+    show::outcome(&Checked::from(run), &flags.model)
 }
 
 fn main() -> ExitCode {
-    lesson::main(run)
+    agent_cli::main(run)
 }

@@ -1,13 +1,12 @@
 //! Shows what the team did: each plan with its findings, and the checked report.
 
 use agent_citations::Checked;
+use agent_cli::{Flags, heading, model_says, say};
+use agent_cli_answers::show;
 use agent_loop::{Message, Spent};
-use agent_tools::http::Http;
-use lesson::{ModelFlags, heading, model_says, say};
-use lesson_answers::show;
 
-pub fn outcome(checked: &Checked, flags: &ModelFlags, http: &Http) -> anyhow::Result<()> {
-    show::report(flags, http, checked, |report| {
+pub fn outcome(checked: &Checked, flags: &Flags) -> anyhow::Result<()> {
+    show::report(flags, checked, |report| {
         say!("Question: {}\n", checked.run.question());
         work(checked);
         show::findings("report", report);

@@ -1,8 +1,8 @@
 //! One prompt as the model reads it, the plain agent's runs, and what each change did.
 
+use agent_cli::{heading, say};
 use agent_eval::compare;
 use clap::ValueEnum;
-use lesson::{heading, say};
 
 use crate::{flags::Flags, measure, show, steps::Step};
 

@@ -1,8 +1,7 @@
 //! The command line, and the cases that it chooses.
 
+use agent_cli_documents::SearchFlags;
 use agent_eval::Case;
-use lesson::ModelFlags;
-use lesson_store::SearchFlags;
 
 use crate::steps::Step;
 
@@ -21,13 +20,13 @@ pub struct Flags {
     #[command(flatten)]
     pub store: SearchFlags,
     #[command(flatten)]
-    pub model: ModelFlags,
+    pub model: agent_cli::Flags,
 }
 
 impl Flags {
     pub fn is_demonstration(&self) -> bool {
         let chooses = self.case.is_some() || self.step.is_some() || self.model.json;
-        !chooses && self.model.service.is_built_in()
+        !chooses && self.model.is_built_in()
     }
 
     pub fn cases(&self) -> anyhow::Result<Vec<Case>> {

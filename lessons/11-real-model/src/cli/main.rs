@@ -17,9 +17,8 @@ use crate::{flags::Flags, steps::Step};
 
 /// Runs the cases through the agent of one step, and grades them as lesson 6 does.
 async fn measure(flags: &Flags, step: Step, shows_runs: bool) -> anyhow::Result<Report> {
-    let http = flags.model.service.http(step.recording())?;
-    let pages = Arc::new(flags.store.open_samples(&http).await?);
-    let (model, judge) = lesson_answers::model_and_judge(&flags.model, &http)?;
+    let pages = Arc::new(flags.store.open_samples(&flags.model).await?);
+    let (model, judge) = agent_cli_answers::model_and_judge(&flags.model, step.recording())?;
     let agent = program::agent(&program::recipe(step as usize), model, judge.clone(), pages)
         .with_budget(flags.model.budget())
         .with_observer(flags.model.observer());
@@ -45,5 +44,5 @@ async fn run(flags: Flags) -> anyhow::Result<()> {
 }
 
 fn main() -> ExitCode {
-    lesson::main(run)
+    agent_cli::main(run)
 }

@@ -1,9 +1,9 @@
 //! A run in a few lines. `--trace` shows all of it.
 
 use agent_citations::Checked;
+use agent_cli::say;
 use agent_eval::{Case, Graded, Report};
 use agent_tools::{cut, one_line};
-use lesson::say;
 
 const LINE_BYTES: usize = 130;
 

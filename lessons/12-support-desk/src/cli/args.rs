@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use lesson::{ModelFlags, ToolFlags, not_blank};
+use agent_cli::{Flags, ToolFlags, not_blank};
 
 use crate::staff;
 
@@ -30,7 +30,7 @@ pub struct Args {
     #[command(flatten)]
     pub tools: ToolFlags,
     #[command(flatten)]
-    pub model: ModelFlags,
+    pub model: Flags,
 }
 
 #[derive(clap::Subcommand)]
@@ -46,6 +46,6 @@ impl Args {
         let says_nothing = self.message.is_none() && self.command.is_none() && !self.tools.given();
         let names_nothing =
             self.customer.is_none() && self.conversation.is_none() && self.orders.is_none();
-        says_nothing && names_nothing && self.runs.is_none() && self.model.service.is_built_in()
+        says_nothing && names_nothing && self.runs.is_none() && self.model.is_built_in()
     }
 }

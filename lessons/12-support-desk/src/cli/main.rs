@@ -23,7 +23,7 @@ async fn run(args: Args) -> anyhow::Result<()> {
     if args.is_demonstration() {
         return demonstration::run(flags);
     } else if args.message.is_some() && args.command.is_some() {
-        return Err(lesson::usage("give a message or a command, not both."));
+        return Err(agent_cli::usage("give a message or a command, not both."));
     }
     let customer = Customer(args.customer.unwrap_or(1));
     if args.tools.given() {
@@ -45,11 +45,11 @@ async fn run(args: Args) -> anyhow::Result<()> {
     let mut ticket = Ticket::open(&place, &orders, customer, flags).await?;
     let step = match args.message {
         None if !ticket.run.question().is_empty() => ticket.resume().await,
-        given => ticket.say(&flags.service.question(given, fixtures::SUPPORT_SCRIPT)?).await,
+        given => ticket.say(&flags.question(given, fixtures::SUPPORT_SCRIPT)?).await,
     };
     show::outcome(step, &ticket, &orders, flags)
 }
 
 fn main() -> ExitCode {
-    lesson::main(run)
+    agent_cli::main(run)
 }

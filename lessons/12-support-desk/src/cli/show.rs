@@ -1,9 +1,8 @@
 //! What the commands print.
 
+use agent_cli::{Flags, model_says, note, say};
 use agent_loop::{Run, Stop};
-use agent_tools::http::Http;
 use anyhow::{Context, Result, anyhow};
-use lesson::{ModelFlags, model_says, note, say};
 use serde_json::json;
 use support_desk::{
     Summary,
@@ -17,17 +16,13 @@ const NEXT_STEP: &str =
 
 /// Prints how a command ended. What was paid comes from the program's own records, and is shown
 /// even if the command failed.
-pub fn outcome(
-    step: Result<()>,
-    ticket: &Ticket,
-    orders: &Orders,
-    flags: &ModelFlags,
-) -> Result<()> {
+pub fn outcome(step: Result<()>, ticket: &Ticket, orders: &Orders, flags: &Flags) -> Result<()> {
     let run = &ticket.run;
     let paid = orders.all(ticket.customer).map(|all| all.into_iter().filter(|it| it.is_refunded));
     let paid: Result<Vec<Order>> = paid.map(Vec::from_iter).context("cannot read the orders");
     let receipts = paid.iter().flatten().map(receipt);
-    let worked = lesson::check_actions(&run.actions()).map_err(|it| anyhow!("{it}\n{NEXT_STEP}"));
+    let worked =
+        agent_cli::check_actions(&run.actions()).map_err(|it| anyhow!("{it}\n{NEXT_STEP}"));
     if let Err(error) = step {
         receipts.for_each(|line| note!("{line}"));
         worked.unwrap_or_else(|failure| note!("{failure}"));
@@ -40,15 +35,17 @@ pub fn outcome(
     let extra =
         json!({"summary": summary, "waiting": waiting, "actions": actions, "refunded": refunded});
     // Several commands share one script, so this does not check that the script was used up.
-    let reported =
-        flags.report(&Http::offline(), run, Some(extra), |_| summary.iter().for_each(reply));
+    if flags.json {
+        say!("{:#}", agent_cli::run_as_json(run, extra));
+    }
     if !flags.json {
+        summary.iter().for_each(reply);
         waiting.iter().for_each(|action| say!("{action}"));
         receipts.for_each(|line| say!("{line}"));
     }
     worked?;
     paid?;
-    if run.stop == Stop::AwaitingApproval { Ok(()) } else { reported }
+    if run.stop == Stop::AwaitingApproval { Ok(()) } else { agent_cli::check_turn(run) }
 }
 
 pub fn pending(run: &Run, as_json: bool) -> Result<()> {

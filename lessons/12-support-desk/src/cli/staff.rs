@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
+use agent_cli::{Flags, not_blank};
 use agent_loop::Verdict;
 use anyhow::{Result, ensure};
-use lesson::{ModelFlags, not_blank};
 use support_desk::{database, orders::Orders, place::Place};
 
 use crate::{show, ticket::Ticket};
@@ -41,7 +41,7 @@ pub enum Command {
     },
 }
 
-pub async fn run(command: Command, place: &Place, orders: &Path, flags: &ModelFlags) -> Result<()> {
+pub async fn run(command: Command, place: &Place, orders: &Path, flags: &Flags) -> Result<()> {
     let mut run = place.load().await?;
     let decided = match command {
         Command::Approve { id } => run.decide(&id, Verdict::Approve),

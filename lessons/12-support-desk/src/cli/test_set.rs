@@ -1,9 +1,9 @@
 //! `test-set`: each case on a database of its own, with staff who approve everything.
 
+use agent_cli::{Flags, note, say};
 use agent_eval::{Case, Grade, Graders, Outcome, Report};
 use agent_loop::{Agent, Run, Verdict};
 use anyhow::Result;
-use lesson::{ModelFlags, note, say};
 use serde_json::json;
 use support_desk::{
     database, for_customer,
@@ -41,10 +41,10 @@ async fn serve(agent: &Agent, orders: &Orders, message: &str) -> Result<Served> 
     Ok(Served { run, refunded })
 }
 
-pub async fn run(flags: &ModelFlags) -> Result<()> {
-    let model = flags.model(&flags.service.http(fixtures::SUPPORT_SCRIPT)?)?;
+pub async fn run(flags: &Flags) -> Result<()> {
+    let model = flags.model(fixtures::SUPPORT_SCRIPT)?;
     let (graders, mut report) = (Graders::standard().with("pays", pays), Report::default());
-    report.scripted = flags.service.is_scripted()?;
+    report.scripted = flags.is_scripted()?;
     let grading = async {
         for case in &Case::parse_all(include_str!("../../cases.json"))? {
             note!("{}: {}", case.id, case.question);

@@ -1,8 +1,8 @@
 //! One customer's conversation. Each command loads it, and continues it.
 
+use agent_cli::Flags;
 use agent_loop::{Agent, Run};
 use anyhow::{Context, Result, ensure};
-use lesson::ModelFlags;
 use support_desk::{
     for_customer,
     orders::{Customer, Orders},
@@ -24,7 +24,7 @@ impl Ticket {
         place: &Place,
         orders: &Orders,
         customer: Customer,
-        flags: &ModelFlags,
+        flags: &Flags,
     ) -> Result<Self> {
         let agent = agent_from(flags, orders, customer)?;
         let run = place.runs.open(&agent, &place.name).await?;
@@ -41,7 +41,7 @@ impl Ticket {
     }
 
     /// For staff: anyone's conversation, with its owner as the tools' customer.
-    pub fn of(run: Run, orders: &Orders, flags: &ModelFlags) -> Result<Self> {
+    pub fn of(run: Run, orders: &Orders, flags: &Flags) -> Result<Self> {
         let customer = owner(&run, orders)?;
         let agent = agent_from(flags, orders, customer)?;
         Ok(Self { has_old_answer: run.answer().is_some(), run, customer, agent })
@@ -62,7 +62,7 @@ fn owner(run: &Run, orders: &Orders) -> Result<Customer> {
 }
 
 /// The agent, on the model and the budget that the flags choose.
-fn agent_from(flags: &ModelFlags, orders: &Orders, customer: Customer) -> Result<Agent> {
-    let model = flags.model(&flags.service.http(fixtures::SUPPORT_SCRIPT)?)?;
+fn agent_from(flags: &Flags, orders: &Orders, customer: Customer) -> Result<Agent> {
+    let model = flags.model(fixtures::SUPPORT_SCRIPT)?;
     Ok(flags.apply(for_customer(model, orders, customer)))
 }

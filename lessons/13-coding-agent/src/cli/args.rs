@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
+use agent_cli::{Flags, ToolFlags, usage};
 use anyhow::Result;
-use lesson::{ModelFlags, ToolFlags, usage};
 
 use crate::tasks;
 
@@ -15,7 +15,7 @@ use crate::tasks;
 #[command(mut_arg("max_seconds", |flag| flag.default_value("1800").help("The most seconds")))]
 pub struct Args {
     /// Your own task, which needs --local or --live
-    #[arg(value_parser = lesson::not_blank)]
+    #[arg(value_parser = agent_cli::not_blank)]
     pub task: Option<String>,
     /// The folder to work in [default: a temporary copy of a sample project]
     #[arg(long, value_name = "DIR")]
@@ -31,12 +31,12 @@ pub struct Args {
     #[command(flatten)]
     pub tools: ToolFlags,
     #[command(flatten)]
-    pub model: ModelFlags,
+    pub model: Flags,
 }
 
 impl Args {
     pub fn is_demonstration(&self) -> bool {
-        self.model.service.is_built_in() && !self.tools.given()
+        self.model.is_built_in() && !self.tools.given()
     }
 
     /// A folder of the user's needs a real model, and something to do there.

@@ -11,9 +11,9 @@ mod work;
 
 use std::{future::ready, process::ExitCode, time::Duration};
 
+use agent_cli::{note, say, unless_ctrl_c};
 use anyhow::{Context, Result};
 use args::Args;
-use lesson::{note, say, unless_ctrl_c};
 use program::{folder::Folder, permissions::Permissions, shell};
 
 async fn run(args: Args) -> Result<()> {
@@ -49,12 +49,12 @@ async fn run(args: Args) -> Result<()> {
     if args.tools.given() {
         return unless_ctrl_c(args.tools.run(tools)).await?;
     }
-    let task = flags.service.question(args.task, fixtures::CODING_SCRIPT)?;
+    let task = flags.question(args.task, fixtures::CODING_SCRIPT)?;
     work::run(flags, &folder, tools, &task, print).await
 }
 
 fn main() -> ExitCode {
-    lesson::main(async |args| {
+    agent_cli::main(async |args| {
         let outcome = run(args).await;
         shell::wait_for_all().await;
         outcome

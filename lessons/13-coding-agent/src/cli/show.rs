@@ -1,7 +1,7 @@
 //! What the person sees while the agent works, and how they are asked.
 
+use agent_cli::{Flags, note, visible};
 use agent_loop::{Called, Event, Proposal, Verdict};
-use lesson::{ModelFlags, note, visible};
 
 use crate::program::{
     edit::is_edit,
@@ -15,13 +15,13 @@ pub type Print = fn(&str);
 pub async fn ask_person(permissions: Permissions, proposal: Proposal) -> Verdict {
     // A command has to fit on the screen. A diff may be longer, and scroll.
     if !is_edit(&proposal.tool) {
-        return lesson::ask_approval(proposal).await;
+        return agent_cli::ask_approval(proposal).await;
     }
     if permissions.cover(&proposal) {
         note!("{}", preview(&proposal));
         return Verdict::Approve;
     }
-    let typed = lesson::ask(&format!("{}{}", preview(&proposal), choices(&proposal))).await;
+    let typed = agent_cli::ask(&format!("{}{}", preview(&proposal), choices(&proposal))).await;
     permissions.decide(&proposal, typed.as_deref())
 }
 
@@ -43,8 +43,8 @@ fn preview(proposal: &Proposal) -> String {
 }
 
 /// A line for each call, unless `--trace` shows it in full.
-pub fn observer(flags: &ModelFlags, print: Print) -> impl Fn(Event<'_>) + Send + Sync + use<> {
-    let (usual, is_traced) = (flags.observer(), flags.service.trace);
+pub fn observer(flags: &Flags, print: Print) -> impl Fn(Event<'_>) + Send + Sync + use<> {
+    let (usual, is_traced) = (flags.observer(), flags.trace);
     move |event| match event {
         Event::Called(called) if !is_traced => print(&describe(called)),
         event => usual(event),

@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
+use agent_cli::{Flags, note, say, usage};
 use agent_loop::Verdict;
 use anyhow::{Result, ensure};
-use lesson::{ModelFlags, note, say, usage};
 use serde_json::{Value, json};
 
 use crate::{
@@ -17,14 +17,17 @@ const TESTS: &str = "cargo test -q";
 const CONSENT: &str = "The tasks' tests will run code that the model writes, without showing it \
     to you, and not in a sandbox.\nType yes to go on.";
 
-pub async fn run(flags: &ModelFlags, names: &[String], limit: Duration) -> Result<()> {
-    if flags.service.is_built_in() {
+pub async fn run(flags: &Flags, names: &[String], limit: Duration) -> Result<()> {
+    if flags.is_built_in() {
         return Err(usage("--test-set needs a real model. Add --local or --live."));
     }
-    let typed = lesson::ask(CONSENT).await.unwrap_or_default();
-    ensure!(lesson::verdict(&typed) == Verdict::Approve, "that was not a yes, so nothing was run.");
+    let typed = agent_cli::ask(CONSENT).await.unwrap_or_default();
+    ensure!(
+        agent_cli::verdict(&typed) == Verdict::Approve,
+        "that was not a yes, so nothing was run."
+    );
 
-    let model = flags.model(&flags.service.http_without_script()?)?;
+    let model = flags.model(None)?;
     let mut rows = Vec::new();
     for task in tasks::ALL.iter().filter(|it| names.is_empty() || names.contains(&it.name.into())) {
         note!("\nTask {}: {}", task.name, task.request);

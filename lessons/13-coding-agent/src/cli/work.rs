@@ -1,8 +1,8 @@
 //! Gives the agent one task, and reports what it says and what it did.
 
+use agent_cli::{Flags, heading, model_says, note, say, unless_ctrl_c};
 use agent_loop::Toolbox;
 use anyhow::Result;
-use lesson::{ModelFlags, heading, model_says, note, say, unless_ctrl_c};
 
 use crate::{
     program::{self, folder::Folder, guidance::Guidance, summary::summary},
@@ -10,7 +10,7 @@ use crate::{
 };
 
 pub async fn run(
-    flags: &ModelFlags,
+    flags: &Flags,
     folder: &Folder,
     tools: Toolbox,
     task: &str,
@@ -18,8 +18,7 @@ pub async fn run(
 ) -> Result<()> {
     let guidance = Guidance::read(folder);
     guidance.skipped.iter().for_each(|why| note!("Skipped {why}"));
-    let http = flags.service.http(fixtures::CODING_SCRIPT)?;
-    let agent = program::agent(flags.model(&http)?, &guidance, tools)
+    let agent = program::agent(flags.model(fixtures::CODING_SCRIPT)?, &guidance, tools)
         .with_budget(flags.budget())
         .with_observer(show::observer(flags, print));
 
@@ -31,7 +30,7 @@ pub async fn run(
     }
 
     // Edits remain even if the turn has failed, so report them before the error.
-    let reported = flags.report(&http, &run, None, |answer| {
+    let reported = flags.report(&run, |answer| {
         say!();
         heading("What the model says");
         model_says(answer);

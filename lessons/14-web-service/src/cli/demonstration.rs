@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
+use agent_cli::{Flags, say};
 use agent_loop::{Model, Runs};
 use agent_stores::Sqlite;
 use anyhow::{Context, Result};
-use lesson::{ModelFlags, say};
 use serde_json::{Value, json};
 use tokio::net::TcpListener;
 
@@ -14,7 +14,7 @@ use crate::program::{desk::Desk, server, sign_in::Who};
 const CHAT: &str = "/api/conversations/1";
 const ACTIONS: &str = "/api/actions";
 
-pub async fn run(model: Model, flags: &ModelFlags) -> Result<()> {
+pub async fn run(model: Model, flags: &Flags) -> Result<()> {
     let folder = tempfile::tempdir()?;
     let desk = open(&model, folder.path(), flags)?;
     let issue = |who| desk.tokens.issue(who);
@@ -45,7 +45,7 @@ pub async fn run(model: Model, flags: &ModelFlags) -> Result<()> {
     .await
 }
 
-fn open(model: &Model, folder: &Path, flags: &ModelFlags) -> Result<Desk> {
+fn open(model: &Model, folder: &Path, flags: &Flags) -> Result<Desk> {
     let runs = Sqlite::open(folder.join("runs.sqlite")).map_err(anyhow::Error::from_boxed)?;
     let mut desk = Desk::open(model.clone(), Runs::new(runs), &folder.join("orders.sqlite"))?;
     desk.budget = flags.budget();
@@ -55,7 +55,7 @@ fn open(model: &Model, folder: &Path, flags: &ModelFlags) -> Result<Desk> {
 /// Serves until `visit` has ended.
 async fn with_server(
     desk: Desk,
-    flags: &ModelFlags,
+    flags: &Flags,
     visit: impl AsyncFnOnce(Client) -> Result<()>,
 ) -> Result<()> {
     let listener = TcpListener::bind("127.0.0.1:0").await?;

@@ -12,9 +12,9 @@ mod tree;
 
 use std::process::ExitCode;
 
+use agent_cli::{Flags, note};
 use agent_loop::Model;
 use anyhow::Result;
-use lesson::{ModelFlags, note};
 use tracing::Level;
 use tracing_subscriber::{filter::Targets, prelude::*};
 
@@ -25,7 +25,7 @@ struct Args {
     #[command(subcommand)]
     command: Option<Command>,
     #[command(flatten)]
-    model: ModelFlags,
+    model: Flags,
 }
 
 #[derive(clap::Subcommand)]
@@ -37,7 +37,7 @@ enum Command {
 async fn run(Args { command, model: flags }: Args) -> Result<()> {
     let subscriber = tracing_subscriber::registry()
         .with(Targets::new().with_target("agent_loop", Level::INFO))
-        .with(flags.service.trace.then_some(tree::Tree));
+        .with(flags.trace.then_some(tree::Tree));
     #[cfg(feature = "otel")]
     let exporter = otel::Exporter::from_env()?;
     #[cfg(feature = "otel")]
@@ -48,11 +48,11 @@ async fn run(Args { command, model: flags }: Args) -> Result<()> {
     }
     subscriber.init();
 
-    let model = if flags.service.is_built_in() {
+    let model = if flags.is_built_in() {
         note!("The model is scripted, not real. Add --live or --local for a real one.");
         Model::from_backend(script::Script)
     } else {
-        flags.model(&flags.service.http_without_script()?)?
+        flags.model(None)?
     };
     match command {
         Some(Command::Serve(args)) => serve::run(args, model, &flags).await,
@@ -61,5 +61,5 @@ async fn run(Args { command, model: flags }: Args) -> Result<()> {
 }
 
 fn main() -> ExitCode {
-    lesson::main(run)
+    agent_cli::main(run)
 }

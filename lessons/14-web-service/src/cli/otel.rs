@@ -33,7 +33,7 @@ impl Exporter {
 impl Drop for Exporter {
     fn drop(&mut self) {
         if let Err(error) = self.0.shutdown() {
-            lesson::note!("The last traces were not sent: {error}");
+            agent_cli::note!("The last traces were not sent: {error}");
         }
     }
 }

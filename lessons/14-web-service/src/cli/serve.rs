@@ -2,9 +2,9 @@
 
 use std::{net::SocketAddr, path::PathBuf};
 
+use agent_cli::{Flags, note, say};
 use agent_loop::Model;
 use anyhow::{Context, Result};
-use lesson::{ModelFlags, note, say};
 use serde_json::json;
 use support_desk::place::open_runs;
 use tokio::net::TcpListener;
@@ -29,7 +29,7 @@ pub struct Args {
     customers: u32,
 }
 
-pub async fn run(args: Args, model: Model, flags: &ModelFlags) -> Result<()> {
+pub async fn run(args: Args, model: Model, flags: &Flags) -> Result<()> {
     let listener = TcpListener::bind(args.listen).await.map_err(|error| {
         anyhow::anyhow!("cannot listen on {} ({error}). Give another --listen.", args.listen)
     })?;
@@ -55,7 +55,7 @@ pub async fn run(args: Args, model: Model, flags: &ModelFlags) -> Result<()> {
 
     let stop = async {
         // A lesson exits at Ctrl-C, unless it asks for that signal in this way.
-        let _ = lesson::unless_ctrl_c(server::terminated()).await;
+        let _ = agent_cli::unless_ctrl_c(server::terminated()).await;
         note!("Stopping. Actions that have started will finish first.");
     };
     server::serve(listener, desk, stop).await;

@@ -43,7 +43,7 @@ impl<S: Subscriber + for<'a> LookupSpan<'a>> Layer<S> for Tree {
             let branch = if count == node.children.len() { "└─" } else { "├─" };
             text += &format!("\n{branch} {}", child.replace('\n', "\n   "));
         }
-        let Some(parent) = span.parent() else { return lesson::note!("{text}\n") };
+        let Some(parent) = span.parent() else { return agent_cli::note!("{text}\n") };
         if let Some(parent) = parent.extensions_mut().get_mut::<Node>() {
             parent.children.push(text);
         }

@@ -6,9 +6,9 @@ mod rules;
 
 use std::path::PathBuf;
 
+use agent_cli::{Flags, say, usage};
 use agent_loop::{Agent, Budget, Called, Model};
 use anyhow::Result;
-use lesson::{ModelFlags, say, usage};
 use serde_json::{Value, json};
 
 use self::{cases::Case, rules::Call};
@@ -21,7 +21,7 @@ pub struct Args {
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     sample: Option<u32>,
     #[command(flatten)]
-    model: ModelFlags,
+    model: Flags,
 }
 
 /// One case's result.
@@ -38,10 +38,10 @@ struct Scored {
 
 pub async fn run(Args { folder, sample, model: flags }: Args) -> Result<()> {
     let categories = cases::load(&folder, sample)?;
-    if flags.service.is_built_in() {
+    if flags.is_built_in() {
         return Err(usage("calls measures a real model. Add --local or --live."));
     }
-    let model = flags.model(&flags.service.http_without_script()?)?;
+    let model = flags.model(None)?;
 
     if !flags.json {
         say!("category       cases  as written  repaired");
@@ -49,7 +49,7 @@ pub async fn run(Args { folder, sample, model: flags }: Args) -> Result<()> {
     let mut report = json!({});
     for (category, cases) in categories {
         let mut results = Vec::new();
-        for case in cases.iter().take_while(|_| !lesson::output_is_closed()) {
+        for case in cases.iter().take_while(|_| !agent_cli::output_is_closed()) {
             results.push(score(case, &model, &flags).await?);
         }
         let percent = |is_right: fn(&&Scored) -> bool| {
@@ -69,7 +69,7 @@ pub async fn run(Args { folder, sample, model: flags }: Args) -> Result<()> {
 }
 
 /// The leaderboard sends no system prompt, and grades only the model's first reply.
-async fn score(case: &Case, model: &Model, flags: &ModelFlags) -> Result<Scored> {
+async fn score(case: &Case, model: &Model, flags: &Flags) -> Result<Scored> {
     let agent = Agent::new(model.clone(), "", case.tools())
         .with_view(|run| run.messages[1..].to_vec())
         .with_budget(Budget { steps: 1, tool_calls: usize::MAX, ..flags.budget() })

@@ -1,0 +1,209 @@
+//! The flags that choose a model and a budget.
+
+use std::{ops::Deref, sync::Once, time::Duration};
+
+use agent_http::{Http, Key, setting};
+use agent_loop::{Agent, Api, Budget, Event, Model, Provider};
+use anyhow::{Context, Result, bail};
+use clap::builder::RangedU64ValueParser;
+
+use crate::{
+    ServiceFlags, local_flags::LocalFlags, note, play, print, settings_flags::SettingsFlags, trace,
+};
+
+/// A turn's time limit for the local model, and for Ollama, which may run on a CPU too.
+const CPU_SECONDS: u64 = 1_800;
+/// The same for a person who plays the model.
+const PLAY_SECONDS: u64 = 86_400;
+/// The reply limit for an unknown hosted service. Many of their models think before they reply.
+const HOSTED_REPLY_TOKENS: u64 = 4_096;
+
+/// The flags of a program that has a model. They include the [`ServiceFlags`].
+#[derive(Debug, clap::Args)]
+#[command(next_help_heading = "Model")]
+pub struct Flags {
+    /// groq, gemini, openai, anthropic or ollama [default: the first whose key is set, else ollama]
+    #[arg(long)]
+    pub provider: Option<Provider>,
+    /// The model's name, or with --local its folder [default: the provider's]
+    #[arg(long, value_name = "NAME")]
+    pub model: Option<String>,
+    /// Another server. It is sent a key only if --key-variable or --provider names one
+    #[arg(long, value_name = "URL")]
+    pub base_url: Option<String>,
+    /// The server's API format: chat, responses or messages [default: the provider's, or chat for
+    /// --base-url]
+    #[arg(long, value_parser = api, conflicts_with = "local")]
+    api: Option<Api>,
+    /// The variable that holds the key for --base-url, such as OPENROUTER_API_KEY
+    #[arg(long, value_name = "NAME", requires = "base_url")]
+    key_variable: Option<String>,
+    #[command(flatten)]
+    settings: SettingsFlags,
+    /// The most steps (requests to the model) for one question
+    #[arg(long, value_name = "N", default_value_t = Budget::default().steps)]
+    #[arg(value_parser = positive::<usize>())]
+    max_steps: usize,
+    /// The most tool calls for one question
+    #[arg(long, value_name = "N", default_value_t = Budget::default().tool_calls)]
+    max_tool_calls: usize,
+    /// The most tokens for one question
+    #[arg(long, value_name = "N", default_value_t = Budget::default().tokens)]
+    #[arg(value_parser = positive::<u64>())]
+    max_tokens: u64,
+    /// The most seconds for one question [default: 300, or 1800 on a CPU]
+    #[arg(long, value_name = "N", value_parser = positive::<u64>())]
+    max_seconds: Option<u64>,
+    /// The most tokens in one reply, thinking included [default: the provider's]
+    #[arg(long, value_name = "N", value_parser = positive::<u64>())]
+    max_reply_tokens: Option<u64>,
+    /// Print the outcome as JSON
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    service: ServiceFlags,
+    // These must come after `service`, which reads them too: parsing a flag uses it up.
+    #[command(flatten, next_help_heading = "Model")]
+    pub(crate) local: LocalFlags,
+    /// Take the model's part: read what it would read, and reply for it
+    #[arg(long, conflicts_with_all = ["local", "provider", "model", "base_url", "record", "replay"])]
+    pub play: bool,
+}
+
+impl Deref for Flags {
+    type Target = ServiceFlags;
+
+    fn deref(&self) -> &ServiceFlags {
+        &self.service
+    }
+}
+
+impl Flags {
+    /// Gives `agent` the chosen budget, and traces it under `--trace`.
+    pub fn apply(&self, agent: Agent) -> Agent {
+        agent.with_budget(self.budget()).with_observer(self.observer())
+    }
+
+    /// What `--trace` and `--stream` show of a run, and its warnings.
+    pub fn observer(&self) -> impl Fn(Event<'_>) + Send + Sync + use<> {
+        let (is_traced, warning) = (self.trace, Once::new());
+        move |event| match event {
+            Event::Text(text) => print::piece_of_note(text),
+            Event::ResultsCut { bytes } => warning.call_once(|| {
+                note!(
+                    "The tools' results do not fit the model's context window, so each is cut to \
+                     {bytes} bytes. For Ollama, set OLLAMA_CONTEXT_LENGTH=16384 for both its \
+                     server and this program."
+                );
+            }),
+            Event::Notice(notice) => note!("{notice}"),
+            _ if is_traced => trace::agent(event),
+            _ => print::end_line(),
+        }
+    }
+
+    /// The model that the flags choose. With no such flag, `script` stands in for one.
+    ///
+    /// Where the script has no reply, or is `None`, a person at a terminal is offered its part.
+    pub fn model<'a>(&self, script: impl Into<Option<&'a str>>) -> Result<Model> {
+        let model = if self.play {
+            Model::from_backend(play::Player)
+        } else if self.local.is_on {
+            self.local.model(self.model.as_deref(), &self.recorder()?, &self.settings)?
+        } else if self.is_built_in() {
+            let http = script.into().map_or_else(|| self.http(), |script| self.http_or(script))?;
+            self.on_a_server(&http)?.wrap(play::Offer)
+        } else {
+            self.on_a_server(&self.http()?)?
+        };
+        let model = self.settings.apply(model);
+        Ok(match self.max_reply_tokens {
+            Some(tokens) => model.with_reply_tokens(tokens),
+            None => model,
+        })
+    }
+
+    /// A real run prints which model it is.
+    fn on_a_server(&self, http: &Http) -> Result<Model> {
+        let provider = self.provider.unwrap_or_else(Provider::from_env);
+        let mut model = match (&self.base_url, self.provider) {
+            // A server with one model, such as llama.cpp, takes any name.
+            (Some(url), None) => Model::at(http, url, "default"),
+            // Most servers that take a key in OPENAI_API_KEY speak only the chat format.
+            (Some(url), Some(Provider::OpenAi)) => {
+                Model::new(http, provider).with_api(Api::Chat).with_base_url(url)
+            }
+            (Some(url), Some(_)) => Model::new(http, provider).with_base_url(url),
+            (None, _) => Model::new(http, provider),
+        };
+        if let Some(name) = &self.model {
+            model = model.with_name(name);
+        }
+        if let Some(api) = self.api {
+            model = model.with_api(api);
+        }
+        if let Some(variable) = self.key_variable.as_deref().filter(|_| http.is_live()) {
+            model = model.with_key(key_in(variable)?).with_reply_tokens(HOSTED_REPLY_TOKENS);
+        }
+        if http.is_live() {
+            if let Some(variable) = self.provider.and_then(Provider::key_variable)
+                && self.key_variable.is_none()
+                && setting(variable).is_none()
+            {
+                bail!(
+                    "{variable} is not set. Put it in .env: \
+                     `cargo xtask doctor` says where to get one."
+                );
+            }
+            if self.provider.is_none() && self.base_url.is_none() && provider == Provider::Ollama {
+                note!("No provider's key is set. `cargo xtask doctor` says where to get one.");
+            }
+            note!("Model: {model}");
+        }
+        Ok(model)
+    }
+
+    /// The chosen budget.
+    pub fn budget(&self) -> Budget {
+        let is_ollama = match (&self.base_url, self.provider) {
+            (Some(url), None) => url.contains(":11434"),
+            (_, provider) => provider.unwrap_or_else(Provider::from_env) == Provider::Ollama,
+        };
+        let usual = if self.play || (self.is_built_in() && play::has_terminal()) {
+            PLAY_SECONDS
+        } else if is_ollama || self.local.is_on {
+            CPU_SECONDS
+        } else {
+            Budget::default().time.as_secs()
+        };
+        Budget {
+            steps: self.max_steps,
+            tool_calls: self.max_tool_calls,
+            tokens: self.max_tokens,
+            time: Duration::from_secs(self.max_seconds.unwrap_or(usual)),
+        }
+    }
+}
+
+fn key_in(variable: &str) -> Result<Key> {
+    // Do not quote the value: it may be the key itself, pasted in place of its variable's name.
+    let unset = "the variable that --key-variable names is not set. \
+        Put NAME=key in .env, and give only the NAME here.";
+    // `.env` puts names in capitals.
+    let names = [variable.to_owned(), variable.to_uppercase()];
+    let name = names.into_iter().find(|name| setting(name).is_some()).context(unset)?;
+    Key::from_env(name.leak()).context(unset)
+}
+
+fn api(name: &str) -> Result<Api, &'static str> {
+    match &*name.to_lowercase() {
+        "chat" => Ok(Api::Chat),
+        "responses" => Ok(Api::Responses),
+        "messages" => Ok(Api::Messages),
+        _ => Err("choose chat, responses or messages"),
+    }
+}
+
+fn positive<T: TryFrom<u64>>() -> RangedU64ValueParser<T> {
+    RangedU64ValueParser::new().range(1..=u64::from(u32::MAX))
+}

@@ -1,0 +1,138 @@
+//! `--trace`: what the model saw and did, step by step, on stderr.
+
+use std::time::Duration;
+
+use agent_loop::{Event, Message};
+use agent_tools::printable;
+use anstyle::{AnsiColor, Style};
+
+use crate::{
+    print::{BOLD, DIM, to_stderr},
+    screen::wrap,
+};
+
+pub(crate) const SENT: Style = AnsiColor::Blue.on_default();
+pub(crate) const MODEL: Style = AnsiColor::Magenta.on_default();
+pub(crate) const RESULT: Style = AnsiColor::Green.on_default();
+const FAILURE: Style = AnsiColor::Red.on_default();
+
+const LABEL_WIDTH: usize = 8;
+const TEXT_WIDTH: usize = 86;
+
+pub(crate) fn agent(event: Event<'_>) {
+    match event {
+        Event::Asking { step, messages, tools } => {
+            to_stderr(&format!(
+                "\n{BOLD}Step {step}{BOLD:#}{DIM}: the model is sent {} messages{DIM:#}",
+                messages.iter().filter_map(Message::text).count()
+            ));
+            if step == 1 {
+                let names: Vec<&str> = tools.iter().map(|tool| tool.name()).collect();
+                row(SENT, "tools", &names.join(", "));
+            }
+            // The rest has been shown already, as it happened.
+            let seen =
+                messages.iter().rposition(|message| matches!(message, Message::Assistant(..)));
+            for message in &messages[seen.map_or(0, |last| last + 1)..] {
+                match message {
+                    Message::System(text) => row(SENT, "system", text),
+                    Message::User(text) => row(SENT, "user", text),
+                    Message::Image(image) => row(SENT, "image", &format!("{image:?}")),
+                    _ => {}
+                }
+            }
+        }
+        Event::Replied { text, calls, usage, elapsed } => {
+            if !text.is_empty() {
+                row(MODEL, "says", text);
+            }
+            for call in calls {
+                row(MODEL, "calls", &format!("{} {}", call.name, call.arguments));
+            }
+            let (sent, written) = (usage.prompt_tokens, usage.completion_tokens);
+            let part =
+                |count, what| if count > 0 { format!(" ({count} {what})") } else { "".into() };
+            let (cached, thought) =
+                (part(usage.cached_tokens, "cached"), part(usage.reasoning_tokens, "reasoning"));
+            aside(&format!(
+                "{usage}: {sent} in{cached}, {written} out{thought}, {}",
+                time(elapsed)
+            ));
+        }
+        Event::Called(called) => {
+            row(if called.result.is_ok() { RESULT } else { FAILURE }, "result", &called.text());
+            aside(&format!("from {}, {}", called.call.name, time(called.elapsed)));
+        }
+        Event::HookAsked { text, usage, elapsed, .. } => {
+            row(MODEL, "hook", &format!("asks the model, which says: {text}"));
+            aside(&format!("{usage}, {}", time(elapsed)));
+        }
+        Event::Withdrawn(_) => row(FAILURE, "hook", "That answer is not accepted as it is."),
+        Event::Stopped(run) => {
+            let spent = run.this_turn();
+            let (steps, calls) = (spent.steps, spent.tool_calls);
+            to_stderr(&format!("\n{BOLD}Stop{BOLD:#}: {}", run.stop));
+            row(
+                DIM,
+                "total",
+                &format!(
+                    "steps: {steps}, tool calls: {calls}, {}, {}",
+                    spent.usage,
+                    time(spent.time)
+                ),
+            );
+            to_stderr("");
+        }
+        Event::Within { call, event } => within(&format!("{} {}", call.name, call.id), event),
+        _ => {}
+    }
+}
+
+/// Sub-agents run at the same time, so each line names its sub-agent.
+fn within(agent: &str, event: &Event<'_>) {
+    match event {
+        Event::Replied { text, calls, usage, .. } => {
+            let calls = calls.iter().map(|call| format!("calls {} {}", call.name, call.arguments));
+            let said = (!text.is_empty()).then(|| format!("says {text}"));
+            let deeds: Vec<_> = said.into_iter().chain(calls).collect();
+            row(MODEL, "within", &format!("{agent}, for {usage}: {}", deeds.join("; ")));
+        }
+        Event::Called(called) => row(DIM, "within", &format!("{agent} reads {}", called.text())),
+        Event::Within { call, event } => within(&format!("{agent} > {}", call.name), event),
+        _ => {}
+    }
+}
+
+pub(crate) fn http(event: &agent_http::Event<'_>) {
+    match event {
+        // A chat request is shown by `agent`, message by message.
+        agent_http::Event::Request { endpoint, body }
+            if body.get("messages").is_none() && !body["input"][0].is_object() =>
+        {
+            row(SENT, "request", &endpoint.to_string());
+            aside(&agent_tools::cut(&body.to_string(), 600));
+        }
+        agent_http::Event::Reply { status, elapsed: Some(elapsed), .. } => {
+            row(DIM, "http", &format!("{status}, {}", time(*elapsed)));
+        }
+        _ => {}
+    }
+}
+
+pub(crate) fn row(style: Style, mut label: &str, text: &str) {
+    for line in printable(text).lines().flat_map(|line| wrap(line, TEXT_WIDTH)) {
+        to_stderr(format!("  {style}{label:LABEL_WIDTH$}{style:#}{line}").trim_end());
+        label = "";
+    }
+}
+
+fn aside(text: &str) {
+    to_stderr(&format!("  {:LABEL_WIDTH$}{DIM}{}{DIM:#}", "", printable(text)));
+}
+
+fn time(elapsed: Duration) -> String {
+    match elapsed.as_millis() {
+        millis @ ..1000 => format!("{millis} ms"),
+        _ => format!("{:.1} s", elapsed.as_secs_f64()),
+    }
+}
