@@ -1,7 +1,7 @@
 //! Runs a lesson so that its output is the same on every machine: no keys, no `.env`, no stdin, no
 //! colour and none of the learner's files.
 
-use std::io::{self, Read};
+use std::io::{self, Read, Write};
 use std::path::Path;
 use std::process::{Command, Stdio};
 use std::{env, fs};
@@ -25,15 +25,18 @@ pub fn demonstration(lesson: &Lesson) -> Result<String> {
     Ok(String::from_utf8(output.stdout)?)
 }
 
-/// What a terminal would show for a run with `args`: stdout and stderr, whatever the exit code.
-pub fn transcript(lesson: &Lesson, args: &[String]) -> Result<String> {
+/// What a terminal would show for a run with `args` and the input `typed`: stdout and stderr,
+/// whatever the exit code.
+pub fn transcript(lesson: &Lesson, args: &[String], typed: &str) -> Result<String> {
     let (mut command, _folder) = isolated(&cargo::binary_for(&lesson.name, args)?)?;
     // One pipe for both streams keeps their lines in order.
     let (mut reader, writer) = io::pipe()?;
-    command.args(args).stdout(writer.try_clone()?).stderr(writer);
+    command.args(args).stdin(Stdio::piped()).stdout(writer.try_clone()?).stderr(writer);
     let mut child = command.spawn().with_context(|| cargo::cannot_start(&command))?;
     // The command holds the pipe open, and reading ends only when every writer has gone.
     drop(command);
+    // The lesson may end without reading it all, which the transcript will show.
+    let _ = child.stdin.take().map(|mut stdin| stdin.write_all(typed.as_bytes()));
     let mut text = String::new();
     reader.read_to_string(&mut text)?;
     child.wait()?;

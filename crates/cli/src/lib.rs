@@ -73,6 +73,7 @@ pub use print::{print_note, print_result};
 pub use report::{answer, check_actions, check_turn, run_as_json};
 pub use service_flags::ServiceFlags;
 pub use tool_flags::ToolFlags;
+pub use trace::transcript;
 
 /// Parses the arguments, loads `.env` and runs the program.
 ///

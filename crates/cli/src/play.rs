@@ -15,7 +15,7 @@ use tokio::sync::Mutex;
 use crate::{
     ask, note,
     print::{BOLD, to_stderr},
-    trace::{MODEL, RESULT, SENT, row},
+    trace::{SENT, conversation, row},
 };
 
 /// The messages and tools of each request so far. The lock lets one request at a time be shown.
@@ -103,20 +103,7 @@ fn show(request: &Request<'_>, shown: &[(Vec<Message>, Vec<Value>)]) {
             row(SENT, &format!("tool #{number}"), &format!("{name}: {description}\n{parameters}"));
         }
     }
-    for message in &request.messages[old_messages..] {
-        match message {
-            Message::System(text) => row(SENT, "system", text),
-            Message::Tool(_, text) => row(RESULT, "result", text),
-            Message::Image(image) => row(SENT, "image", &format!("{image:?}")),
-            Message::Assistant(text, calls) => {
-                row(MODEL, "you", text);
-                calls
-                    .iter()
-                    .for_each(|it| row(MODEL, "you", &format!("{} {}", it.name, it.arguments)));
-            }
-            other => row(SENT, "user", other.text().unwrap_or_default()),
-        }
-    }
+    conversation(&request.messages[old_messages..]).lines().for_each(to_stderr);
 }
 
 async fn read_reply(request: &Request<'_>) -> Option<Reply> {

@@ -12,8 +12,8 @@ use crate::{
 };
 
 pub(crate) const SENT: Style = AnsiColor::Blue.on_default();
-pub(crate) const MODEL: Style = AnsiColor::Magenta.on_default();
-pub(crate) const RESULT: Style = AnsiColor::Green.on_default();
+const MODEL: Style = AnsiColor::Magenta.on_default();
+const RESULT: Style = AnsiColor::Green.on_default();
 const FAILURE: Style = AnsiColor::Red.on_default();
 
 const LABEL_WIDTH: usize = 8;
@@ -119,11 +119,38 @@ pub(crate) fn http(event: &agent_http::Event<'_>) {
     }
 }
 
-pub(crate) fn row(style: Style, mut label: &str, text: &str) {
+/// A conversation as text, with who said what in the margin. It has no colours.
+pub fn transcript(messages: &[Message]) -> String {
+    anstream::adapter::strip_str(&conversation(messages)).to_string()
+}
+
+pub(crate) fn conversation(messages: &[Message]) -> String {
+    let show = |message: &Message| match message {
+        Message::System(text) => rows(SENT, "system", text),
+        Message::Tool(_, text) => rows(RESULT, "result", text),
+        Message::Image(image) => rows(SENT, "image", &format!("{image:?}")),
+        Message::Assistant(text, calls) => {
+            let calls = calls.iter().map(|call| format!("{} {}\n", call.name, call.arguments));
+            rows(MODEL, "says", text) + &rows(MODEL, "calls", &calls.collect::<String>())
+        }
+        Message::User(text) => rows(SENT, "user", text),
+        other => rows(SENT, "note", other.text().unwrap_or_default()),
+    };
+    messages.iter().map(show).collect()
+}
+
+pub(crate) fn row(style: Style, label: &str, text: &str) {
+    rows(style, label, text).lines().for_each(to_stderr);
+}
+
+fn rows(style: Style, mut label: &str, text: &str) -> String {
+    let mut rows = String::new();
     for line in printable(text).lines().flat_map(|line| wrap(line, TEXT_WIDTH)) {
-        to_stderr(format!("  {style}{label:LABEL_WIDTH$}{style:#}{line}").trim_end());
+        rows += format!("  {style}{label:LABEL_WIDTH$}{style:#}{line}").trim_end();
+        rows += "\n";
         label = "";
     }
+    rows
 }
 
 fn aside(text: &str) {

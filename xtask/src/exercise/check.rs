@@ -14,6 +14,7 @@ use crate::terminal::{GREEN, RED, paint};
 pub fn check_solution(lesson: &Lesson) -> Result<bool> {
     let verdict = judge(lesson, Answer::Solution)?;
     println!("{}", verdict.describe(&shown(&Answer::Solution.path(lesson))));
+    show_at_work(&verdict);
     Ok(matches!(verdict, Verdict::Solved { .. }))
 }
 
@@ -32,6 +33,7 @@ pub fn check(lesson: &Lesson) -> Result<bool> {
         println!("For a hint: cargo xtask hint {}", lesson.number);
         return Ok(false);
     }
+    show_at_work(&verdict);
     println!("Compare it with {}.", shown(&Answer::Solution.path(lesson)));
     match lesson.next()? {
         Some(next) => println!(
@@ -42,6 +44,14 @@ pub fn check(lesson: &Lesson) -> Result<bool> {
         None => println!("That was the last lesson."),
     }
     Ok(true)
+}
+
+fn show_at_work(verdict: &Verdict) {
+    if let Verdict::Solved { at_work, .. } = verdict
+        && !at_work.is_empty()
+    {
+        println!("Here it is at work in an agent, whose model is scripted:\n\n{at_work}\n");
+    }
 }
 
 impl Verdict {
@@ -59,10 +69,10 @@ impl Verdict {
                 let caveat = "\n\nThis check can only look for words, so it can refuse good text.";
                 format!("{headline}\n\n{message}{}", if *is_word_check { caveat } else { "" })
             }
-            Verdict::Solved { word_checks } if word_checks.is_empty() => {
+            Verdict::Solved { word_checks, .. } if word_checks.is_empty() => {
                 paint(GREEN, format!("Solved: {file} keeps every rule. Well done!"))
             }
-            Verdict::Solved { word_checks } => {
+            Verdict::Solved { word_checks, .. } => {
                 let mut text = paint(GREEN, format!("Solved, as far as code can tell: {file}."));
                 for number in word_checks {
                     text += &format!(

@@ -18,6 +18,9 @@ const TIME_LIMIT: Duration = Duration::from_secs(10);
 /// Ends the name of a rule about prose, whose test cannot tell what the prose means.
 const WORD_CHECK: &str = "_word_check";
 
+/// The test that prints a run of an agent with the answer in it. It is not a rule.
+const AT_WORK: &str = "checks::at_work";
+
 /// How an answer did.
 #[derive(Debug, PartialEq)]
 pub enum Verdict {
@@ -38,6 +41,8 @@ pub enum Verdict {
     Solved {
         /// The numbers of the rules whose tests can only look for words.
         word_checks: Vec<usize>,
+        /// What it does in an agent.
+        at_work: String,
     },
 }
 
@@ -55,16 +60,19 @@ pub fn judge(lesson: &Lesson, answer: Answer) -> Result<Verdict> {
     let rules = rules(&String::from_utf8_lossy(&listing))?;
     ensure!(!rules.is_empty(), "{} has no rules: end it with `mod checks;`", files::shown(&path));
     for (index, rule) in rules.iter().enumerate() {
-        let Some(message) = failure(program, &rule.test, &lesson.folder())? else {
+        let (passed, message) = run_test(program, &rule.test, &lesson.folder())?;
+        if passed {
             continue;
-        };
+        }
         if index == 0 && message.contains("not yet implemented") {
             return Ok(Verdict::NotStarted);
         }
         return Ok(Verdict::Breaks { rule: rule.clone(), of: rules.len(), message });
     }
     let word_checks = rules.iter().filter(|rule| rule.is_word_check);
-    Ok(Verdict::Solved { word_checks: word_checks.map(|rule| rule.number).collect() })
+    let word_checks = word_checks.map(|rule| rule.number).collect();
+    let (_, at_work) = run_test(program, AT_WORK, &lesson.folder())?;
+    Ok(Verdict::Solved { word_checks, at_work })
 }
 
 /// A test called `checks::rule_2_words_that_state_the_rule`.
@@ -91,27 +99,28 @@ fn rules(listing: &str) -> Result<Vec<Rule>> {
     let mut rules = listing
         .lines()
         .filter_map(|line| line.strip_suffix(": test"))
-        .filter(|test| test.starts_with("checks::"))
+        .filter(|test| test.starts_with("checks::") && *test != AT_WORK)
         .map(|test| parse(test).with_context(|| format!("rename {test} to `rule_N_the_rule`")))
         .collect::<Result<Vec<_>>>()?;
     rules.sort_by_key(|rule| rule.number);
     Ok(rules)
 }
 
-/// Runs one test and returns its message if it fails.
-fn failure(program: &Path, test: &str, folder: &Path) -> Result<Option<String>> {
+/// Runs one test. Returns whether it passed, and what it printed.
+fn run_test(program: &Path, test: &str, folder: &Path) -> Result<(bool, String)> {
     let mut command = Command::new(program);
-    command.args(["--exact", test, "--color=never"]).current_dir(folder);
+    command.args(["--exact", test, "--color=never", "--show-output"]).current_dir(folder);
     command.env("RUST_BACKTRACE", "0").env_remove("RUST_TEST_NOCAPTURE");
-    Ok(match output_within(&mut command, TIME_LIMIT)? {
-        // The exit code is not enough: it is also 0 when the test was skipped.
-        Some(output) if output.contains("test result: ok. 1 passed") => None,
-        Some(output) => Some(message(&output)),
-        None => Some(format!(
-            "It was still running after {} s. Is there a loop that never ends?",
-            TIME_LIMIT.as_secs()
-        )),
-    })
+    let Some(output) = output_within(&mut command, TIME_LIMIT)? else {
+        let seconds = TIME_LIMIT.as_secs();
+        let message =
+            format!("It was still running after {seconds} s. Is there a loop that never ends?");
+        return Ok((false, message));
+    };
+    // The exit code is not enough: it is also 0 when the test was skipped.
+    let passed = output.contains("test result: ok. 1 passed");
+    let is_silent = output.contains("test result: ok.") && !output.contains(" stdout ----\n");
+    Ok((passed, if is_silent { String::new() } else { message(&output) }))
 }
 
 /// A command's stdout and stderr, or `None` if it had to be stopped.
@@ -135,11 +144,12 @@ fn output_within(command: &mut Command, limit: Duration) -> Result<Option<String
     Ok(Some(String::from_utf8_lossy(&output).into_owned()))
 }
 
-/// What a failed test printed, without the test harness's own words. After a crash there is no
+/// What a test printed, without the test harness's own words. After a crash there is no
 /// such section, and the whole output is the best clue.
 fn message(output: &str) -> String {
     let section = output.split_once(" stdout ----\n").map_or(output, |(_, rest)| rest);
-    let section = section.rsplit_once("\nfailures:\n").map_or(section, |(printed, _)| printed);
+    let end = section.rfind("\nfailures:\n").max(section.rfind("\nsuccesses:\n"));
+    let section = &section[..end.unwrap_or(section.len())];
     let lines = section.lines().filter_map(|line| match line.split_once(" panicked at ") {
         // A check fails by panicking, so hide its location. Show that of a panic in the answer.
         Some((_, place)) if place.contains("checks.rs") || place.contains("testkit") => None,
@@ -147,7 +157,7 @@ fn message(output: &str) -> String {
         _ if line.starts_with("note: run with `RUST_BACKTRACE") => None,
         _ => Some(line.to_owned()),
     });
-    lines.collect::<Vec<_>>().join("\n").trim().to_owned()
+    lines.collect::<Vec<_>>().join("\n").trim_matches('\n').to_owned()
 }
 
 #[cfg(test)]
@@ -167,7 +177,8 @@ mod tests {
         let rule = rules("checks::rule_2_says_news_word_check: test\n").unwrap().remove(0);
         assert_eq!((rule.words.as_str(), rule.is_word_check), ("says news", true));
 
-        let verdict = Verdict::Solved { word_checks: vec![2] }.describe("a.rs");
+        let verdict =
+            Verdict::Solved { word_checks: vec![2], at_work: String::new() }.describe("a.rs");
         assert!(verdict.contains("Rule 2") && !verdict.contains("keeps every rule"), "{verdict}");
     }
 

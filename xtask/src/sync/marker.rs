@@ -18,7 +18,7 @@ pub struct Marker {
 enum Origin {
     Source { path: String },
     Output { lesson: String },
-    Run { lesson: String, args: Vec<String> },
+    Run { lesson: String, args: Vec<String>, typed: String },
 }
 
 /// The text inside the comment, if this line is a marker.
@@ -34,11 +34,17 @@ impl Marker {
         let mut words = shlex::split(rest).context("a quote in the marker is not closed")?;
         let to = pop_pair(&mut words, "to");
         let from = pop_pair(&mut words, "from");
+        let mut typed = String::new();
+        while kind == "run"
+            && let Some(line) = pop_pair(&mut words, "typing")
+        {
+            typed = format!("{line}\n{typed}");
+        }
         let origin = match (kind, &words[..]) {
             ("source", [path]) => Origin::Source { path: path.clone() },
             ("output", [lesson]) => Origin::Output { lesson: lesson.clone() },
             ("run", [lesson, args @ ..]) => {
-                Origin::Run { lesson: lesson.clone(), args: args.to_vec() }
+                Origin::Run { lesson: lesson.clone(), args: args.to_vec(), typed }
             }
             _ => bail!(
                 "a marker is `source: PATH`, `output: NN` or `run: NN ARGS`, and then perhaps \
@@ -77,8 +83,8 @@ impl Marker {
                 );
                 excerpt::of_output(&snapshot::read(&path)?, &self.span)
             }
-            Origin::Run { lesson, args } => {
-                let transcript = sandbox::transcript(&Lesson::from_str(lesson)?, args)?;
+            Origin::Run { lesson, args, typed } => {
+                let transcript = sandbox::transcript(&Lesson::from_str(lesson)?, args, typed)?;
                 excerpt::of_output(&without_durations(&transcript), &self.span)
             }
         }
@@ -121,10 +127,14 @@ mod tests {
 
     #[test]
     fn a_run_takes_quoted_arguments_and_a_span() {
-        let text = r#"run: 02 --call search '{"from": "to"}' from "a \"b\"" to c"#;
+        let text =
+            r#"run: 02 --call search '{"from": "to"}' typing x typing 'y z' from "a \"b\"" to c"#;
         let marker = Marker::parse(text).unwrap();
         let args = ["--call", "search", r#"{"from": "to"}"#].map(String::from).to_vec();
-        assert_eq!(marker.origin, Origin::Run { lesson: "02".into(), args });
+        assert_eq!(
+            marker.origin,
+            Origin::Run { lesson: "02".into(), args, typed: "x\ny z\n".into() }
+        );
         assert_eq!(marker.span.from.as_deref(), Some(r#"a "b""#));
         assert_eq!(marker.span.to.as_deref(), Some("c"));
     }
