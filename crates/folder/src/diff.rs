@@ -1,0 +1,35 @@
+//! How a difference between two versions of a file is shown.
+
+use std::time::Duration;
+
+use similar::{TextDiff, TextDiffConfig};
+
+use crate::{endings::plain, folder::text_of};
+
+/// A line that names the file, and then a diff. `None` stands for a file that does not exist.
+pub fn diff(name: &str, before: Option<&[u8]>, after: Option<&[u8]>) -> String {
+    let text = |bytes: Option<&[u8]>| text_of(name, bytes.unwrap_or_default()).map(plain);
+    let body = match (text(before), text(after)) {
+        (Ok(old), Ok(new)) if old == new && before.is_some() && after.is_some() => {
+            "Only its line endings, byte-order mark or permissions differ.\n".into()
+        }
+        (Ok(old), Ok(new)) => differ().diff_lines(&old, &new).unified_diff().to_string(),
+        _ => "It is not UTF-8 text.\n".into(),
+    };
+    title(name, before.is_some(), after.is_some()) + &body
+}
+
+pub fn title(name: &str, was_there: bool, is_there: bool) -> String {
+    match (was_there, is_there) {
+        (false, _) => format!("Create {name}\n"),
+        (_, false) => format!("Delete {name}\n"),
+        _ => format!("Change {name}\n"),
+    }
+}
+
+/// A differ that after two seconds returns a diff which is correct, but may not be the shortest.
+pub fn differ() -> TextDiffConfig {
+    let mut config = TextDiff::configure();
+    config.timeout(Duration::from_secs(2));
+    config
+}
