@@ -42,6 +42,8 @@ pub struct Request<'a> {
     pub(crate) listener: Option<&'a (dyn Fn(Shown<'_>) + Send + Sync)>,
     /// Whether another model will be asked if this one fails.
     pub(crate) has_spare: bool,
+    /// The context window, if the program has set one.
+    pub(crate) given_window: Option<u64>,
 }
 
 /// What a request's listener is shown.
@@ -109,7 +111,8 @@ pub enum Finish {
     /// It had finished.
     #[default]
     Done,
-    /// It reached [`Request::max_tokens`].
+    /// It reached [`Request::max_tokens`], or a lower limit of the service's. If that was inside a
+    /// call, the call is the last in [`Reply::calls`], and its arguments are not valid JSON.
     CutOff,
     /// A content filter stopped it.
     Filtered,

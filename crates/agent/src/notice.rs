@@ -11,7 +11,7 @@ pub enum Notice {
     ToolChoiceRefused,
     /// The server refused the model's earlier reasoning, and was asked again without it.
     ReasoningRefused,
-    /// The model refused an image from a tool or an earlier turn, and was asked again with none.
+    /// The model refused an image, and was asked without it.
     ImagesLeftOut,
     /// A model failed, and [its spare](crate::Model::or) answered.
     FellBack {

@@ -15,8 +15,6 @@ use crate::{
 const CPU_SECONDS: u64 = 1_800;
 /// The same for a person who plays the model.
 const PLAY_SECONDS: u64 = 86_400;
-/// The reply limit for an unknown hosted service. Many of their models think before they reply.
-const HOSTED_REPLY_TOKENS: u64 = 4_096;
 
 /// The flags of a program that has a model. They include the [`ServiceFlags`].
 #[derive(Debug, clap::Args)]
@@ -54,7 +52,7 @@ pub struct Flags {
     /// The most seconds for one question [default: 300, or 1800 on a CPU]
     #[arg(long, value_name = "N", value_parser = positive::<u64>())]
     max_seconds: Option<u64>,
-    /// The most tokens in one reply, thinking included [default: the provider's]
+    /// The most tokens in one reply, thinking included [default: 16384, or what the service has room for]
     #[arg(long, value_name = "N", value_parser = positive::<u64>())]
     max_reply_tokens: Option<u64>,
     /// Print the outcome as JSON
@@ -143,7 +141,7 @@ impl Flags {
             model = model.with_api(api);
         }
         if let Some(variable) = self.key_variable.as_deref().filter(|_| http.is_live()) {
-            model = model.with_key(key_in(variable)?).with_reply_tokens(HOSTED_REPLY_TOKENS);
+            model = model.with_key(key_in(variable)?);
         }
         if http.is_live() {
             if let Some(variable) = self.provider.and_then(Provider::key_variable)

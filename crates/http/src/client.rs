@@ -10,12 +10,12 @@ use std::{
     time::{Duration, Instant},
 };
 
-use backon::{ExponentialBuilder, Retryable};
+use backon::{BackoffBuilder, ExponentialBuilder};
 use parking_lot::Mutex;
 use serde_json::Value;
 
 use crate::{
-    Endpoint, Error, Piece, Protocol, Refusal, Tape,
+    Endpoint, Error, Piece, Protocol, Refusal, RefusalKind, Tape,
     connections::Connections,
     network::{Post, Response},
     protocol::PlainJson,
@@ -135,9 +135,30 @@ impl Http {
         protocol: &dyn Protocol,
     ) -> Result<Value, Error> {
         (self.observer)(Event::Request { endpoint, body });
-        let timeout = self.timeout.or(endpoint.timeout).unwrap_or(DEFAULT_TIMEOUT);
-        let outcome = self.answer(Post { endpoint, body, protocol, timeout }).await;
+        let outcome = self.answer(self.post_of(endpoint, body, protocol)).await;
         outcome.inspect_err(|error| (self.observer)(Event::Failed(error)))
+    }
+
+    /// Asks a live service about itself, with a GET if `body` is null. This is no part of a run, so
+    /// it is not retried, recorded or observed.
+    pub async fn look_up(&self, endpoint: &Endpoint, body: &Value) -> Result<Value, Error> {
+        let (Mode::Live(network) | Mode::Record(network, _)) = &*self.mode else {
+            return Err(Error::Offline { service: endpoint.service.clone() });
+        };
+        let post = self.post_of(endpoint, body, &PlainJson);
+        let response = post.send(network, drop).await?;
+        Refusal::read(post, &response)
+            .map_or(Ok(response.body), |no| Err(Error::Refused(no.into())))
+    }
+
+    fn post_of<'a>(
+        &self,
+        endpoint: &'a Endpoint,
+        body: &'a Value,
+        protocol: &'a dyn Protocol,
+    ) -> Post<'a> {
+        let timeout = self.timeout.or(endpoint.timeout).unwrap_or(DEFAULT_TIMEOUT);
+        Post { endpoint, body, protocol, timeout }
     }
 
     async fn answer(&self, post: Post<'_>) -> Result<Value, Error> {
@@ -184,29 +205,39 @@ impl Http {
             has_shown.fetch_or(piece.call.is_none(), Relaxed);
             post.protocol.show(piece);
         };
-        let attempt = || async {
+        let mut backoffs = WAITS.with_max_times(self.retries).build();
+        let mut place = post.endpoint.pace.place();
+        // A caller that wants no retry does not want to wait either.
+        if self.retries > 0 {
+            place.let_others_go().await;
+        }
+        loop {
             let started = Instant::now();
-            let response = post.send(network, show).await?;
-            self.accept(post, response, Some(started.elapsed()))
-        };
-        let outcome = attempt
-            .retry(WAITS.with_max_times(self.retries))
+            let response = place.attempt(post.send(network, show)).await;
+            let took = started.elapsed();
+            let error = match response.and_then(|it| self.accept(post, it, Some(took))) {
+                Ok(reply) => return Ok(reply),
+                Err(error) => error,
+            };
             // Do not retry once text has been shown, or it would be shown twice.
-            .when(|_| !has_shown.load(Relaxed))
-            // `backoff` is `None` once the tries are used up, and `None` ends the retrying.
-            .adjust(|error, backoff| match error {
-                Error::Refused(no) if no.kind.is_retried() => {
-                    backoff.map(|ours| no.wait.unwrap_or(ours))
+            let has_shown = has_shown.load(Relaxed);
+            let wait = match (&error, backoffs.next().filter(|_| !has_shown)) {
+                (Error::Refused(no), Some(ours)) if no.kind.is_retried() => no.wait.unwrap_or(ours),
+                (Error::Dropped { .. }, Some(ours)) => ours,
+                (Error::Dropped { endpoint, cause }, None) if has_shown => {
+                    return Err(Error::BrokenOff {
+                        endpoint: endpoint.clone(),
+                        cause: cause.clone(),
+                    });
                 }
-                Error::Dropped { .. } => backoff,
-                _ => None,
-            })
-            .notify(|error, wait| (self.observer)(Event::Retry { error, wait }));
-        match outcome.await {
-            Err(Error::Dropped { endpoint, cause }) if has_shown.load(Relaxed) => {
-                Err(Error::BrokenOff { endpoint, cause })
+                _ => return Err(error),
+            };
+            (self.observer)(Event::Retry { error: &error, wait });
+            match error.refusal_kind() {
+                Some(RefusalKind::RateLimit) => place.reach_the_front(took).await,
+                _ => place.leave(),
             }
-            outcome => outcome,
+            tokio::time::sleep_until((started + took + wait).into()).await;
         }
     }
 

@@ -4,7 +4,7 @@ use std::{fmt, time::Duration};
 
 use reqwest::Url;
 
-use crate::{Error, Key};
+use crate::{Error, Key, Pace};
 
 /// One address of one service.
 #[derive(Clone)]
@@ -18,6 +18,7 @@ pub struct Endpoint {
     pub(crate) headers: Vec<(&'static str, &'static str)>,
     pub(crate) rate_limit_wait: Option<Duration>,
     pub(crate) timeout: Option<Duration>,
+    pub(crate) pace: Pace,
 }
 
 impl Endpoint {
@@ -33,6 +34,7 @@ impl Endpoint {
             headers: Vec::new(),
             rate_limit_wait: None,
             timeout: None,
+            pace: Pace::default(),
         }
     }
 
@@ -70,6 +72,12 @@ impl Endpoint {
     /// How long to wait after a 429 that names no waiting time.
     pub fn with_rate_limit_wait(mut self, wait: Duration) -> Self {
         self.rate_limit_wait = Some(wait);
+        self
+    }
+
+    /// Shares a rate limit with the other endpoints that are given `pace`. Clones share one already.
+    pub fn with_pace(mut self, pace: &Pace) -> Self {
+        self.pace = pace.clone();
         self
     }
 

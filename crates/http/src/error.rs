@@ -62,6 +62,13 @@ pub enum Error {
     #[error("{model} cannot see images. Name a model with vision, or leave the image out.")]
     NoImages { model: String },
 
+    /// The server would have dropped a part of the request without saying so, so nothing was sent.
+    #[error(
+        "{model} has a context window of {tokens} tokens, and this request is longer. \
+         Send less at once, or give the server a larger window."
+    )]
+    TooLong { model: String, tokens: u64 },
+
     /// A request failed, and so did the same request to the fallback model.
     #[error("{first}\nThe spare failed too: {spare}")]
     Both { first: Box<Error>, spare: Box<Error> },
@@ -108,6 +115,7 @@ impl Error {
     pub fn refusal_kind(&self) -> Option<RefusalKind> {
         match self {
             Self::Refused(refusal) => Some(refusal.kind),
+            Self::TooLong { .. } => Some(RefusalKind::TooBig),
             Self::Both { spare, .. } => spare.refusal_kind(),
             _ => None,
         }

@@ -7,7 +7,7 @@ use std::{
 
 use http_body_util::BodyExt;
 use reqwest::{
-    Body,
+    Body, Method,
     header::{AUTHORIZATION, CONTENT_LENGTH, CONTENT_TYPE, HeaderMap, HeaderName, RETRY_AFTER},
 };
 use serde_json::Value;
@@ -47,6 +47,7 @@ impl Post<'_> {
     ) -> Result<Response, Error> {
         let started = Instant::now();
         let response = self.deliver(network, started).await?;
+        self.protocol.heed(&|name| response.headers().get(name)?.to_str().ok());
         let header = |name| Some(response.headers().get(name)?.to_str().ok()?.to_owned());
         let (status, retry_after) = (response.status().as_u16(), header(RETRY_AFTER));
         // Go by the reply's content type, since a server may ignore `stream` in the request.
@@ -69,9 +70,16 @@ impl Post<'_> {
         started: Instant,
     ) -> Result<reqwest::Response, Error> {
         // The body is read only once there is a connection, which tells the two time-outs apart.
+        if self.body.is_null() {
+            return self.wait(started, self.request(network, Method::GET)?.send()).await;
+        }
         let (json, was_sent) = (self.body.to_string(), Arc::new(OnceLock::new()));
-        let (request, sent) =
-            (self.request(network)?.header(CONTENT_LENGTH, json.len()), Arc::clone(&was_sent));
+        let (request, sent) = (
+            self.request(network, Method::POST)?
+                .header(CONTENT_TYPE, "application/json")
+                .header(CONTENT_LENGTH, json.len()),
+            Arc::clone(&was_sent),
+        );
         let body = Body::from(json).map_frame(move |frame| {
             sent.get_or_init(|| ());
             frame
@@ -84,10 +92,14 @@ impl Post<'_> {
         }
     }
 
-    fn request(&self, network: &Connections) -> Result<reqwest::RequestBuilder, Error> {
+    fn request(
+        &self,
+        network: &Connections,
+        method: Method,
+    ) -> Result<reqwest::RequestBuilder, Error> {
         let url = self.endpoint.url()?;
         let client = network.client(&url).map_err(|error| self.explain(error))?;
-        let mut request = client.post(url).header(CONTENT_TYPE, "application/json");
+        let mut request = client.request(method, url);
         for (name, value) in &self.endpoint.headers {
             request = request.header(*name, *value);
         }

@@ -23,6 +23,9 @@ pub trait Protocol: Sync {
     /// Takes the next piece of a streamed reply.
     fn show(&self, _piece: Piece) {}
 
+    /// Reads any of a live reply's headers, whatever its status. `header` looks one up by name.
+    fn heed<'a>(&self, _header: &dyn Fn(&str) -> Option<&'a str>) {}
+
     /// Recognises a failure that only this API has. It is called for every reply, whatever the
     /// status.
     fn diagnose(&self, _status: u16, _reply: &Value) -> Option<Diagnosis> {

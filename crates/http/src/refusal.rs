@@ -21,8 +21,23 @@ const TOO_BIG: [&str; 9] = [
     "batch",
     "too long",
 ];
-const SPENT: [&str; 6] =
-    ["perday", "per day", "daily", "insufficient_quota", "credit balance", "usage limits"];
+const SPENT: &[&str] = &[
+    "perday",
+    "per day",
+    "daily",
+    "insufficient_quota",
+    "credit balance",
+    "credit_balance",
+    "usage limit",
+    "usage_limit",
+    "spend limit",
+    "spend_limit",
+    "spending limit",
+    "spending cap",
+    "billing_hard_limit",
+    "billing_not_active",
+    "blocked_api_access",
+];
 const BAD_MODEL: [&str; 7] = [
     "not_found",
     "not found",
@@ -136,7 +151,8 @@ fn classify(status: u16, body: &Value) -> RefusalKind {
         400 | 404 if says(&["model"]) && says(&BAD_MODEL) => RefusalKind::Model,
         400 if says(&TOO_BIG) => RefusalKind::TooBig,
         413 => RefusalKind::TooBig,
-        400 | 429 if says(&SPENT) => RefusalKind::Quota,
+        429 if says(&["request too large"]) => RefusalKind::TooBig,
+        400 | 429 if says(SPENT) => RefusalKind::Quota,
         402 | 432 | 433 => RefusalKind::Quota,
         429 => RefusalKind::RateLimit,
         408 | 500 | 502..=504 | 520..=524 | 529 => RefusalKind::Busy,
@@ -150,7 +166,8 @@ fn classify(status: u16, body: &Value) -> RefusalKind {
 fn own_status(error: &Value) -> Option<u64> {
     let by_name = |name: &Value| match name.as_str()? {
         "invalid_request_error" | "context_length_exceeded" => Some(400),
-        "billing_error" | "insufficient_quota" => Some(402),
+        "billing_error" => Some(402),
+        name if SPENT.iter().any(|sign| name.contains(sign)) => Some(402),
         "rate_limit_error" | "rate_limit_exceeded" => Some(429),
         "api_error" | "server_error" | "timeout_error" => Some(500),
         "overloaded_error" | "server_is_overloaded" => Some(529),

@@ -49,6 +49,9 @@ async fn it_waits_as_long_as_the_service_asks_and_only_if_waiting_can_help() {
         (limited().header("retry-after", "3600"), None),
         (Reply::status(429, gemini("RequestsPerDay")), None),
         (Reply::status(429, json!({"error": {"message": "tokens per day (TPD)"}})), None),
+        (Reply::status(429, json!({"error": {"code": "project_spend_limit_exceeded"}})), None),
+        (Reply::status(429, json!({"error": {"code": "credit_balance_exhausted"}})), None),
+        (Reply::status(429, json!({"error": {"message": "Request too large for m"}})), None),
         (Reply::status(413, json!({"error": {"code": "rate_limit_exceeded"}})), None),
         (Reply::status(400, json!({"detail": "The batch size limit is 1000"})), None),
     ] {
@@ -58,6 +61,28 @@ async fn it_waits_as_long_as_the_service_asks_and_only_if_waiting_can_help() {
             "{reply:?}"
         );
     }
+}
+
+#[tokio::test]
+async fn nothing_is_sent_while_another_request_waits_out_a_rate_limit() {
+    let server = Server::start([Reply::status(429, "{}").header("retry-after", "60")]);
+    let refused = Arc::new(tokio::sync::Notify::new());
+    let told = Arc::clone(&refused);
+    let http = Http::live().with_observer(move |event| {
+        if let Event::Retry { .. } = event {
+            told.notify_one();
+        }
+    });
+    let (endpoint, body) = (endpoint(&server), json!({}));
+    let later = async {
+        refused.notified().await;
+        tokio::time::timeout(Duration::from_millis(200), http.post(&endpoint, &body)).await
+    };
+    tokio::select! {
+        first = http.post(&endpoint, &body) => panic!("{first:?}"),
+        later = later => assert!(later.is_err()),
+    }
+    assert_eq!(server.requests().len(), 1);
 }
 
 #[tokio::test]

@@ -9,12 +9,17 @@ mod messages;
 mod responses;
 
 // A model on a server.
+mod attempts;
+mod cut_call;
 mod exchange;
+mod limits;
+mod ollama;
 mod provider;
 mod quirk;
 mod server;
 
 // Any model.
+mod combine;
 mod fallback;
 mod source;
 mod vision;
@@ -26,8 +31,11 @@ use agent_http::{Http, Key};
 use serde_json::{Map, Value};
 
 pub use self::{api::Api, provider::Provider, wrapper::Wrapper};
-use self::{provider::OTHER, server::Server, source::Source};
+use self::{provider::OTHER, server::Server, source::Source, vision::RefusedImages};
 use crate::{Backend, Message, ModelError, Reply, Request, Settings, ToolChoice};
+
+/// The limit on a reply from a server, which lowers it to what it has room for.
+const SERVER_REPLY_TOKENS: u64 = 16_384;
 
 /// A chat model: on a server that speaks one of the [`Api`]s, or any other [`Backend`].
 ///
@@ -47,6 +55,7 @@ pub struct Model {
     pub(crate) settings: Settings,
     pub(crate) reply_tokens: u64,
     context_tokens: Option<u64>,
+    refused_images: Arc<RefusedImages>,
     pub(crate) is_streamed: bool,
     #[cfg(feature = "langchain")]
     pub(crate) options: langchain_rust::language_models::options::CallOptions,
@@ -55,16 +64,15 @@ pub struct Model {
 impl Model {
     /// The provider's default model, with the provider's key from the environment.
     pub fn new(http: &Http, provider: Provider) -> Self {
-        let defaults = provider.defaults();
-        let server = Server::new(http, defaults, provider.key());
-        Self::from_source(Source::Server(server.into()), defaults.reply_tokens)
+        let server = Server::new(http, provider.defaults(), provider.key());
+        Self::from_source(Source::Server(server.into()), SERVER_REPLY_TOKENS)
     }
 
     /// A model on any other server, such as llama.cpp. It uses the Chat Completions format, unless
     /// you [choose another](Model::with_api). No key is sent.
     pub fn at(http: &Http, base_url: &str, name: &str) -> Self {
         let source = Source::Server(Server::new(http, OTHER, None).into());
-        Self::from_source(source, OTHER.reply_tokens).with_base_url(base_url).with_name(name)
+        Self::from_source(source, SERVER_REPLY_TOKENS).with_base_url(base_url).with_name(name)
     }
 
     /// A model of any other kind. A reply may take 4,096 tokens, unless you say otherwise.
@@ -99,6 +107,7 @@ impl Model {
             settings: Settings::default(),
             reply_tokens,
             context_tokens: None,
+            refused_images: Arc::default(),
             is_streamed: false,
             #[cfg(feature = "langchain")]
             options: Default::default(),
@@ -143,8 +152,8 @@ impl Model {
         match self.source.unwrapped_mut() {
             Source::Server(server) => {
                 change(server);
-                // The quirks learnt so far may not apply to the new server or model.
-                server.learnt = Arc::default();
+                // What has been learnt so far may not apply to the new server or model.
+                (server.learnt, self.refused_images) = Default::default();
             }
             Source::Misused(_) => {}
             other => {
@@ -157,7 +166,8 @@ impl Model {
         self
     }
 
-    /// Sets the most tokens that one reply may take, its thinking included.
+    /// Sets the most tokens that one reply may take, its thinking included. On a server the default
+    /// is 16,384. A service that has room for fewer is asked for fewer.
     pub fn with_reply_tokens(mut self, tokens: u64) -> Self {
         self.reply_tokens = tokens;
         self.source.set_reply_tokens(tokens);
@@ -170,9 +180,11 @@ impl Model {
         self
     }
 
-    /// The size of the model's context window, if it is known. An agent trims what it sends to fit.
+    /// The most tokens in a request and its reply, if that is known. An agent trims what it sends to
+    /// fit. It is the model's context window, unless the service has said that it takes less, as
+    /// Groq's free tier does. Clones of a model share what has been learnt.
     pub fn context_tokens(&self) -> Option<u64> {
-        self.context_tokens.or_else(|| self.source.context_tokens())
+        self.source.request_tokens(self.context_tokens)
     }
 
     /// Sets [`Settings::temperature`].
@@ -221,11 +233,12 @@ impl Model {
             max_tokens,
             listener: None,
             has_spare: false,
+            given_window: self.context_tokens,
         }
     }
 
     pub(crate) async fn reply(&self, request: Request<'_>) -> Result<Reply, ModelError> {
-        vision::reply(&self.source, request).await
+        vision::reply(&self.source, request, &self.refused_images).await
     }
 
     /// The provider and the model, for a span.

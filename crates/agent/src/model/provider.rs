@@ -32,8 +32,6 @@ pub(super) struct Defaults {
     pub key_variable: Option<&'static str>,
     pub model: &'static str,
     pub api: Api,
-    /// The most tokens in a reply, including its thinking.
-    pub reply_tokens: u64,
     /// The context window of `model`.
     pub context_tokens: Option<u64>,
     pub takes_a_seed: bool,
@@ -41,7 +39,7 @@ pub(super) struct Defaults {
     pub quirks: &'static [Quirk],
 }
 
-/// For any other server. The reply limit is small, since nothing is known of its rate limits.
+/// For any other server.
 pub(super) const OTHER: Defaults = Defaults {
     name: "The model server",
     otel_name: "_OTHER",
@@ -49,7 +47,6 @@ pub(super) const OTHER: Defaults = Defaults {
     key_variable: None,
     model: "",
     api: Api::Chat,
-    reply_tokens: 768,
     context_tokens: None,
     takes_a_seed: true,
     quirks: &[],
@@ -68,9 +65,6 @@ impl Provider {
                 base_url: "https://api.groq.com/openai/v1",
                 key_variable: Some("GROQ_API_KEY"),
                 model: "openai/gpt-oss-120b",
-                // Groq counts this limit, not the reply's real size, against its 8,000 free tokens
-                // a minute.
-                reply_tokens: 768,
                 context_tokens: Some(131_072),
                 quirks: &[NEW_REPLY_LIMIT, Quirk::ChecksNulls],
                 ..OTHER
@@ -80,8 +74,8 @@ impl Provider {
                 otel_name: "gcp.gemini",
                 base_url: "https://generativelanguage.googleapis.com/v1beta/openai",
                 key_variable: Some("GEMINI_API_KEY"),
-                model: "gemini-flash-latest",
-                reply_tokens: 4096,
+                // Its free tier allows 500 requests a day. Plain Flash's allows 20.
+                model: "gemini-3.5-flash-lite",
                 context_tokens: Some(1_048_576),
                 takes_a_seed: false,
                 quirks: &[Quirk::WantsSignatures],
@@ -94,7 +88,6 @@ impl Provider {
                 key_variable: Some("OPENAI_API_KEY"),
                 model: "gpt-5.4-mini",
                 api: Api::Responses,
-                reply_tokens: 4096,
                 // The context window is 400,000 tokens, of which a request may use this many.
                 context_tokens: Some(272_000),
                 quirks: &[NEW_REPLY_LIMIT],
@@ -107,8 +100,7 @@ impl Provider {
                 key_variable: Some("ANTHROPIC_API_KEY"),
                 model: "claude-haiku-5-5",
                 api: Api::Messages,
-                reply_tokens: 4096,
-                context_tokens: Some(200_000),
+                context_tokens: Some(1_000_000),
                 ..OTHER
             },
             Self::Ollama => Defaults {
@@ -118,7 +110,6 @@ impl Provider {
                 key_variable: None,
                 // Plain `qwen3:4b` always thinks first, which takes minutes on a CPU.
                 model: "qwen3:4b-instruct-2507-q4_K_M",
-                reply_tokens: 4096,
                 ..OTHER
             },
         }

@@ -1,6 +1,6 @@
 //! [`Quirk`]: how a server departs from its format, and how a request is changed to suit it.
 
-use agent_http::Refusal;
+use agent_http::{Endpoint, Refusal};
 use serde_json::{Map, Value, json};
 
 use super::{Api, json::list_of};
@@ -30,6 +30,11 @@ pub(super) enum Quirk {
     RefusesToolChoice,
     /// It refuses reasoning that it wrote, as Claude may once earlier messages have been trimmed.
     RefusesReasoning,
+    /// Claude binds its thinking to the messages before it. It can be told to drop what a trim has
+    /// made stale, in place of refusing it.
+    BindsReasoning,
+    /// It cannot be told that, as when a gateway drops the header.
+    RefusesBinding,
 }
 
 use Quirk::*;
@@ -53,6 +58,9 @@ const SIGNS: &[(&str, &[&str], Quirk)] = &[
         &["extra", "support", "unrecognized", "unknown", "thinking"],
         RefusesToolChoice,
     ),
+    ("tool choice is required", &[""], RefusesToolChoice),
+    ("block_binding", UNKNOWN, RefusesBinding),
+    ("thinking", &["bound to a different conversation"], BindsReasoning),
     ("thinking", &["signature", "cannot be modified", "invalid `data`"], RefusesReasoning),
     ("encrypted", &["invalid_encrypted_content", "could not be"], RefusesReasoning),
     ("rs_", &["not found", "without its required"], RefusesReasoning),
@@ -61,13 +69,17 @@ const SIGNS: &[(&str, &[&str], Quirk)] = &[
 impl Quirk {
     /// The first quirk that `refusal` shows, of those that are not yet `known`.
     pub fn shown_by(refusal: &Refusal, api: Api, known: &[Self]) -> Option<Self> {
-        let said = refusal.body.to_string().to_lowercase();
+        // What the model wrote may hold any words.
+        let mut body = refusal.body.clone();
+        body.pointer_mut("/error/failed_generation").map(Value::take);
+        let said = body.to_string().to_lowercase();
         let fits = |(subject, complaints, quirk): &&(&str, &[&str], Self)| {
             said.contains(subject)
                 && complaints.iter().any(|words| said.contains(words))
                 && !known.contains(quirk)
                 && (api == Api::Chat
                     || !matches!(quirk, Renames(..) | WantsReasoning | WantsSignatures))
+                && (api == Api::Messages || *quirk != BindsReasoning)
         };
         let sign =
             SIGNS.iter().find(fits).filter(|_| matches!(refusal.status, 200 | 400 | 404 | 422));
@@ -77,6 +89,15 @@ impl Quirk {
     /// Whether it holds for every request to the server, and not only for the one that was refused.
     pub fn lasts(self) -> bool {
         !matches!(self, RefusesTinyLimit | RefusesToolChoice | RefusesReasoning)
+    }
+
+    pub fn with_headers(self, endpoint: Endpoint) -> Endpoint {
+        match self {
+            BindsReasoning => {
+                endpoint.with_header("anthropic-beta", "thinking-binding-controls-2026-08-01")
+            }
+            _ => endpoint,
+        }
     }
 
     pub fn suit(self, body: &mut Map<String, Value>) {
@@ -115,6 +136,19 @@ impl Quirk {
                 if choice == "none" || choice["type"] == "none" {
                     body.shift_remove("tools");
                 }
+            }
+            BindsReasoning => {
+                let thinking = body.entry("thinking").or_insert(Value::Null);
+                if thinking.is_null() {
+                    *thinking = json!({"type": "adaptive"});
+                }
+                if thinking.is_object() && thinking["type"] != "disabled" {
+                    thinking["block_binding"] = json!({"prefix_mismatch_behavior": "drop_block"});
+                }
+            }
+            RefusesBinding => {
+                let thinking = body.get_mut("thinking").and_then(Value::as_object_mut);
+                thinking.into_iter().for_each(|it| drop(it.shift_remove("block_binding")));
             }
             // Nothing to change here: the messages are written without their reasoning.
             RefusesReasoning => {}

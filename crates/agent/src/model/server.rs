@@ -1,26 +1,23 @@
-//! The back end for a model on a server, in any of the three formats.
+//! [`Server`]: a model on a server, in any of the three formats, and what is known of it.
 
-use std::{fmt, sync::Arc, time::Duration};
+use std::{fmt, sync::Arc};
 
-use agent_http::{Endpoint, Http, Key, Refusal, RefusalKind, setting};
+use agent_http::{Endpoint, Http, Key, Pace};
 use parking_lot::Mutex;
 use serde_json::{Map, Value};
+use tokio::sync::OnceCell;
 
 use super::{
     Api,
     api::Reading,
-    chat,
     entry::Entry,
-    exchange::Exchange,
-    json::text_of,
+    limits::Limits,
+    ollama,
     provider::{Defaults, Provider},
     quirk::Quirk,
 };
-use crate::{Backend, Finish, ModelError, Notice, Reasoning, Reply, Request};
+use crate::{ModelError, Reasoning, Reply, Request};
 
-/// On a CPU, loading a model and reading a long prompt take minutes.
-const OLLAMA_TIMEOUT: Duration = Duration::from_secs(600);
-const OLLAMA_CONTEXT_TOKENS: u64 = 4096;
 /// The context window assumed for a provider's other models. Few models with tools have less.
 const HOSTED_CONTEXT_TOKENS: u64 = 128_000;
 
@@ -33,55 +30,17 @@ pub(super) struct Server {
     pub key: Option<Key>,
     pub model: String,
     pub retries: Option<usize>,
-    /// The quirks that its refusals have shown. Clones share the list, so each is learnt once.
-    pub learnt: Arc<Mutex<Vec<Quirk>>>,
+    pub learnt: Arc<Learnt>,
 }
 
-#[async_trait::async_trait]
-impl Backend for Server {
-    async fn reply(&self, request: Request<'_>) -> Result<Reply, ModelError> {
-        if request.settings.seed.is_some() && !self.takes_a_seed() {
-            return Err(ModelError::NoSetting { service: self.to_string(), setting: "a seed" });
-        }
-        let (http, endpoint) = (self.http(request), self.endpoint());
-        let (mut quirks, mut notices) = (self.quirks(), Vec::new());
-        let reply = loop {
-            let body = self.body(request, &quirks);
-            let refusal = match http.post_with(&endpoint, &body, &Exchange(self.api, request)).await
-            {
-                Ok(reply) => {
-                    let unexpected = || ModelError::unexpected(&endpoint, "a model's reply");
-                    break self.signed(Api::read(&reply, request).ok_or_else(unexpected)?);
-                }
-                Err(ModelError::Refused(refusal)) => refusal,
-                Err(error) => return Err(error),
-            };
-            let quirk = Quirk::shown_by(&refusal, self.api, &quirks);
-            quirk.into_iter().filter(|quirk| quirk.lasts()).for_each(|quirk| self.learn(quirk));
-            if let Some(reply) = the_models_doing(&refusal) {
-                break reply;
-            }
-            let Some(quirk) = quirk else { return Err(ModelError::Refused(refusal)) };
-            quirks.push(quirk);
-            match quirk {
-                Quirk::RefusesToolChoice => notices.push(Notice::ToolChoiceRefused),
-                Quirk::RefusesReasoning => notices.push(Notice::ReasoningRefused),
-                _ => {}
-            }
-        };
-        Ok(Reply { notices, ..reply })
-    }
-}
-
-/// Turns a refusal into a reply if the model caused it, by a bad call or by reaching its limit.
-fn the_models_doing(refusal: &Refusal) -> Option<Reply> {
-    let finish = match refusal.kind {
-        RefusalKind::ToolCall => Finish::BadCall(refusal.message.clone()),
-        RefusalKind::CutOff => Finish::CutOff,
-        _ => return None,
-    };
-    let attempt = text_of(&refusal.body["error"]["failed_generation"]);
-    Some(Reply { finish, usage: chat::read_usage(&refusal.body["usage"]), ..Reply::text(attempt) })
+/// What a server has shown of itself. Clones of a model share this, so each thing is learnt once.
+#[derive(Default)]
+pub(super) struct Learnt {
+    quirks: Mutex<Vec<Quirk>>,
+    pub limits: Mutex<Limits>,
+    pace: Pace,
+    /// Ollama's answer, once it has been asked.
+    ollama_window: OnceCell<Option<u64>>,
 }
 
 impl Server {
@@ -91,7 +50,30 @@ impl Server {
         Self { http, defaults, api, base_url, key, model, retries: None, learnt }
     }
 
-    fn body(&self, request: Request<'_>, quirks: &[Quirk]) -> Value {
+    /// Refuses what the server would get wrong without saying so.
+    pub async fn check(&self, request: Request<'_>, prompt_tokens: u64) -> Result<(), ModelError> {
+        if request.settings.seed.is_some() && !self.takes_a_seed() {
+            return Err(ModelError::NoSetting { service: self.to_string(), setting: "a seed" });
+        }
+        if !self.is_ollama() || !self.http.is_live() {
+            return Ok(());
+        }
+        let root = self.base_url.trim_end_matches("/v1");
+        let ask = || ollama::window(&self.http, |path| self.endpoint_at(root, path), &self.model);
+        if let Some(window) = *self.learnt.ollama_window.get_or_try_init(ask).await? {
+            self.learnt.limits.lock().window = Some(window);
+        }
+        match self.context_tokens(request.given_window) {
+            window @ Some(tokens)
+                if !(Limits { window, ..Limits::default() }).takes(prompt_tokens) =>
+            {
+                Err(ModelError::TooLong { model: self.to_string(), tokens })
+            }
+            _ => Ok(()),
+        }
+    }
+
+    pub fn write(&self, request: Request<'_>, quirks: &[Quirk]) -> (Endpoint, Value) {
         let mut settings = request.settings.clone();
         // At its default effort, gpt-oss can spend all of a small reply limit on thinking.
         if self.model.contains("gpt-oss") && self.api != Api::Messages {
@@ -106,12 +88,12 @@ impl Server {
         body.extend(self.api.write(Request { settings: &settings, ..request }, &entries));
         quirks.iter().for_each(|quirk| quirk.suit(&mut body));
         body.retain(|_, value| !value.is_null());
-        body.into()
+        (quirks.iter().fold(self.endpoint(), |it, quirk| quirk.with_headers(it)), body.into())
     }
 
     /// Puts the reasoning with the reply's first call, or else with the reply, and marks it as
     /// this model's.
-    fn signed(&self, (mut reply, fields): Reading) -> Reply {
+    pub fn signed(&self, (mut reply, fields): Reading) -> Reply {
         if !fields.is_empty() {
             let place =
                 reply.calls.first_mut().map_or(&mut reply.reasoning, |it| &mut it.reasoning);
@@ -126,13 +108,13 @@ impl Server {
         reply
     }
 
-    fn quirks(&self) -> Vec<Quirk> {
+    pub fn quirks(&self) -> Vec<Quirk> {
         let known = self.provider_defaults().quirks.iter().filter(|_| self.api == Api::Chat);
-        known.chain(self.learnt.lock().iter()).copied().collect()
+        known.chain(self.learnt.quirks.lock().iter()).copied().collect()
     }
 
-    fn learn(&self, quirk: Quirk) {
-        let mut learnt = self.learnt.lock();
+    pub fn learn(&self, quirk: Quirk) {
+        let mut learnt = self.learnt.quirks.lock();
         // A request that ran at the same time may have learnt it first.
         if !learnt.contains(&quirk) {
             learnt.push(quirk);
@@ -150,12 +132,20 @@ impl Server {
         !self.http.is_live() || (self.api == Api::Chat && self.provider_defaults().takes_a_seed)
     }
 
-    /// Ollama does not report its context window, so use `OLLAMA_CONTEXT_LENGTH` or Ollama's
-    /// default.
-    pub fn context_tokens(&self) -> Option<u64> {
+    /// What the server has said wins over a larger window that was `given` or assumed.
+    pub fn context_tokens(&self, given: Option<u64>) -> Option<u64> {
+        let learnt = self.learnt.limits.lock().request();
+        given.or_else(|| self.assumed_window()).into_iter().chain(learnt).min()
+    }
+
+    fn assumed_window(&self) -> Option<u64> {
         if self.is_ollama() {
-            let set = setting("OLLAMA_CONTEXT_LENGTH").and_then(|tokens| tokens.parse().ok());
-            return set.or(Some(OLLAMA_CONTEXT_TOKENS));
+            return match self.learnt.ollama_window.get() {
+                Some(None) => ollama::window_from_env().or(Some(ollama::SMALLEST_WINDOW)),
+                None if !self.http.is_live() => ollama::window_from_env(),
+                // It has said, or it will be asked before anything is sent.
+                _ => None,
+            };
         }
         let Defaults { context_tokens, model, .. } = self.provider_defaults();
         context_tokens
@@ -167,7 +157,7 @@ impl Server {
     }
 
     /// With a spare model there are no retries by default, since asking the spare is quicker.
-    fn http(&self, request: Request<'_>) -> Http {
+    pub fn http(&self, request: Request<'_>) -> Http {
         match self.retries.or(request.has_spare.then_some(0)) {
             Some(retries) => self.http.clone().with_retries(retries),
             None => self.http.clone(),
@@ -175,11 +165,16 @@ impl Server {
     }
 
     fn endpoint(&self) -> Endpoint {
-        let url = format!("{}{}", self.base_url, self.api.path());
+        self.endpoint_at(&self.base_url, self.api.path())
+    }
+
+    fn endpoint_at(&self, base_url: &str, path: &str) -> Endpoint {
+        let url = format!("{base_url}{path}");
         let endpoint = (self.api.with_headers(Endpoint::new(self.defaults.name, url)))
+            .with_pace(&self.learnt.pace)
             .with_key(self.key.clone())
             .with_key_advice("No key was sent. Give the model this server's key.");
-        if self.is_ollama() { endpoint.with_timeout(OLLAMA_TIMEOUT) } else { endpoint }
+        if self.is_ollama() { endpoint.with_timeout(ollama::TIMEOUT) } else { endpoint }
     }
 }
 

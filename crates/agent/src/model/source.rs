@@ -2,7 +2,7 @@
 
 use std::{fmt, sync::Arc};
 
-use super::{Model, fallback, server::Server, wrapper::Wrapper};
+use super::{Model, attempts, fallback, server::Server, wrapper::Wrapper};
 use crate::{Backend, ModelError, Reply, Request};
 
 #[derive(Clone)]
@@ -19,10 +19,10 @@ pub(super) enum Source {
 impl Backend for Source {
     async fn reply(&self, request: Request<'_>) -> Result<Reply, ModelError> {
         match self {
-            Self::Server(server) => server.reply(request).await,
+            Self::Server(server) => attempts::reply(server, request).await,
             Self::Other(backend) => backend.reply(request).await,
             Self::Wrapped(inner, wrapper) => wrapper.reply(request, &**inner).await,
-            Self::Or(pair) => fallback::reply(pair, request).await,
+            Self::Or(pair) => fallback::reply(&Half(&pair[0]), &Half(&pair[1]), request).await,
             Self::Misused(mistake) => Err(ModelError::other(mistake.clone())),
         }
     }
@@ -57,14 +57,43 @@ impl Source {
         }
     }
 
-    pub fn context_tokens(&self) -> Option<u64> {
+    /// The most tokens in a request and its reply. `given` is the window that the program has set.
+    pub fn request_tokens(&self, given: Option<u64>) -> Option<u64> {
+        let of_half = |it: &Model| it.source.request_tokens(given.or(it.context_tokens));
         match self.unwrapped() {
-            Self::Server(server) => server.context_tokens(),
-            Self::Other(backend) => backend.context_tokens(),
+            Self::Server(server) => server.context_tokens(given),
+            Self::Other(backend) => given.or_else(|| backend.context_tokens()),
             // Either may get the request, so it has to fit both.
-            Self::Or(pair) => pair.iter().filter_map(Model::context_tokens).min(),
-            _ => None,
+            Self::Or(pair) => pair.iter().filter_map(of_half).min(),
+            _ => given,
         }
+    }
+}
+
+/// One model of a pair. It has its own settings wherever the pair has none.
+struct Half<'a>(&'a Model);
+
+#[async_trait::async_trait]
+impl Backend for Half<'_> {
+    async fn reply(&self, request: Request<'_>) -> Result<Reply, ModelError> {
+        let Self(model) = self;
+        let (own, mut settings) = (model.settings.clone(), request.settings.clone());
+        settings.temperature = settings.temperature.or(own.temperature);
+        settings.seed = settings.seed.or(own.seed);
+        settings.reasoning_effort = settings.reasoning_effort.or(own.reasoning_effort);
+        settings.extra = own.extra.into_iter().chain(settings.extra).collect();
+        let max_tokens = request.max_tokens.min(model.reply_tokens);
+        let given_window = request.given_window.or(model.context_tokens);
+        model
+            .source
+            .reply(Request { settings: &settings, max_tokens, given_window, ..request })
+            .await
+    }
+}
+
+impl fmt::Display for Half<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
     }
 }
 

@@ -71,7 +71,7 @@ async fn each_of_a_pair_keeps_its_settings_unless_the_pair_has_its_own() {
     });
     assert_eq!(
         json!(Vec::from_iter(sent)),
-        json!([[1, 1.0, 768], [1, 0.5, 3000], [null, null, 2000], [null, 0.5, 3000]])
+        json!([[1, 1.0, 16_384], [1, 0.5, 3000], [null, null, 2000], [null, 0.5, 3000]])
     );
 }
 
@@ -104,8 +104,8 @@ async fn a_wrapper_sees_each_request_and_the_model_is_otherwise_the_same() {
 fn the_context_window_is_the_smallest_that_is_known() {
     let model = |provider| Model::new(&Http::offline(), provider);
     let claude = model(Provider::Anthropic).wrap(Noting(Log::default()));
-    assert_eq!(claude.context_tokens(), Some(200_000));
-    assert_eq!(model(Provider::Gemini).or(claude).or(spare()).context_tokens(), Some(200_000));
+    assert_eq!(claude.context_tokens(), Some(1_000_000));
+    assert_eq!(model(Provider::Gemini).or(claude).or(spare()).context_tokens(), Some(1_000_000));
     assert_eq!(model(Provider::OpenAi).with_name("gpt-4o").context_tokens(), Some(128_000));
     assert_eq!(spare().context_tokens(), None);
 }

@@ -224,7 +224,7 @@ async fn every_way_in_which_a_response_can_end() {
     for (reply, expected) in [
         (response("completed", json!({"output": both})), r#"Some("A bell.")"#),
         (events(only_streamed), r#"Some("Hi.")"#),
-        (response("completed", json!({"usage": {"output_tokens": 768}})), "cut_off None"),
+        (response("completed", json!({"usage": {"output_tokens": 16_384}})), "cut_off None"),
         (
             response("incomplete", json!({"incomplete_details": {"reason": "content_filter"}})),
             "filtered None",

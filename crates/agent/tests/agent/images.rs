@@ -65,6 +65,29 @@ async fn a_model_without_vision_refuses_a_question_about_one_and_the_conversatio
     }
 }
 
+#[tokio::test]
+async fn only_the_image_that_is_refused_is_left_out_and_it_is_refused_in_one_turn_only() {
+    let images =
+        ["GIF89aone", "GIF89atwo", "GIF89asix"].map(|it| Image::from_bytes(it.as_bytes()).unwrap());
+    let bad = images[1].url().to_string();
+    let server = Server::answering(move |request| match request.body.to_string().contains(&bad) {
+        true => refusal(400, "Could not process image"),
+        false => chat::answer("Two bells."),
+    });
+    let (agent, events) = watched(Agent::new(model_at(&server, Api::Chat), "", []));
+    let mut run = agent.start();
+    agent.say_with_images(&mut run, "What?", &images).await.unwrap();
+    let so_far = server.requests().len();
+    agent.say(&mut run, "Sure?").await.unwrap();
+
+    assert_eq!((run.answer(), server.requests().len()), (Some("Two bells."), so_far + 1));
+    for request in &server.requests()[so_far - 1..] {
+        let sent = request.body.to_string();
+        assert_eq!(images.each_ref().map(|it| sent.contains(it.url())), [true, false, true]);
+    }
+    expect_contains("the events", "refused an image", &events.lines()[0]);
+}
+
 struct Block;
 
 #[async_trait]

@@ -9,6 +9,7 @@ mod formats;
 mod history;
 mod hooks;
 mod images;
+mod limits;
 mod quirks;
 mod replies;
 mod spans;

@@ -39,7 +39,7 @@ async fn fields_that_mistral_refuses_are_renamed_or_left_out_from_then_on() {
         assert_eq!(agent.run("Go.").await.unwrap().answer(), Some("Done."));
     }
     let [.., last] = <[_; 5]>::try_from(server.requests()).unwrap();
-    assert_eq!((&last.body["max_tokens"], &last.body["random_seed"]), (&json!(4096), &json!(7)));
+    assert_eq!((&last.body["max_tokens"], &last.body["random_seed"]), (&json!(16_384), &json!(7)));
 }
 
 #[tokio::test]
@@ -88,6 +88,21 @@ async fn reasoning_that_its_own_model_refuses_is_left_out_of_that_request() {
         assert_eq!(Vec::from_iter(has_it), [false, true, false]);
         assert!(events.lines()[2].contains("earlier reasoning"));
     }
+}
+
+#[tokio::test]
+async fn claude_is_told_once_to_drop_thinking_that_a_trim_has_made_stale() {
+    let said = "Invalid `signature` in `thinking` block. The block is bound to a different \
+        conversation. Remove the block, or set `thinking.block_binding.prefix_mismatch_behavior`.";
+    let look_again = || chat::call("look", json!({}));
+    let server =
+        Server::model([look_again(), refusal(400, said), look_again(), chat::answer("Done.")]);
+    Agent::new(model_at(&server, Api::Messages), "", [look()]).run("Go.").await.unwrap();
+    for request in &server.requests()[2..] {
+        assert_eq!(request.headers["anthropic-beta"], "thinking-binding-controls-2026-08-01");
+        request.expect("messages", &["thought-1", r#""prefix_mismatch_behavior":"drop_block""#]);
+    }
+    assert_eq!(server.requests().len(), 4);
 }
 
 #[tokio::test]

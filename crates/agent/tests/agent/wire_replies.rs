@@ -25,10 +25,7 @@ const MEANINGS: &[(&str, &str)] = &[
     ("gemini/error-400-invalid-key", "refused: Key"),
     ("gemini/error-404-model-not-found", "refused: Model"),
     ("gemini/error-429-retry-info", "waits 49s"),
-    (
-        "groq/error-400-tool-use-failed-plain-text",
-        "told: Error: your tool call was not run: Tool choice is required",
-    ),
+    ("groq/error-400-tool-use-failed-plain-text", "answered"),
     (
         "groq/error-400-tool-use-failed-schema",
         "told: Error: your tool call was not run: Tool call validation failed",

@@ -20,6 +20,7 @@
 //! |---|---|
 //! | Play a service, or one of its faults | [`Server`], [`Reply`] |
 //! | Play a model | [`chat`], [`Server::model`] for any format, or [`replies_in`] for real replies |
+//! | Play Groq, Gemini or Ollama, with their free limits | [`FreeTier`] |
 //! | Run a lesson's binary | [`lesson()`] |
 //! | Fail in words that a learner can read | [`expect_eq`], [`expect_contains`], [`expect_lacks`] |
 //! | Test a property | [`seeded`], [`any_json`] |
@@ -30,6 +31,7 @@
 pub mod chat;
 mod expect;
 mod formats;
+mod free_tier;
 mod mongod;
 mod process;
 mod property;
@@ -38,6 +40,7 @@ mod server;
 
 pub use expect::{expect_contains, expect_eq, expect_lacks};
 pub use formats::APIS;
+pub use free_tier::{FreeTier, Service, Tally};
 pub use mongod::Mongod;
 pub use process::{Lesson, Outcome, lesson};
 pub use property::{any_json, seeded};

@@ -64,12 +64,16 @@ fn read_finish(reason: &str) -> Finish {
 pub(in crate::model) fn read_usage(given: &Value) -> Option<Usage> {
     let counted =
         Usage::new(count_of(&given["prompt_tokens"]), count_of(&given["completion_tokens"]));
+    let total_tokens = counted.total_tokens.max(count_of(&given["total_tokens"]));
+    // Gemini counts its thinking only in the total.
+    let unlisted = if counted.total_tokens > 0 { total_tokens - counted.total_tokens } else { 0 };
     let usage = Usage {
-        total_tokens: counted.total_tokens.max(count_of(&given["total_tokens"])),
+        total_tokens,
         // The second name is DeepSeek's.
         cached_tokens: count_of(&given["prompt_tokens_details"]["cached_tokens"])
             .max(count_of(&given["prompt_cache_hit_tokens"])),
-        reasoning_tokens: count_of(&given["completion_tokens_details"]["reasoning_tokens"]),
+        reasoning_tokens: count_of(&given["completion_tokens_details"]["reasoning_tokens"])
+            .max(unlisted),
         ..counted
     };
     (usage.total_tokens > 0).then_some(usage)

@@ -22,14 +22,21 @@ pub(in crate::model) fn read(body: &Value) -> Option<Reading> {
         "schema_enforcement_failed" => Finish::BadCall("it did not fit its schema".into()),
         _ => Finish::Done,
     };
+    let mut cut = None;
     match finish {
         Finish::Done => {}
-        // A call that was cut off can look whole, with only some of its arguments. Thinking
-        // that was cut off has no signature.
-        Finish::CutOff => drop(blocks.pop_if(|last| last["type"] != "text")),
+        // Thinking that was cut off has no signature, so it cannot go back.
+        Finish::CutOff => cut = blocks.pop_if(|last| last["type"] != "text"),
         _ => blocks.retain(|block| !is_a_call(block)),
     }
-    let reply = Reply { finish, usage: read_usage(&body["usage"]), ..read_blocks(&blocks) };
+    let mut reply = Reply { finish, usage: read_usage(&body["usage"]), ..read_blocks(&blocks) };
+    for mut call in read_blocks(cut.as_slice()).calls {
+        // It can look whole, with only some of its arguments.
+        if call.arguments.parse::<Value>().is_ok() {
+            call.arguments.pop();
+        }
+        reply.calls.push(call);
+    }
     // Thinking is signed, and has to go back in its place among the other blocks.
     let has_more = blocks.iter().any(|block| block["type"] != "text" && !is_a_call(block));
     Some((reply, has_more.then(|| (BLOCKS.into(), blocks.into())).into_iter().collect()))

@@ -25,17 +25,19 @@ pub(in crate::model) fn read(body: &Value, limit: u64) -> Option<Reading> {
         _ if body["status"] == "incomplete" || is_at_limit => Finish::CutOff,
         _ => Finish::Done,
     };
+    let mut cut_call = None;
     match finish {
         Finish::Filtered => items.retain(|item| !is_a_call(item)),
-        // Half a call must not run, and its reasoning cannot go back without it.
+        // Half a call cannot go back, and nor can its reasoning without it.
         Finish::CutOff => {
             let is_whole = |call: &Value| text_of(&call["arguments"]).parse::<Value>().is_ok();
-            items.pop_if(|last| is_a_call(last) && !is_whole(last));
+            cut_call = items.pop_if(|last| is_a_call(last) && !is_whole(last));
             items.pop_if(|last| last["type"] == "reasoning");
         }
         _ => {}
     }
-    let reply = Reply { finish, usage, ..read_items(&items) };
+    let mut reply = Reply { finish, usage, ..read_items(&items) };
+    reply.calls.extend(read_items(cut_call.as_slice()).calls);
     // Even with no reasoning among them, the items have ids and phases that OpenAI wants back.
     Some((reply, Map::from_iter([(ITEMS.into(), items.into())])))
 }
