@@ -52,13 +52,13 @@ const SIGNS: &[(&str, &[&str], Quirk)] = &[
     ("reasoning_content", &["passed back", "missing"], WantsReasoning),
     ("thought_signature", &["missing"], WantsSignatures),
     ("max_output_tokens", &[">= 16"], RefusesTinyLimit),
+    ("tool choice is required", &[""], RefusesToolChoice),
     ("tool_use_failed", &["null"], ChecksNulls),
     (
         "tool_choice",
         &["extra", "support", "unrecognized", "unknown", "thinking"],
         RefusesToolChoice,
     ),
-    ("tool choice is required", &[""], RefusesToolChoice),
     ("block_binding", UNKNOWN, RefusesBinding),
     ("thinking", &["bound to a different conversation"], BindsReasoning),
     ("thinking", &["signature", "cannot be modified", "invalid `data`"], RefusesReasoning),
@@ -71,7 +71,7 @@ impl Quirk {
     pub fn shown_by(refusal: &Refusal, api: Api, known: &[Self]) -> Option<Self> {
         // What the model wrote may hold any words.
         let mut body = refusal.body.clone();
-        body.pointer_mut("/error/failed_generation").map(Value::take);
+        body.pointer_mut("/error/failed_generation").into_iter().for_each(|it| *it = "".into());
         let said = body.to_string().to_lowercase();
         let fits = |(subject, complaints, quirk): &&(&str, &[&str], Self)| {
             said.contains(subject)

@@ -188,8 +188,9 @@ async fn outcome(api: Api, reply: Reply) -> String {
 async fn every_way_in_which_a_message_can_end() {
     let ending = |reason| {
         let call = json!({"type": "tool_use", "id": "a", "name": "look", "input": {}});
+        let last = if reason == "refusal" { call } else { json!({"type": "thinking"}) };
         Reply::json(
-            &json!({"content": [{"type": "text", "text": "So"}, call], "stop_reason": reason}),
+            &json!({"content": [{"type": "text", "text": "So"}, last], "stop_reason": reason}),
         )
     };
     let error =

@@ -1,6 +1,6 @@
 //! Limits that come from the service. The replies are scripted, and the free tiers are stand-ins.
 
-use agent_loop::{Agent, Api, Finish, Message, Model, Provider, ToolChoice};
+use agent_loop::{Agent, Api, Budget, Finish, Message, Model, Provider, ToolChoice};
 use agent_tools::{
     http::{Http, Key, RefusalKind},
     tool,
@@ -76,7 +76,9 @@ async fn a_turn_that_reads_more_than_a_service_takes_goes_on() {
     for service in Service::ALL {
         let calls = vec![chat::call("read", json!({})); 5];
         let tier = FreeTier::start(service, calls.into_iter().chain([chat::answer("Done.")]));
-        let run = Agent::new(model_on(&tier), "", [read()]).run("Go.").await.unwrap();
+        let budget = Budget { tokens: u64::MAX, ..Budget::default() };
+        let agent = Agent::new(model_on(&tier), "", [read()]).with_budget(budget);
+        let run = agent.run("Go.").await.unwrap();
         assert_eq!((run.answer(), tier.tally().truncated), (Some("Done."), 0), "{service:?}");
     }
 }

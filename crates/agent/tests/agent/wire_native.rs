@@ -50,7 +50,7 @@ const MEANINGS: &[(&str, &str)] = &[
         "responses/commentary-before-a-call",
         r#"get_capital {"country":"PotatoLand"}; [213, 0, 88, 29] The capital of PotatoLand is *"#,
     ),
-    ("responses/cut-off-mid-call-streamed", "[83, 0, 16, 0] cut_off"),
+    ("responses/cut-off-mid-call-streamed", r#"add {"x":48151; [83, 0, 16, 0] max_steps"#),
     ("responses/error-400-setting", "refused: Other"),
     ("responses/error-401", "refused: Key"),
     ("responses/forced-tool", r#"subtract {"x":9,"y":4}; [140, 0, 10, 0] max_steps"#),
