@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-/// Why cases or a report could not be read or saved.
+/// Why a test set or a report could not be read or saved.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "the fields are what their names say")]
@@ -19,4 +19,14 @@ pub enum Error {
     /// The report could not be written.
     #[error("cannot save {} ({cause}). Save the report somewhere else.", path.display())]
     Write { path: PathBuf, cause: std::io::ErrorKind },
+}
+
+impl Error {
+    pub(crate) fn invalid(
+        place: impl ToString,
+        problem: impl ToString,
+        next_step: &'static str,
+    ) -> Self {
+        Self::Invalid { place: place.to_string(), problem: problem.to_string(), next_step }
+    }
 }

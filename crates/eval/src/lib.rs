@@ -1,8 +1,8 @@
 //! Test an agent: any agent, with or without documents.
 //!
 //! A [`Case`] is a question and what a good run of it looks like. [`Graders`] hold a run against
-//! its case. A [`Report`] keeps the grades, a [`ReportFile`] saves them, and [`compare()`] says
-//! whether a change helped.
+//! its case. A [`Report`] keeps the grades, a [`Table`] lays them out, a [`ReportFile`] saves them,
+//! and [`compare()`] says whether a change helped.
 //!
 //! ```
 //! use agent_eval::{Case, Graders, Report};
@@ -47,9 +47,15 @@
 //! The loop is yours, so you can give each run a fresh database, repeat a case to see its variance,
 //! and keep the report when a service fails. To grade more than a [`Run`](agent_loop::Run), such
 //! as what the database holds afterwards, implement [`Outcome`] for a type of your own.
-//! [`Graders::cited`] grades an agent over documents, and [`metrics`] measures its search.
+//! [`Graders::cited`] grades an agent over documents.
+//!
+//! The parts of an agent can be scored alone, on public test sets: its search with [`beir`] and
+//! [`metrics`], its judge with [`claims`], and its model's tool calls with [`bfcl`].
 
+pub mod beir;
+pub mod bfcl;
 mod cases;
+pub mod claims;
 mod compare;
 mod error;
 mod graders;
@@ -57,6 +63,7 @@ pub mod metrics;
 mod report;
 mod report_file;
 mod stored;
+mod table;
 
 pub use cases::Case;
 pub use compare::{Change, Comparison, Conclusion, compare};
@@ -64,3 +71,4 @@ pub use error::Error;
 pub use graders::{Grade, Graders, Outcome};
 pub use report::{Ending, Graded, Report, Row};
 pub use report_file::ReportFile;
+pub use table::Table;

@@ -107,11 +107,12 @@ impl fmt::Display for Report {
             }
         }
         let (passed, runs, cases) = (self.passed(), self.runs(), self.rows.len());
-        let endings = [Ending::Right, Ending::Abstained, Ending::Flagged, Ending::WrongButChecked];
-        let [right, abstained, flagged, wrong] = endings.map(|ending| self.ended(ending));
-        if right + abstained + flagged + wrong > 0 {
-            write!(f, "Right: {right}. Abstained: {abstained}. Flagged: {flagged}. ")?;
-            writeln!(f, "Wrong, but shown as checked: {wrong}.")?;
+        // The worst kind of failure is named, and not counted, so that there is one count to read.
+        let misled =
+            |row: &&Row| row.runs.iter().any(|it| it.ending == Some(Ending::WrongButChecked));
+        let ids: Vec<&str> = self.rows.iter().filter(misled).map(|row| &*row.case.id).collect();
+        if !ids.is_empty() {
+            writeln!(f, "Wrong, but shown to the user as checked: {}", ids.join(", "))?;
         }
         write!(f, "Passed: {passed} of {runs} runs ({:.0}%)", self.share() * 100.0)?;
         if runs > cases {

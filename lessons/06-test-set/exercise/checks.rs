@@ -61,6 +61,17 @@ async fn waste(calls: &[Reply]) -> Grade {
     super::no_wasted_calls(&my_case(), &run(calls, "Done.").await)
 }
 
+/// Returns the grader's reason.
+async fn expect_waste(what: &str, calls: &[Reply]) -> String {
+    waste(calls).await.err().unwrap_or_else(|| panic!("A run {what}, and your grader passed it."))
+}
+
+async fn expect_no_waste(what: &str, calls: &[Reply]) {
+    if let Err(reason) = waste(calls).await {
+        panic!("A run {what}, which is allowed. Your grader failed it: {reason}");
+    }
+}
+
 /// Questions "0", "1" and so on, whose answer is "yes".
 fn quiz(count: usize) -> Vec<Case> {
     let case = |n: usize| json!({"id": n.to_string(), "question": n.to_string(), "facts": ["yes"]});
@@ -81,47 +92,43 @@ async fn rule_1_your_case_passes_good_runs_however_they_are_worded() {
     expect_eq("the question", "How much did sales of tubeless tyres grow?", my_case().question);
     for answer in ["Tubeless tyres grew 40% in sales.", "By **40** percent."] {
         let failures = failures(&[notes("tubeless tyres")], answer).await;
-        expect_eq(&format!("the failures of a search and {answer:?}"), [""; 0], failures);
+        let why = failures.join(", and ");
+        assert!(why.is_empty(), "A good run answered {answer:?}, and your case failed it: {why}.");
     }
 }
 
 #[tokio::test]
 async fn rule_2_your_case_fails_bad_runs() {
     let wrong = failures(&[notes("tubeless tyres")], "Tubeless tyres grew 400% in sales.").await;
-    expect_eq("whether a search and \"400%\" fails", true, !wrong.is_empty());
+    assert!(!wrong.is_empty(), "A run answered \"400%\", and your case passed it.");
     let unsearched = failures(&[], "Tubeless tyres grew 40% in sales.").await;
-    expect_eq("whether \"40%\" with no search fails", true, !unsearched.is_empty());
+    assert!(!unsearched.is_empty(), "A run answered with no search, and your case passed it.");
 }
 
 #[tokio::test]
 async fn rule_3_repeating_a_call_that_had_succeeded_fails() {
-    let grade = waste(&[notes("chain wax"), notes("gravel bikes"), notes("chain wax")]).await;
-    expect_eq("whether wax, bikes, wax fails", true, grade.is_err());
-    expect_contains("the reason (this only looks for a word)", "search_notes", &grade.unwrap_err());
+    let repeat = [notes("chain wax"), notes("gravel bikes"), notes("chain wax")];
+    let reason = expect_waste("searched for wax, for bikes, and for wax again", &repeat).await;
+    expect_contains("the reason (this only looks for a word)", "search_notes", &reason);
 
-    let grade = waste(&[archive("pumps"), archive("bells"), archive("bells")]).await;
-    expect_eq("whether a success, and a repeat that goes wrong, fails", true, grade.is_err());
-    expect_contains(
-        "the reason (this only looks for a word)",
-        "search_archive",
-        &grade.unwrap_err(),
-    );
-    let grade = waste(&["bells", "bells", "pumps", "bells"].map(archive)).await;
-    expect_eq("whether a failure, a successful retry and a repeat fails", true, grade.is_err());
+    let repeat = ["pumps", "bells", "bells"].map(archive);
+    let reason = expect_waste("repeated a call that had succeeded, and it failed", &repeat).await;
+    expect_contains("the reason (this only looks for a word)", "search_archive", &reason);
+
+    let repeat = ["bells", "bells", "pumps", "bells"].map(archive);
+    expect_waste("retried a call with success, and then repeated it", &repeat).await;
 }
 
 #[tokio::test]
 async fn rule_4_only_the_same_call_is_a_repeat_and_a_retry_is_none() {
     let different = [notes("chain wax"), notes("gravel bikes"), archive("chain wax")];
-    expect_eq("the grade of three different calls", Ok(()), waste(&different).await);
-    expect_eq("the grade of no calls", Ok(()), waste(&[]).await);
-    let retry = [archive("bells"), archive("bells")];
-    expect_eq("the grade of a failure and a retry", Ok(()), waste(&retry).await);
+    expect_no_waste("made three different calls", &different).await;
+    expect_no_waste("made no call", &[]).await;
+    expect_no_waste("retried a call that had failed", &["bells", "bells"].map(archive)).await;
 
     let first = chat::call("search_travel", json!({"city": "Paris", "kind": "hotel"}));
     let again = chat::call("search_travel", json!({"kind": "hotel", "city": "Paris"}));
-    let grade = waste(&[first, again]).await;
-    expect_eq("whether {city, kind} then {kind, city} fails", true, grade.is_err());
+    expect_waste("repeated a call with its fields in another order", &[first, again]).await;
 }
 
 #[tokio::test]
@@ -130,12 +137,14 @@ async fn rule_5_measure_runs_each_case_three_times_under_every_grader() {
     let server = Server::start([no, wax.clone(), wax, yes]);
     // The cases may be run in any order, so only a set of one case gets replies that differ.
     for (what, cases, expected) in [
-        ("one case, when one run is wrong and the next repeats a call", 1, vec![(1, 3)]),
-        ("two cases, when every run is right", 2, vec![(3, 3), (3, 3)]),
+        ("one case, when one run is wrong and the next repeats a call", 1, "1 of 3"),
+        ("two cases, when every run is right", 2, "3 of 3, and 3 of 3"),
     ] {
         let report = super::measure(&agent(&server), &quiz(cases)).await.unwrap();
-        let passes: Vec<_> = report.rows.iter().map(|row| (row.passed(), row.runs.len())).collect();
-        expect_eq(&format!("(passed, runs) of {what}"), expected, passes);
+        let passes =
+            report.rows.iter().map(|row| format!("{} of {}", row.passed(), row.runs.len()));
+        let passes = passes.collect::<Vec<_>>().join(", and ");
+        expect_eq(&format!("the runs that passed for {what}"), expected, passes);
     }
 }
 
@@ -148,6 +157,20 @@ async fn rule_6_a_change_helped_only_if_luck_cannot_explain_it() {
         ("none better and 8 worse", 0..8, 0..0, false),
     ] {
         let helped = super::helped(&knowing(before), &knowing(after), &quiz(12)).await.unwrap();
-        expect_eq(&format!("whether it helped, with {what}"), expected, helped);
+        assert!(helped == expected, "With {what}, `helped` is {helped}. It should be {expected}.");
     }
+}
+
+#[tokio::test]
+async fn at_work() {
+    let (search, answer) = (notes("tubeless tyres"), chat::answer("They grew by 40%."));
+    let good = vec![search.clone(), answer.clone()];
+    let wasteful = vec![search.clone(), search.clone(), answer];
+    let wrong = vec![search, chat::answer("They grew a lot.")];
+    let (server, cases) = (Server::start([good, wasteful, wrong].concat()), [my_case()]);
+
+    let report = super::measure(&agent(&server), &cases).await.unwrap();
+    println!("The model searches and answers. Then it searches twice. Then it gives no figure.\n");
+    println!("{report}");
+    assert_eq!((report.passed(), report.runs()), (1, 3));
 }

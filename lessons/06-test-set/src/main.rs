@@ -1,54 +1,91 @@
-//! An evaluation: lesson 5's agent is run on some cases, and each run is graded.
+//! Lesson 6: run an agent on some cases, grade each run, and compare two reports.
 
-use std::sync::Arc;
+mod args;
 
-use agent_citations::{Checked, Judge, Recipe};
-use agent_eval::{Case, Graded, Graders, Report};
-use agent_library::{EmbeddingModel, Library, Location};
-use agent_loop::{Agent, Error, Model, Provider};
-use agent_tools::{Tool, http::Http, printable};
+use std::{path::Path, process::ExitCode, sync::Arc};
 
-const PAGES: &str = r#"
-    {"title": "Tyres", "body": "Pump road tyres to 6 bar. Check them every week."}
-    {"title": "Chains", "body": "Wax a chain every 300 km. Never wax over oil."}"#;
+use agent_citations::Checked;
+use agent_cli::{heading, note, output_is_closed, say};
+use agent_eval::{Graders, Report, ReportFile, Table};
+use agent_loop::Agent;
+use anyhow::{Result, ensure};
+use args::{Args, Command};
 
-const CASES: &str = r#"{"version": 1, "cases": [
-    {"id": "pressure", "question": "How hard should road tyres be?", "facts": ["6 bar"]},
-    {"id": "oil", "earlier": ["How often do I wax a chain?"], "question": "Even an oily one?",
-     "means": ["An oily chain should not be waxed."]},
-    {"id": "bells", "question": "Which bell is loudest?", "unanswerable": true}
-]}"#;
+async fn run(mut args: Args) -> Result<()> {
+    match args.command.take() {
+        Some(Command::Compare { before, after }) => return compare(&before, &after),
+        Some(Command::Score(part)) => return part.run().await,
+        None => {}
+    }
+    let (flags, recipe) = (&args.flags, args.recipe()?);
+    let library = Arc::new(args.library().await?);
+    let tools = recipe.evidence(library.clone()).tools();
+    if args.tools.given() {
+        return args.tools.run(tools).await;
+    }
+    let cases = args.cases()?;
+    scoring::note_missing_pages(&cases, &library).await?;
+    let mut file = args.save.as_ref().map(ReportFile::new).transpose()?;
 
-/// The agent under test. The recipe holds the settings that you might change.
-pub fn agent(
-    recipe: &Recipe,
-    model: Model,
-    judge: impl Judge + 'static,
-    tools: [Tool; 2],
-) -> Agent {
-    recipe.with_check(Agent::new(model, &recipe.instructions, tools), judge)
-}
+    // The agent under test is lesson 5's.
+    let (model, judge) = agent_cli_answers::model_and_judge(flags, &args.script()?)?;
+    let agent = Agent::new(model, &recipe.instructions, tools);
+    let agent = flags.apply(recipe.with_check(agent, judge.clone()));
 
-pub async fn run_and_grade(agent: &Agent, judge: &dyn Judge, case: &Case) -> Result<Graded, Error> {
-    let checked = Checked::from(case.put_to(agent).await?);
-    Graders::cited().grade_with(judge, case, &checked).await
-}
-
-#[tokio::main]
-async fn main() -> anyhow::Result<()> {
-    let library = Library::create(&Location::Memory, EmbeddingModel::local()).await?;
-    library.index_json("pages", PAGES).await?;
-    let recipe = Recipe::default();
-    let tools = recipe.evidence(Arc::new(library)).tools();
-
-    let model = Model::new(&Http::live(), Provider::from_env());
-    let agent = agent(&recipe, model.clone(), model.clone(), tools);
-
+    let graders = Graders::cited();
+    let mut table = Table::new(graders.names(), &cases, args.runs.into()).with_json(flags.json);
     let mut report = Report::default();
-    for case in &Case::parse_all(CASES)? {
-        report.add(case, run_and_grade(&agent, &model, case).await?);
+    report.scripted = flags.is_scripted()?;
+    if report.scripted && !flags.json {
+        heading("Scripted runs: this shows the graders, and measures no model");
     }
 
-    println!("{}", printable(&report.to_string()));
+    let outcome = async {
+        for case in cases.iter().take_while(|_| !output_is_closed()) {
+            for _ in 0..args.runs {
+                let checked = Checked::from(case.put_to(&agent).await?);
+                report.add(case, graders.grade_with(&judge, case, &checked).await?);
+                if let Some(file) = &mut file {
+                    file.save(&report)?;
+                }
+            }
+            say!("{}", table.new_rows(&report));
+        }
+        anyhow::Ok(())
+    };
+    // The totals so far are worth having, even if the model's service has failed.
+    let outcome = outcome.await;
+    if let Some(totals) = table.end(&report) {
+        say!("{totals}");
+    }
+    outcome?;
+
+    let is_whole = report.rows.len() == cases.len();
+    if is_whole && args.question.is_none() {
+        flags.finish()?;
+    }
+    ensure!(
+        is_whole || args.min_pass == 0.0,
+        "the output was closed before the last case, so --min-pass is not met. Read all of it."
+    );
+    ensure!(
+        report.share() >= args.min_pass,
+        "fewer runs passed than --min-pass asks. See a failure with --trace and its id."
+    );
     Ok(())
+}
+
+fn compare(before: &Path, after: &Path) -> Result<()> {
+    let (before, after) = (ReportFile::load(before)?, ReportFile::load(after)?);
+    if before.scripted || after.scripted {
+        note!("A report of scripted runs measures no model.");
+    }
+    say!("Before: {} of {} runs passed", before.passed(), before.runs());
+    say!("After: {} of {} runs passed\n", after.passed(), after.runs());
+    say!("{}", agent_eval::compare(&before, &after));
+    Ok(())
+}
+
+fn main() -> ExitCode {
+    agent_cli::main(run)
 }

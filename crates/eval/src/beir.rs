@@ -3,27 +3,24 @@
 use std::{
     collections::{BTreeMap, BTreeSet},
     fs::File,
-    io::{BufRead, BufReader},
+    io::{self, BufRead, BufReader},
     path::Path,
 };
 
-use agent_cli::note;
-use agent_eval::metrics::Labels;
 use agent_tools::read_text;
-use anyhow::{Context, Result, bail, ensure};
 use serde_json::Value;
+
+use crate::{Error, metrics::Labels};
 
 const MAX_FILE_BYTES: u64 = 256 << 20;
 
 /// Each query that has a relevant page, with its labels.
-pub fn labelled_queries(folder: &Path) -> Result<Vec<(String, Labels)>> {
+pub fn labelled_queries(folder: &Path) -> Result<Vec<(String, Labels)>, Error> {
     let places = ["qrels.tsv", "qrels/test.tsv"].map(|name| folder.join(name));
-    let Some(qrels) = places.iter().find(|path| path.is_file()) else {
-        bail!(
-            "{} has no qrels.tsv or qrels/test.tsv. Give the folder that holds corpus.jsonl.",
-            folder.display()
-        );
-    };
+    let qrels = places.iter().find(|path| path.is_file()).ok_or_else(|| {
+        let problem = "it has no qrels.tsv or qrels/test.tsv";
+        Error::invalid(folder.display(), problem, "Give the folder that holds corpus.jsonl.")
+    })?;
     let mut labels = read_labels(qrels)?;
 
     let (path, mut queries) = (folder.join("queries.jsonl"), Vec::new());
@@ -31,20 +28,22 @@ pub fn labelled_queries(folder: &Path) -> Result<Vec<(String, Labels)>> {
         if line.trim().is_empty() {
             continue;
         }
-        let (id, text) = read_query(line).with_context(|| {
-            format!("{}, line {number}: write a JSON object with _id and text.", path.display())
-        })?;
+        let (id, text) = read_query(line)
+            .ok_or_else(|| bad_line(&path, number, "Write a JSON object with _id and text."))?;
         queries.extend(labels.remove(&id).map(|labels| (text, labels)));
     }
     if let Some(id) = labels.keys().next() {
-        bail!("{} labels the query {id}, which {} lacks. Add it.", qrels.display(), path.display());
+        let problem = format!("it lacks the query {id}, which {} labels", qrels.display());
+        return Err(Error::invalid(path.display(), problem, "Add it."));
     }
-    ensure!(!queries.is_empty(), "{} has no score above 0. Label some pages.", qrels.display());
+    if queries.is_empty() {
+        return Err(Error::invalid(qrels.display(), "no score is above 0", "Label some pages."));
+    }
     Ok(queries)
 }
 
-/// No search can find a page that the corpus lacks, so such a label lowers every figure.
-pub fn note_missing_pages(queries: &[(String, Labels)], corpus: &Path) -> Result<()> {
+/// The labelled pages that `corpus` lacks. No search can find them, so they lower every figure.
+pub fn missing_pages(queries: &[(String, Labels)], corpus: &Path) -> io::Result<Vec<String>> {
     let mut missing: BTreeSet<_> = queries.iter().flat_map(|(_, labels)| labels.keys()).collect();
     for line in BufReader::new(File::open(corpus)?).split(b'\n') {
         let line = line?;
@@ -53,14 +52,7 @@ pub fn note_missing_pages(queries: &[(String, Labels)], corpus: &Path) -> Result
             missing.remove(&id);
         }
     }
-    if let Some(first) = missing.first() {
-        note!(
-            "Labelled pages not found in {}: {}, such as {first:?}.",
-            corpus.display(),
-            missing.len()
-        );
-    }
-    Ok(())
+    Ok(missing.into_iter().cloned().collect())
 }
 
 fn id_of(record: &Value) -> Option<String> {
@@ -73,7 +65,7 @@ fn read_query(line: &str) -> Option<(String, String)> {
     Some((id_of(&query)?, query["text"].as_str()?.into()))
 }
 
-fn read_labels(path: &Path) -> Result<BTreeMap<String, Labels>> {
+fn read_labels(path: &Path) -> Result<BTreeMap<String, Labels>, Error> {
     let mut labels = BTreeMap::<String, Labels>::new();
     for (line, number) in read_text(path, MAX_FILE_BYTES)?.lines().zip(1..) {
         let cells: Vec<&str> = line.trim().split('\t').map(str::trim).collect();
@@ -86,11 +78,15 @@ fn read_labels(path: &Path) -> Result<BTreeMap<String, Labels>> {
                     labels.entry(query.into()).or_default().insert(page.into(), score);
                 }
             }
-            _ => bail!(
-                "{}, line {number}: write a query, a page and a score, with tabs between.",
-                path.display()
-            ),
+            _ => {
+                let form = "Write a query, a page and a score, with tabs between.";
+                return Err(bad_line(path, number, form));
+            }
         }
     }
     Ok(labels)
+}
+
+fn bad_line(path: &Path, number: usize, form: &'static str) -> Error {
+    Error::invalid(format!("{}, line {number}", path.display()), "it cannot be read", form)
 }

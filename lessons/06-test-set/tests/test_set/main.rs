@@ -1,4 +1,7 @@
-//! The table, the gate and the retrieval figures, from the binary.
+//! The table, the gate and the comparison, from the binary.
+
+mod scoring;
+mod tool_calls;
 
 use serde_json::{Value, json};
 use testkit::{Lesson, Reply, Server, chat, expect_contains};
@@ -63,30 +66,6 @@ fn a_misspelt_field_is_refused_and_not_ignored() {
         .failure(1, &["cases.json", "unknown field `fact`", "line 1"]);
 }
 
-#[test]
-fn retrieval_is_measured_on_a_beir_folder() {
-    let lesson = test_set()
-        .file("b/corpus.jsonl", "{\"_id\": \"d1\", \"title\": \"Cats\", \"text\": \"Cats purr.\"}\n{\"_id\": \"d2\", \"title\": \"Tax\", \"text\": \"File returns yearly.\"}")
-        .file("b/queries.jsonl", "{\"_id\": \"1\", \"text\": \"kitten\"}\n{\"_id\": 2, \"text\": \"tax returns\"}")
-        .file("b/qrels/test.tsv", "query-id\tcorpus-id\tscore\r\n1\td1\t1\r\n1\td2\t0\r\n2\td2\t1\r\n\r\n");
-    let outcome = lesson.run(&["retrieval", "b"]);
-    expect_contains(
-        "the table",
-        "vector   1.000     1.000\nkeyword  0.500     0.500",
-        outcome.success(),
-    );
-
-    testkit::expect_lacks("the notices", "not found", &outcome.stderr);
-
-    let lesson = lesson.file("b/qrels/test.tsv", "1\td1\t1\n1\td9\t1");
-    expect_contains("the notice", "1, such as \"d9\"", &lesson.run(&["retrieval", "b"]).stderr);
-
-    lesson
-        .file("b/qrels/test.tsv", "1\td1\t1\n1 d2")
-        .run(&["retrieval", "b"])
-        .failure(1, &["test.tsv, line 2"]);
-}
-
 const ADMISSION: &str = "The documents do not say.";
 
 fn with_unanswerable_cases(count: usize) -> Lesson {
@@ -99,7 +78,7 @@ fn with_unanswerable_cases(count: usize) -> Lesson {
 #[test]
 fn the_released_cases_open_whole_and_are_graded() {
     let lesson = test_set()
-        .file("cases.json", include_str!("../../../fixtures/released/bccb15e/cases.json"));
+        .file("cases.json", include_str!("../../../../fixtures/released/bccb15e/cases.json"));
     let search = chat::call(
         "get_information_for_question_answering",
         json!({"user_query": "document size"}),
@@ -194,7 +173,12 @@ fn new_instructions_are_sent_saved_and_compared() {
 }
 
 #[test]
-fn the_report_tells_the_four_endings_apart() {
+fn the_report_has_one_count_and_its_json_tells_the_four_endings_apart() {
+    let end = "as checked: default-port, backup-retention\nPassed: 2 of 7 runs (29%)\n";
+    let outcome = test_set().run(&[]);
+    assert!(outcome.success().ends_with(end), "{outcome:?}");
+    testkit::expect_lacks("the report", "Right", outcome.success());
+
     let report: Value = test_set().run(&["--json"]).success().parse().unwrap();
     let counts = ["right", "abstained", "flagged", "wrong_but_checked"].map(|name| &report[name]);
     assert_eq!(counts, [3, 1, 1, 2]);
@@ -215,42 +199,4 @@ fn a_judge_grades_what_an_answer_means_and_only_the_last_turn_is_graded() {
         let graded = server.requests().pop().unwrap().said_by("user").concat();
         assert!(graded.contains("It scanned it all") && graded.contains(means), "{graded}");
     }
-}
-
-#[test]
-fn claims_scores_a_judge_on_either_form_of_file() {
-    let labelled = [
-        ("So.", true),
-        ("No such.", true),
-        ("Nor so.", false),
-        ("No such again.", false),
-        ("No such, twice.", false),
-    ];
-    let short = labelled.map(|(claim, is)| json!({"page": "P", "claim": claim, "supported": is}));
-    let wice = labelled.map(|(claim, is)| {
-        let label = if is { "supported" } else { "partially_supported" };
-        format!("{}\r\n", json!({"claim": claim, "label": label, "evidence": ["It is so."]}))
-    });
-    let server = chat::with_judge([chat::answer("")], &["such"]);
-    let score = |text: String| {
-        test_set().file("c.json", text).run(&[
-            "claims",
-            "c.json",
-            "--live",
-            "--base-url",
-            server.url(),
-        ])
-    };
-    for text in [
-        format!("\u{feff}{:#}", json!({"pages": {"P": "It is so."}, "claims": short})),
-        wice.concat(),
-    ] {
-        let scores =
-            "True claims passed: 1 of 2\nFalse claims passed: 1 of 3\nBalanced accuracy: 0.58";
-        expect_contains("the scores", scores, score(text).success());
-    }
-    score(json!({"pages": {}, "claims": short}).to_string())
-        .failure(1, &["c.json", "titled \"P\""]);
-    score(wice.concat() + "{}").failure(1, &["c.json", "line 6"]);
-    test_set().run(&["claims"]).failure(2, &["--local or --live"]);
 }

@@ -3,26 +3,29 @@
 use std::{collections::HashMap, path::Path};
 
 use agent_tools::{Tool, read_text};
-use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Map, Value};
 use sha2::{Digest, Sha256};
+
+use crate::Error;
 
 const CATEGORIES: [&str; 4] = ["simple_python", "multiple", "parallel", NO_CALL];
 /// In this category no tool fits the question, so there is no file of answers.
 const NO_CALL: &str = "irrelevance";
 const MAX_FILE_BYTES: u64 = 64 << 20;
 
+/// A question, the functions on offer, and the calls that are right.
 #[derive(Deserialize)]
 pub struct Case {
+    /// Its name on the leaderboard.
     pub id: String,
     /// One turn of one message.
     question: [[Question; 1]; 1],
     #[serde(rename = "function")]
-    pub functions: Vec<Function>,
+    pub(super) functions: Vec<Function>,
     /// The right calls: each a function's name, and the values that each argument may have.
     #[serde(skip)]
-    pub expected: Vec<(String, Map<String, Value>)>,
+    pub(super) expected: Vec<(String, Map<String, Value>)>,
 }
 
 #[derive(Deserialize)]
@@ -31,7 +34,7 @@ struct Question {
 }
 
 #[derive(Deserialize)]
-pub struct Function {
+pub(super) struct Function {
     pub name: String,
     description: String,
     pub parameters: Value,
@@ -44,12 +47,12 @@ struct Answer {
 }
 
 impl Case {
-    pub fn question(&self) -> &str {
+    pub(super) fn question(&self) -> &str {
         &self.question[0][0].content
     }
 
     /// Tools that only return their arguments.
-    pub fn tools(&self) -> Vec<Tool> {
+    pub(super) fn tools(&self) -> Vec<Tool> {
         let tool = |Function { name, description, parameters }: &Function| {
             let echo = |arguments: Value, _| async move { Ok(arguments.to_string()) };
             Tool::from_schema(name, description, parameters.clone(), echo)
@@ -58,8 +61,8 @@ impl Case {
     }
 }
 
-/// Each category that `folder` has, with its cases.
-pub fn load(folder: &Path, sample: Option<u32>) -> Result<Vec<(&'static str, Vec<Case>)>> {
+/// Each category that `folder` has, with its cases, or with a `sample` of so many.
+pub fn load(folder: &Path, sample: Option<u32>) -> Result<Vec<(&'static str, Vec<Case>)>, Error> {
     let mut categories = Vec::new();
     for category in CATEGORIES {
         let name = format!("BFCL_v4_{category}.json");
@@ -81,20 +84,19 @@ pub fn load(folder: &Path, sample: Option<u32>) -> Result<Vec<(&'static str, Vec
         }
         categories.push((category, cases));
     }
-    ensure!(
-        !categories.is_empty(),
-        "{} has no file such as BFCL_v4_multiple.json. Give the leaderboard's `data` folder.",
-        folder.display()
-    );
+    if categories.is_empty() {
+        let problem = "it has no file such as BFCL_v4_multiple.json";
+        return Err(Error::invalid(folder.display(), problem, "Give BFCL's `data` folder."));
+    }
     Ok(categories)
 }
 
-fn add_answers(cases: &mut [Case], path: &Path) -> Result<()> {
+fn add_answers(cases: &mut [Case], path: &Path) -> Result<(), Error> {
     let answers = read_lines::<Answer>(path)?.into_iter();
     let mut answers: HashMap<_, _> = answers.map(|it| (it.id, it.ground_truth)).collect();
     for case in cases {
-        let calls = answers.remove(&case.id).with_context(|| {
-            format!("{} has no answer for {:?}. Add it.", path.display(), case.id)
+        let calls = answers.remove(&case.id).ok_or_else(|| {
+            Error::invalid(path.display(), format!("it has no answer for {:?}", case.id), "Add it.")
         })?;
         let calls = calls.into_iter().flatten();
         case.expected = calls.map(|(name, values)| (without_dots(&name), values)).collect();
@@ -102,13 +104,15 @@ fn add_answers(cases: &mut [Case], path: &Path) -> Result<()> {
     Ok(())
 }
 
-fn read_lines<T: DeserializeOwned>(path: &Path) -> Result<Vec<T>> {
+fn read_lines<T: DeserializeOwned>(path: &Path) -> Result<Vec<T>, Error> {
     let text = read_text(path, MAX_FILE_BYTES)?;
     let records = serde_json::Deserializer::from_str(&text).into_iter();
-    let records: Vec<T> = records.collect::<Result<_, _>>().with_context(|| {
-        format!("{} is not in the form that docs/formats.md gives for tool calls", path.display())
-    })?;
-    ensure!(!records.is_empty(), "{} is empty. Download it again.", path.display());
+    let invalid = |problem| Error::invalid(path.display(), problem, "Download it again.");
+    let records: Vec<T> =
+        records.collect::<Result<_, _>>().map_err(|error| invalid(error.to_string()))?;
+    if records.is_empty() {
+        return Err(invalid("it is empty".into()));
+    }
     Ok(records)
 }
 

@@ -2,16 +2,15 @@
 
 use std::path::PathBuf;
 
-use agent_cli::{ServiceFlags, heading, say};
+use agent_cli::{ServiceFlags, heading, note, say};
 use agent_cli_documents::StoreFlags;
 use agent_eval::{
-    Case,
+    Case, beir,
     metrics::{Labels, ndcg, recall},
 };
 use agent_library::{Hit, Library, Mode};
-use anyhow::{Result, ensure};
-
-use crate::{beir, cases};
+use agent_tools::{Documents, nearest};
+use anyhow::{Error, Result, ensure};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -32,23 +31,42 @@ pub async fn run(args: Args) -> Result<()> {
             let queries = beir::labelled_queries(folder)?;
             let corpus = folder.join("corpus.jsonl");
             let library = args.store.open_corpus(&args.service, &corpus).await?;
-            beir::note_missing_pages(&queries, &corpus)?;
+            if let missing @ [first, ..] = &beir::missing_pages(&queries, &corpus)?[..] {
+                let (file, count) = (corpus.display(), missing.len());
+                note!("Labelled pages not found in {file}: {count}, such as {first:?}.");
+            }
             measure(&library, &queries, |hit| hit.source).await
         }
         (None, None) => {
-            of_cases(&args.store.open_samples(&args.service).await?, &cases::load(None)?).await
+            let cases = Case::parse_all(fixtures::CASES)?;
+            of_cases(&args.store.open_samples(&args.service).await?, &cases).await
         }
-        (None, path) => of_cases(&args.store.open(&args.service).await?, &cases::load(path)?).await,
+        (None, Some(path)) => {
+            of_cases(&args.store.open(&args.service).await?, &Case::load_all(path)?).await
+        }
     }
 }
 
-pub async fn of_cases(library: &Library, cases: &[Case]) -> Result<()> {
+async fn of_cases(library: &Library, cases: &[Case]) -> Result<()> {
     let labelled = cases.iter().filter(|case| !case.pages.is_empty());
     let labels = |case: &Case| case.pages.iter().map(|title| (title.clone(), 1.0)).collect();
     let queries: Vec<_> = labelled.map(|case| (case.question.clone(), labels(case))).collect();
     ensure!(!queries.is_empty(), "no case has `pages`. List the titles that answer each question.");
-    cases::note_missing_pages(cases, library).await?;
+    note_missing_pages(cases, library).await?;
     measure(library, &queries, |hit| hit.title).await
+}
+
+/// Names each page that a case lists and the store lacks. A misspelt title, or the wrong store,
+/// would otherwise look like a poor search.
+pub async fn note_missing_pages(cases: &[Case], library: &Library) -> Result<()> {
+    let titles = Documents::titles(library).await.map_err(Error::from_boxed)?;
+    for Case { id, pages, .. } in cases {
+        for page in pages.iter().filter(|page| !titles.contains(page)) {
+            let nearest = nearest(page, titles.iter().map(String::as_str));
+            note!("{id}: the store has no page titled {page:?}. The nearest titles are {nearest}.");
+        }
+    }
+    Ok(())
 }
 
 /// `name` is what the labels call a page by.

@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value};
 
-use super::cases::Case;
+use super::Case;
 
 pub struct Call {
     pub name: String,
