@@ -1,15 +1,19 @@
 //! The checks. They send your server one message at a time, and then connect a real client to it.
 
+use agent_loop::{Agent, Message, Model, Reply};
 use agent_mcp::Client;
-use agent_tools::{Tool, tool};
+use agent_tools::Tool;
 use serde_json::{Value, json};
 use testkit::{expect_contains, expect_eq};
-use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
+use tokio::{
+    io::{AsyncBufReadExt, AsyncWriteExt, BufReader},
+    task::LocalSet,
+};
 
 use super::answer;
 
 /// Count the nights between two days of one month.
-#[tool]
+#[agent_tools::tool]
 fn nights(
     /// The day of arrival.
     from: u32,
@@ -20,13 +24,13 @@ fn nights(
 }
 
 /// Name today's guide.
-#[tool]
+#[agent_tools::tool]
 fn guide() -> &'static str {
     "Amelie"
 }
 
 /// Book a trip.
-#[tool]
+#[agent_tools::tool]
 fn book() -> &'static str {
     "Booked."
 }
@@ -79,7 +83,7 @@ async fn rule_2_a_call_gets_the_tools_text() {
         let result = &call(&tools(), params.clone()).await["result"];
         let expected = json!([{"type": "text", "text": text}]);
         expect_json(&format!("the content for {params}"), expected, &result["content"]);
-        expect_eq("whether isError is true", false, result["isError"] == true);
+        assert!(result["isError"] != true, "The call {params} succeeded, but isError is true.");
     }
 }
 
@@ -124,11 +128,11 @@ async fn rule_6_an_action_is_neither_listed_nor_called() {
     }
 }
 
-#[tokio::test]
-async fn rule_7_a_real_client_can_use_it() {
+/// Starts your server, and gives its tools as a real client sees them.
+async fn through_a_client() -> Vec<Tool> {
     let (client_end, server_end) = tokio::io::duplex(4096);
     // All that is left of a server: read a line, answer it, write a line.
-    let server = async {
+    tokio::task::spawn_local(async {
         let (reader, mut writer) = tokio::io::split(server_end);
         let mut lines = BufReader::new(reader).lines();
         while let Ok(Some(line)) = lines.next_line().await {
@@ -136,12 +140,32 @@ async fn rule_7_a_real_client_can_use_it() {
                 writer.write_all(format!("{reply}\n").as_bytes()).await.unwrap();
             }
         }
+    });
+    let client = Client::stream(client_end).read_only(["nights"]);
+    client.tools().await.unwrap_or_else(|error| panic!("{error}"))
+}
+
+#[tokio::test]
+async fn rule_7_a_real_client_can_use_it() {
+    let call = async { through_a_client().await[0].call(r#"{"from": 1, "to": 15}"#).await };
+    let result = LocalSet::new().run_until(call).await;
+    expect_eq("the nights from 1 to 15", "14", result.unwrap_or_else(|error| error.to_string()));
+}
+
+#[tokio::test]
+async fn at_work() {
+    let model = Model::from_fn(|request| {
+        Ok(match request.messages.last() {
+            Some(Message::User(_)) => Reply::call("nights", json!({"from": 15, "to": 1})),
+            Some(Message::Tool(_, nights)) if nights == "14" => Reply::text("It is 14 nights."),
+            _ => Reply::call("nights", json!({"from": 1, "to": 15})),
+        })
+    });
+    let ask = async {
+        let agent = Agent::new(model, "Plan trips.", through_a_client().await);
+        agent.run("How long is a stay from the 1st to the 15th?").await.unwrap()
     };
-    let client = async {
-        let client = Client::stream(client_end).read_only(["nights"]);
-        let tools = client.tools().await.unwrap_or_else(|error| panic!("{error}"));
-        let result = tools[0].call(r#"{"from": 1, "to": 15}"#).await;
-        expect_eq("the nights from 1 to 15", Ok("14".to_owned()), result);
-    };
-    tokio::join!(server, client);
+    let run = LocalSet::new().run_until(ask).await;
+    print!("{}", agent_cli::transcript(&run.messages));
+    assert_eq!(run.answer(), Some("It is 14 nights."));
 }
