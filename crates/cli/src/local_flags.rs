@@ -7,8 +7,9 @@ use anyhow::Result;
 use crate::settings_flags::SettingsFlags;
 
 #[cfg(not(feature = "local"))]
-pub(crate) const NOT_BUILT: &str = "this program was built without the local model. Run it with \
-    `cargo xtask run`, or build or install it again with `--features agent-cli/local`.";
+pub(crate) const NOT_BUILT: &str = "this program was built without the local model. Start a lesson \
+    with `cargo xtask run`, or install it with `--features agent-cli/local`. In a project from \
+    `cargo xtask new`, add `--features local`.";
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct LocalFlags {

@@ -94,8 +94,9 @@ impl ServiceFlags {
     fn observed(&self, http: Http, notice: Option<&'static str>) -> Http {
         // Print the notice at the first request, since there may be none. With `--trace`, print it
         // now, so that it does not interrupt the trace.
-        let (is_traced, once) = (self.trace, Once::new());
-        let announce = move || once.call_once(|| notice.iter().for_each(|text| note!("{text}")));
+        static ANNOUNCED: Once = Once::new();
+        let announce = move || notice.iter().for_each(|it| ANNOUNCED.call_once(|| note!("{it}")));
+        let is_traced = self.trace;
         if is_traced {
             announce();
         }

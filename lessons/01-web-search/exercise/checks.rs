@@ -1,12 +1,13 @@
 //! The checks. Each runs your tool against a stand-in for Tavily on this machine.
 
+use agent_loop::{Agent, Model};
 use agent_tools::{Tavily, Tool, http::Http};
 use serde_json::{Value, json};
 use testkit::{Reply, Server, expect_contains, expect_eq};
 
 fn tool_given(reply: Reply) -> (Tool, Server) {
     let server = Server::start([reply]);
-    (super::search_news(Tavily::new(&Http::live(), server.url(), None)), server)
+    (super::news_tool(Tavily::new(&Http::live(), server.url(), None)), server)
 }
 
 fn hits(results: Value) -> Reply {
@@ -26,16 +27,30 @@ fn expect_a_phrase(of: &str, text: &str) {
     );
 }
 
-#[tokio::test]
-async fn rule_1_it_always_searches_the_news() {
-    let (tool, server) = tool_given(hits(json!([])));
-    call(&tool, json!({"query": "cycling"})).await;
+fn two_stories() -> Reply {
+    hits(json!([
+        {"title": "Tour route named", "url": "https://example.com/tour", "content": "It starts in Lille."},
+        {"title": "New bike lanes", "url": "https://example.com/lanes", "content": "Paris adds 40 km."},
+    ]))
+}
 
-    expect_eq("requests to Tavily", 1, server.requests().len());
-    let request = &server.requests()[0].body;
-    expect_eq("the query sent", Some("cycling"), request["query"].as_str());
-    expect_eq("the topic sent", Some("news"), request["topic"].as_str());
-    expect_eq("the model's topic argument", None, tool.parameters()["properties"].get("topic"));
+/// The `max_results` that Tavily is sent for these arguments.
+async fn max_results_sent(arguments: Value) -> i64 {
+    let (tool, server) = tool_given(two_stories());
+    let result = call(&tool, arguments.clone()).await;
+    let request = server.requests().pop();
+    let request =
+        request.unwrap_or_else(|| panic!("{arguments} made no search. It gave: {result}"));
+    request.body["max_results"].as_i64().unwrap()
+}
+
+#[test]
+fn rule_1_it_is_called_search_news_and_needs_only_a_query() {
+    let (tool, _) = tool_given(hits(json!([])));
+    expect_eq("the tool's name", "search_news", tool.name());
+    let required = tool.parameters()["required"].as_array().cloned().unwrap_or_default();
+    let required: Vec<_> = required.iter().filter_map(Value::as_str).collect();
+    expect_eq("the arguments that the model must give", ["query"], required);
 }
 
 #[test]
@@ -53,50 +68,67 @@ fn rule_2_the_model_is_told_what_it_finds_and_what_to_pass_word_check() {
 }
 
 #[tokio::test]
-async fn rule_3_max_results_is_3_unless_the_model_gives_it() {
-    let (tool, server) = tool_given(hits(json!([])));
-    call(&tool, json!({"query": "cycling"})).await;
-    call(&tool, json!({"query": "cycling", "max_results": 2})).await;
+async fn rule_3_it_searches_the_news_and_says_what_it_found() {
+    let (tool, server) = tool_given(two_stories());
+    let result = call(&tool, json!({"query": "cycling"})).await;
+    expect_eq("requests to Tavily", 1, server.requests().len());
+    let sent = |field: &str| server.requests()[0].body[field].as_str().unwrap().to_owned();
+    expect_eq("the query sent", "cycling", sent("query"));
+    expect_eq("the topic sent", "news", sent("topic"));
+    assert!(tool.parameters()["properties"].get("topic").is_none(), "the model is offered a topic");
+    expect_contains("the result", "Tour route named", &result);
+    expect_contains("the result", "New bike lanes", &result);
 
-    let sent: Vec<_> = server
-        .requests()
-        .iter()
-        .filter_map(|request| request.body["max_results"].as_i64())
-        .collect();
-    expect_eq("max_results sent, when left out and then when given as 2", [3, 2], sent);
-}
-
-#[tokio::test]
-async fn rule_4_each_hit_with_a_url_is_one_line() {
-    let (tool, _) = tool_given(hits(json!([
-        {"title": "Tour route named", "url": "https://example.com/tour", "content": "Long text."},
-        {"title": "A rumour", "content": "This hit has no url."},
-        {"title": "New bike lanes", "url": "https://example.com/lanes", "content": "Long text."},
-    ])));
-    let expected =
-        "Tour route named (https://example.com/tour)\nNew bike lanes (https://example.com/lanes)";
-    expect_eq("the result", expected, call(&tool, json!({"query": "cycling"})).await.trim_end());
-
-    let hit = |n| json!({"title": format!("Stage {n}"), "url": format!("https://example.com/{n}")});
-    let (tool, _) = tool_given(hits((1..=5).map(hit).collect()));
-    let result = call(&tool, json!({"query": "cycling", "max_results": 5})).await;
-    expect_eq("how many lines for five hits, with max_results 5", 5, result.lines().count());
-}
-
-#[tokio::test]
-async fn rule_5_nothing_to_show_is_said_in_words() {
     let (tool, _) = tool_given(hits(json!([])));
     let result = call(&tool, json!({"query": "tandems"})).await;
     expect_eq("the result for no hits", "No news about tandems.", result);
 
-    let (tool, _) = tool_given(hits(json!([{"title": "A rumour", "content": "No url."}])));
-    let result = call(&tool, json!({"query": "unicycles"})).await;
-    expect_eq("the result when no hit has a url", "No news about unicycles.", result);
-}
-
-#[tokio::test]
-async fn rule_6_a_failure_is_an_error_and_not_no_news() {
     let (tool, _) = tool_given(Reply::status(432, json!({"detail": {"error": "No credits."}})));
     let result = call(&tool, json!({"query": "cycling"})).await;
     expect_contains("the result when Tavily refuses", "Error: Tavily answered 432", &result);
+}
+
+#[tokio::test]
+async fn rule_4_max_results_is_2_unless_the_model_gives_it() {
+    let sent = max_results_sent(json!({"query": "cycling"})).await;
+    expect_eq("max_results sent, when the model leaves it out", 2, sent);
+    for given in [1, 3] {
+        let sent = max_results_sent(json!({"query": "cycling", "max_results": given})).await;
+        expect_eq(&format!("max_results sent, when the model gives {given}"), given, sent);
+    }
+}
+
+#[tokio::test]
+async fn rule_5_it_never_asks_for_more_than_3_results() {
+    for given in [4, 50] {
+        let sent = max_results_sent(json!({"query": "cycling", "max_results": given})).await;
+        expect_eq(&format!("max_results sent, when the model gives {given}"), 3, sent);
+    }
+}
+
+#[tokio::test]
+async fn rule_6_a_blank_query_is_an_error_and_costs_no_search() {
+    for query in ["", "  "] {
+        let (tool, server) = tool_given(two_stories());
+        let result = call(&tool, json!({"query": query})).await;
+        expect_eq(&format!("searches for the query {query:?}"), 0, server.requests().len());
+        expect_contains("the result", "Error:", &result);
+        expect_contains("the error", "query", &result.to_lowercase());
+    }
+}
+
+#[tokio::test]
+async fn at_work() {
+    let model = Model::from_fn(|request| {
+        Ok(match request.messages.len() {
+            2 => agent_loop::Reply::call("search_news", json!({"query": ""})),
+            4 => agent_loop::Reply::call("search_news", json!({"query": "cycling"})),
+            _ => agent_loop::Reply::text("The Tour starts in Lille, and Paris has new lanes."),
+        })
+    });
+    let (tool, _server) = tool_given(two_stories());
+    let agent = Agent::new(model, "Answer from the news.", [tool]);
+    let run = agent.run("What is new in cycling?").await.unwrap();
+    print!("{}", agent_cli::transcript(&run.messages));
+    expect_contains("what the model read", "Tour route named", &run.tool_calls[1].text());
 }

@@ -1,17 +1,18 @@
-//! Exercise 1: write `search_news`, a narrow tool for headlines.
+//! Exercise 1: write a whole tool, `search_news`. Its model is `crates/tools/src/web_search.rs`.
 //!
-//! 1. It searches Tavily's news, always. The model is not offered a topic.
+//! 1. `news_tool` returns a tool called `search_news`, whose one required argument is `query`.
 //! 2. Its description says that it finds news, and each argument's says what to pass. The check can
 //!    only look for words: "news" or "headline" in the first, and at least two words in each.
-//! 3. It has one more argument, `max_results`, which is 3 when the model leaves it out.
-//! 4. It returns one line a hit, as `Title (url)`, and leaves out a hit that has no url.
-//! 5. With nothing to show, it returns `No news about QUERY.`, as `Ok` and not as an error.
-//! 6. If Tavily fails, the tool returns that error.
+//! 3. It searches Tavily's news, always: the model is not offered a topic. It returns the hits, or
+//!    `No news about QUERY.` if there are none. If Tavily fails, it returns that error.
+//! 4. It has one more argument, `max_results`, which is 2 when the model leaves it out.
+//! 5. Whatever the model asks for, the tool asks Tavily for 3 results at most.
+//! 6. A blank query costs no search. The model gets an error with the word "query" in it.
 //!
 //! ```text
 //! tavily.search(query: &str, max_results: i64, topic: Topic).await -> Result<Vec<Hit>, Error>
 //! enum Topic { General, Sports, News, Finance }
-//! struct Hit { title: String, url: String, content: String }   // a missing field is ""
+//! hit.to_string() -> String      // its title, address and extract
 //! ```
 //!
 //! Check your work with `cargo xtask check 1`. If you are stuck, `cargo xtask hint 1`.
@@ -19,16 +20,13 @@
 // The starter leaves some things unused until you fill it in.
 #![allow(unused)]
 
-use agent_tools::{Hit, Tavily, Topic, http::Error, tool};
+use agent_tools::{Tavily, Tool, Topic, tool};
+use anyhow::{Result, ensure};
 
-/// Replace this line with what the model should know about the tool.
-#[tool]
-async fn search_news(
-    #[state] tavily: &Tavily,
-    /// What the news should be about.
-    query: String,
-) -> Result<String, Error> {
-    todo!("call tavily.search, and turn its hits into headlines")
+// Write `search_news` here.
+
+fn news_tool(tavily: Tavily) -> Tool {
+    todo!("return search_news(tavily)")
 }
 
 mod checks;

@@ -1,25 +1,29 @@
 //! One solution to lesson 1's exercise.
 
-use agent_tools::{Hit, Tavily, Topic, http::Error, tool};
+use agent_tools::{Tavily, Tool, Topic, tool};
+use anyhow::{Result, ensure};
 
-/// Find the latest news headlines on a subject.
+/// Find the latest news on a subject.
 #[tool]
 async fn search_news(
     #[state] tavily: &Tavily,
     /// What the news should be about.
     query: String,
-    /// How many headlines to return.
-    #[default(3)]
+    /// How many stories to return, up to 3.
+    #[default(2)]
     max_results: i64,
-) -> Result<String, Error> {
-    let hits = tavily.search(&query, max_results, Topic::News).await?;
-    let headline = |hit: &Hit| format!("{} ({})", hit.title, hit.url);
-    let headlines: Vec<String> =
-        hits.iter().filter(|hit| !hit.url.is_empty()).map(headline).collect();
-    if headlines.is_empty() {
+) -> Result<String> {
+    ensure!(!query.trim().is_empty(), "the query is blank. Give a subject, such as cycling.");
+    let hits = tavily.search(&query, max_results.min(3), Topic::News).await?;
+    if hits.is_empty() {
         return Ok(format!("No news about {query}."));
     }
-    Ok(headlines.join("\n"))
+    let hits: Vec<String> = hits.iter().map(ToString::to_string).collect();
+    Ok(hits.join("\n\n"))
+}
+
+fn news_tool(tavily: Tavily) -> Tool {
+    search_news(tavily)
 }
 
 mod checks;

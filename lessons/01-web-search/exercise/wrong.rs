@@ -1,26 +1,30 @@
 //! A plausible wrong answer, which the checks must catch:
-//! it looks for "no news" before dropping the hits with no url, so it can return nothing at all.
+//! its description asks the model to keep to 3 results, but its code does not.
 
-use agent_tools::{Hit, Tavily, Topic, http::Error, tool};
+use agent_tools::{Tavily, Tool, Topic, tool};
+use anyhow::{Result, ensure};
 
-/// Find the latest news headlines on a subject.
+/// Find the latest news on a subject.
 #[tool]
 async fn search_news(
     #[state] tavily: &Tavily,
     /// What the news should be about.
     query: String,
-    /// How many headlines to return.
-    #[default(3)]
+    /// How many stories to return, up to 3.
+    #[default(2)]
     max_results: i64,
-) -> Result<String, Error> {
+) -> Result<String> {
+    ensure!(!query.trim().is_empty(), "the query is blank. Give a subject, such as cycling.");
     let hits = tavily.search(&query, max_results, Topic::News).await?;
-    let headline = |hit: &Hit| format!("{} ({})", hit.title, hit.url);
-    let headlines: Vec<String> =
-        hits.iter().filter(|hit| !hit.url.is_empty()).map(headline).collect();
     if hits.is_empty() {
         return Ok(format!("No news about {query}."));
     }
-    Ok(headlines.join("\n"))
+    let hits: Vec<String> = hits.iter().map(ToString::to_string).collect();
+    Ok(hits.join("\n\n"))
+}
+
+fn news_tool(tavily: Tavily) -> Tool {
+    search_news(tavily)
 }
 
 mod checks;

@@ -94,3 +94,13 @@ fn without_live_nothing_is_sent_and_only_the_scripted_query_is_answered() {
     outcome.failure(1, &["things to do in Paris", "hotels in Rome", "--live"]);
     assert_eq!((outcome.stdout.as_str(), tavily.requests().len()), ("", 0));
 }
+
+#[test]
+fn a_player_searches_the_real_service_under_live() {
+    let tavily = finding(json!([{"title": "Rome", "url": "https://example.com/rome"}]));
+    let typed = "web_search {\"query\": \"hotels in Rome\"}\nStay in Rome.\n";
+    let outcome = lesson(&tavily).run_typing(&["--play", "--live", "Where?"], typed);
+    expect_contains("the output", "│ Stay in Rome.", outcome.success());
+    expect_contains("what the player reads", "https://example.com/rome", &outcome.stderr);
+    assert_eq!(tavily.requests()[0].body["query"], "hotels in Rome");
+}

@@ -1,5 +1,6 @@
 //! The checks. They use a catalog of their own, whose hotels are not in order of price.
 
+use agent_loop::{Agent, Model, Reply};
 use agent_tools::{Catalog, Tool};
 use serde_json::json;
 use testkit::{expect_contains, expect_eq};
@@ -68,4 +69,21 @@ fn rule_5_the_model_is_told_what_the_price_is_in_and_for_word_check() {
         "the description of max_price\n  expected: text with rupees, INR, Rs or ₹\n  actual:   {description:?}"
     );
     expect_contains("the description of max_price", "night", &description);
+}
+
+#[tokio::test]
+async fn at_work() {
+    let model = Model::from_fn(|request| {
+        Ok(match request.messages.len() {
+            2 => Reply::call("find_hotels", json!({"city": "Rome", "max_price": 2000})),
+            4 => Reply::call("find_hotels", json!({"city": "Rome", "max_price": 7000})),
+            _ => Reply::text(
+                "Nothing is under 2,000. Ostello Sole is 2,400, and Hotel Tevere 6,500.",
+            ),
+        })
+    });
+    let agent = Agent::new(model, "Answer from the catalog.", [tool()]);
+    let run = agent.run("A hotel in Rome for 2,000 a night, or 7,000 if I must?").await.unwrap();
+    print!("{}", agent_cli::transcript(&run.messages));
+    expect_contains("what the model read", TEVERE, &run.tool_calls[1].text());
 }

@@ -1,6 +1,7 @@
 //! The checks. Their embeddings are made up, with three numbers: how much a text is about backups,
 //! about speed and about baking. A real model's have hundreds, and none has a name.
 
+use agent_loop::{Agent, Model, Reply};
 use serde_json::json;
 use testkit::{expect_contains, expect_eq};
 
@@ -105,4 +106,25 @@ fn rule_6_the_floor_makes_the_fewest_mistakes() {
             format!("the mistakes of your floor, {floor}, on right {right:?} and wrong {wrong:?}");
         expect_eq(&what, fewest, right.len() - kept(right) + kept(wrong));
     }
+}
+
+#[tokio::test]
+async fn at_work() {
+    let model = Model::from_fn(|request| {
+        Ok(match request.messages.len() {
+            2 => Reply::call("search", json!({"question": "quick bread"})),
+            4 => Reply::call("search", json!({"question": "lost data"})),
+            _ => {
+                Reply::text("The pages say nothing about bread. For your data, keep three copies.")
+            }
+        })
+    });
+    let agent = Agent::new(
+        model,
+        "Answer from the documents.",
+        [search(Index { passages: passages(), embed, floor: 0.7 })],
+    );
+    let run = agent.run("How do I bake bread, and not lose data?").await.unwrap();
+    print!("{}", agent_cli::transcript(&run.messages));
+    expect_contains("what the model read", BACKUPS, &run.tool_calls[1].text());
 }

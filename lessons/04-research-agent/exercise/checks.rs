@@ -55,19 +55,44 @@ async fn sent_after(replies: &[Value]) -> Vec<Value> {
     // A system prompt of your own may come first.
     let mut messages =
         requests.pop().unwrap_or_default().into_iter().skip_while(|it| it["role"] == "system");
-    let question = json!({"role": "user", "content": QUESTION}).to_string();
-    let first = messages.next().unwrap_or_default().to_string();
+    let first = messages.next().map_or("nothing".into(), |first| describe(&first));
+    let question = describe(&json!({"role": "user", "content": QUESTION}));
     expect_eq("the first message of the last request", question, first);
     messages.collect()
 }
 
+/// A message in words.
+fn describe(message: &Value) -> String {
+    let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+    let calls = message["tool_calls"].as_array().into_iter().flatten().map(|call| {
+        let (name, arguments) = (&call["function"]["name"], &call["function"]["arguments"]);
+        format!("{} {} (id {})", text(name), text(arguments), text(&call["id"]))
+    });
+    let (calls, content) = (Vec::from_iter(calls).join(" and "), text(&message["content"]));
+    match message["role"].as_str() {
+        Some("assistant") if calls.is_empty() => format!("the model's answer: {content}"),
+        Some("assistant") => format!("the model's call of {calls}"),
+        Some("tool") => format!("the result for id {}: {content}", text(&message["tool_call_id"])),
+        _ => format!("a message with the role {}: {content}", text(&message["role"])),
+    }
+}
+
+/// Fails at the first message that differs.
 #[track_caller]
 fn expect_messages(expected: &[Value], actual: &[Value]) {
-    let (expected, actual) = (Value::from(expected), Value::from(actual));
-    assert!(
-        expected == actual,
-        "the messages after the question\n  expected: {expected}\n  actual:   {actual}"
-    );
+    for at in 0..expected.len().max(actual.len()) {
+        let pair = [expected.get(at), actual.get(at)];
+        let mut words = pair.map(|message| message.map_or("no more messages".into(), describe));
+        if words[0] == words[1] {
+            // Only a field that the words leave out can differ.
+            words = pair.map(|message| message.map(Value::to_string).unwrap_or_default());
+        }
+        let ([expected, actual], number) = (words, at + 1);
+        assert!(
+            pair[0] == pair[1],
+            "message {number} after the question\n  expected: {expected}\n  actual:   {actual}"
+        );
+    }
 }
 
 async fn compare(notes: &Notes, a: &str, b: &str) -> Vec<String> {
@@ -212,4 +237,28 @@ async fn rule_9_the_model_is_told_about_disagreement_and_having_no_answer_word_c
     let instructions = request.said_by("system").concat().to_lowercase();
     expect_contains("the instructions", "disagree", &instructions);
     expect_contains("the instructions", "the notes do not say", &instructions);
+}
+
+#[tokio::test]
+async fn at_work() {
+    let replies = [
+        asks_for(&[("a1", "search_web", r#"{"query": "e-bikes"}"#)]),
+        asks_for(&[("a2", "search_notes", r#"{"topic": "dealer survey"}"#)]),
+        says("Dealers say that sales rose 12%."),
+    ];
+    let (answer, mut requests) = run_loop(&replies, 8).await;
+    println!("Your loop:");
+    requests.pop().unwrap().iter().for_each(|message| println!("  {}", describe(message)));
+    println!("  It returned: {}\n\nYour analyst:", answer.unwrap());
+
+    let model = Model::from_fn(|request| {
+        let both = json!({"a": "dealer survey", "b": "import figures"});
+        Ok(match request.messages.len() {
+            2 => agent_loop::Reply::call("compare_notes", both),
+            _ => agent_loop::Reply::text("The notes disagree: up 12%, or down 8%."),
+        })
+    });
+    let run = super::analyst(model, notes()).run(QUESTION).await.unwrap();
+    print!("{}", agent_cli::transcript(&run.messages));
+    expect_contains("what the model read", IMPORTS, &run.tool_calls[0].text());
 }

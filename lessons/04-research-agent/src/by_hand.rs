@@ -1,4 +1,4 @@
-//! A whole agent on reqwest and serde_json alone. Run it as `PROGRAM BASE_URL MODEL QUESTION`.
+//! A whole agent on reqwest and serde_json alone.
 
 use serde_json::{Value, json};
 
@@ -49,13 +49,4 @@ pub async fn ask(base_url: &str, model: &str, question: &str) -> Result<String, 
         }
     }
     Err("the model has not answered after 8 steps".into())
-}
-
-#[tokio::main]
-async fn main() -> Result<(), Error> {
-    let args: Vec<String> = std::env::args().skip(1).collect();
-    let [base_url, model, question] = &args[..] else { Err("give BASE_URL MODEL QUESTION")? };
-    // `{:?}` spells out any control characters, which a terminal would otherwise obey.
-    println!("{:?}", ask(base_url, model, question).await?);
-    Ok(())
 }

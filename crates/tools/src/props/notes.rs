@@ -57,6 +57,11 @@ impl Notes {
         (!lines.is_empty()).then(|| lines.join("\n"))
     }
 
+    /// Whether `text` holds one of the notes, or the start of a long one.
+    pub fn any_in(&self, text: &str) -> bool {
+        self.0.iter().any(|note| text.contains(&note.text[..note.text.floor_char_boundary(200)]))
+    }
+
     /// Each topic once, in stored order.
     pub fn topics(&self) -> impl Iterator<Item = &str> {
         let mut seen = HashSet::new();

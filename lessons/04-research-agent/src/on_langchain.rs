@@ -1,27 +1,29 @@
 //! The same tool and instructions, with langchain-rust's executor in place of our loop.
 
-use std::sync::Arc;
-
+use agent_cli::Flags;
 use agent_loop::Model;
 use agent_tools::Tool;
 use anyhow::{Result, bail};
-use futures::TryStreamExt;
-use langchain_rust::{
-    agent::{AgentExecutor, AgentStreamEvent, OpenAiToolAgentBuilder},
-    chain::options::ChainCallOptions,
-    prompt_args,
-};
 
 /// Returns the answer and the number of searches.
+#[cfg(feature = "langchain")]
 pub async fn research(
     model: Model,
     tool: Tool,
-    max_calls: usize,
+    flags: &Flags,
     question: &str,
 ) -> Result<(String, usize)> {
+    use futures::TryStreamExt;
+    use langchain_rust::{
+        agent::{AgentExecutor, AgentStreamEvent, OpenAiToolAgentBuilder},
+        chain::options::ChainCallOptions,
+        prompt_args,
+    };
+
+    let max_calls = flags.budget().tool_calls;
     let agent = OpenAiToolAgentBuilder::new()
-        .prefix(crate::program::INSTRUCTIONS)
-        .tools(&[Arc::new(tool)])
+        .prefix(crate::INSTRUCTIONS)
+        .tools(&[std::sync::Arc::new(tool)])
         // Without options of its own, the builder limits each reply to 1,000 tokens.
         .options(ChainCallOptions::default())
         .build(model)?;
@@ -41,4 +43,10 @@ pub async fn research(
         }
     }
     bail!("no answer: the limit on tool calls was reached. Raise --max-tool-calls.")
+}
+
+/// langchain-rust takes minutes to compile, so xtask leaves it out until a run asks for it.
+#[cfg(not(feature = "langchain"))]
+pub async fn research(_: Model, _: Tool, _: &Flags, _: &str) -> Result<(String, usize)> {
+    bail!("this build has no langchain-rust. Use `cargo xtask run`, or add `--features langchain`.")
 }

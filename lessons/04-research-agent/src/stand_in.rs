@@ -1,18 +1,33 @@
-//! A local server that stands in for a model under `--by-hand`. It follows two rules.
+//! `--by-hand`: runs that file on a real server, or on a local one that follows two rules.
 
 use std::{
     io::{BufRead, BufReader, Read, Write},
     net::{TcpListener, TcpStream},
 };
 
-use anyhow::Result;
+use agent_cli::{Flags, model_says, note, usage};
+use anyhow::{Result, anyhow};
 use serde_json::{Value, json};
 
-pub const QUESTION: &str = "Is chain wax worth stocking?";
+const QUESTION: &str = "Is chain wax worth stocking?";
 const MAX_REQUEST_BYTES: u64 = 1 << 20;
 
+pub async fn run_by_hand(flags: &Flags, question: Option<String>) -> Result<()> {
+    let (url, model) = match (flags.live, &flags.base_url, &flags.model, &question) {
+        (true, Some(url), Some(model), _) => (url.clone(), model.as_str()),
+        (false, None, None, None) => {
+            note!("A few rules on a local server stand in for the model.");
+            (start()?, "stand-in")
+        }
+        _ => return Err(usage("for a real model, give --live, --base-url and --model together.")),
+    };
+    let answer = crate::by_hand::ask(&url, model, question.as_deref().unwrap_or(QUESTION)).await;
+    model_says(&answer.map_err(|error| anyhow!(error))?);
+    Ok(())
+}
+
 /// Starts the server, and returns its base URL.
-pub fn start() -> Result<String> {
+fn start() -> Result<String> {
     let listener = TcpListener::bind("127.0.0.1:0")?;
     let url = format!("http://{}/v1", listener.local_addr()?);
     std::thread::spawn(move || listener.incoming().flatten().for_each(|it| drop(serve(&it))));
@@ -40,7 +55,7 @@ fn serve(mut connection: &TcpStream) -> Result<()> {
     reader.by_ref().lines().map_while(Result::ok).find(String::is_empty);
     let request = serde_json::Deserializer::from_reader(reader).into_iter().next().transpose()?;
     let message = reply(&request.unwrap_or_default());
-    agent_cli::note!("The stand-in replies: {message}");
+    note!("The stand-in replies: {message}");
     let body = json!({"choices": [{"message": message}]});
     Ok(write!(connection, "HTTP/1.1 200 OK\r\nconnection: close\r\n\r\n{body}")?)
 }
