@@ -46,8 +46,10 @@ fn cargo_on(subcommand: &str, everything: bool) -> Result<Command> {
         return cargo::workspace(subcommand);
     }
     let mut cargo = cargo::with_langchain(subcommand)?;
-    // `my-agent` is the template, which has a `--local` of its own.
+    // `my-agent` is the template.
     cargo.args(["--workspace", cargo::LOCAL_FEATURE, "--features=my-agent/local"]);
+    cargo.arg("--features=agent-kit/cli-answers,agent-kit/cli-documents,agent-kit/eval");
+    cargo.arg("--features=agent-kit/mcp,agent-kit/mongodb,agent-kit/sqlite");
     cargo.arg(cargo::OTEL_FEATURE);
     Ok(cargo)
 }
@@ -89,6 +91,9 @@ fn prove_exercise(lesson: &Lesson) -> Result<()> {
         };
         let file = files::shown(&answer.path(lesson));
         ensure!(holds, "{file} has to {claim}, but its verdict is:\n{}", verdict.describe(&file));
+        if let Verdict::Solved { at_work, .. } = verdict {
+            ensure!(!at_work.is_empty(), "checks.rs needs a test `at_work` that prints a run");
+        }
         eprintln!("{file} does {claim}.");
     }
     Ok(())

@@ -50,7 +50,12 @@ enum Command {
         serve: bool,
     },
     /// Start a project of your own, outside the course
-    New { folder: PathBuf },
+    New {
+        folder: PathBuf,
+        /// Start from this lesson's program
+        #[arg(long, value_name = "LESSON")]
+        from: Option<Lesson>,
+    },
     /// Say which keys and stores are set up
     Doctor(Forwarded),
     /// Run the tests, and compare each lesson's output with its snapshot
@@ -116,7 +121,9 @@ fn dispatch(command: Option<Command>) -> Result<ExitCode> {
         Command::Watch { lesson } => exercise::watch(lesson)?,
         Command::Reset { lesson } => exercise::reset(&lesson)?,
         Command::Book { serve } => book::book(serve)?,
-        Command::New { folder } => new::new(&folder)?,
+        Command::New { folder, from } => {
+            new::new(&folder, from.as_ref(), &new::Source::of_checkout())?
+        }
         Command::Doctor(Forwarded { args }) => return run::program("doctor", &args),
         Command::Test { lesson: None, ignored } => test::all(ignored)?,
         Command::Test { lesson: Some(lesson), ignored } => test::one(&lesson, ignored)?,

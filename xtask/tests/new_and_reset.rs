@@ -94,28 +94,28 @@ fn new_writes_a_project_that_cargo_reads_and_that_holds_no_credential() {
     let dependencies = package["dependencies"].as_array().unwrap().iter();
     let ours = dependencies.filter(|it| it["name"].as_str().unwrap().starts_with("agent-"));
     let sources: Vec<_> = ours.map(|it| &it["source"]).collect();
-    assert_eq!(sources, ["git+https://example.com/course.git"; 4]);
+    assert_eq!(sources, ["git+https://example.com/course.git"]);
 }
 
 #[test]
 fn new_depends_on_the_checkout_where_there_is_no_remote() {
     let home = Home::cloned();
     home.expect(&["new", "../bot"], 0, "file:///");
-    assert!(home.read("bot/Cargo.toml").contains("agent-loop = { git = \"file:///"));
+    assert!(home.read("bot/Cargo.toml").contains("agent-kit = { git = \"file:///"));
 
     let home = Home::downloaded();
     home.expect(&["new", "../bot"], 0, "git knows nothing");
     let manifest = home.read("bot/Cargo.toml");
-    assert!(manifest.contains("agent-loop = { path = ") && !manifest.contains("../"), "{manifest}");
+    assert!(manifest.contains("agent-kit = { path = ") && !manifest.contains("../"), "{manifest}");
 }
 
 #[test]
 fn new_overwrites_nothing_and_stays_out_of_the_checkout() {
     let home = Home::cloned();
-    home.write("bot/src/tools.rs", "mine");
-    home.expect(&["new", "../bot"], 1, "tools.rs exists");
-    home.expect(&["new", "../bot/src/tools.rs"], 1, "is a file");
-    assert_eq!(home.read("bot/src/tools.rs"), "mine");
+    home.write("bot/src/main.rs", "mine");
+    home.expect(&["new", "../bot"], 1, "main.rs exists");
+    home.expect(&["new", "../bot/src/main.rs"], 1, "is a file");
+    assert_eq!(home.read("bot/src/main.rs"), "mine");
     assert!(!home.path("bot/Cargo.toml").exists());
 
     for inside in ["bot", ".", "../course/a/b"] {

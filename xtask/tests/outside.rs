@@ -1,66 +1,82 @@
-//! Each lesson's program stands alone: it compiles outside the workspace, on the published crates.
+//! Each project that `new` writes stands alone: it compiles and runs outside the workspace.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::process::Command;
 
+use tempfile::TempDir;
+use testkit::{Server, chat, expect_contains};
+use xtask::new::{Source, new};
 use xtask::{cargo, files, lesson::Lesson};
 
-/// What a learner may have to add to a project from `cargo xtask new`. Of the course's own code, only
-/// lesson 12's desk is here, which lesson 14 serves.
-const ADDED: &str = r#"
-agent-citations = { path = "../crates/citations" }
-agent-library = { path = "../crates/library", default-features = false }
-agent-mcp = { path = "../crates/mcp" }
-agent-stores = { path = "../crates/stores", features = ["sqlite"] }
-agent-web = { path = "../crates/web" }
-axum = { version = "0.8", default-features = false }
-futures = "0.3"
-hyper = { version = "1", features = ["http1", "server"] }
-hyper-util = { version = "0.1", features = ["tokio"] }
-ignore = "0.4"
-process-wrap = { version = "11", features = ["tokio1"] }
-rand = "0.9"
-regex = "1"
-reqwest = { version = "0.13", default-features = false, features = ["json", "native-tls"] }
-rusqlite = { version = "0.44", default-features = false }
-sha2 = "0.11"
-similar = "2.7"
-support-desk = { path = "../crates/../lessons/12-support-desk" }
-tokio-util = { version = "0.7", features = ["rt"] }
-tower-service = "0.3"
-yaml-rust2 = { version = "0.13", default-features = false }
-"#;
+/// Writes a project called `name`, on the crates as they are in this checkout.
+fn project(home: &TempDir, name: &str, from: Option<&Lesson>) -> PathBuf {
+    let folder = home.path().join(name);
+    new(&folder, from, &Source::Folder(files::root())).unwrap();
+    folder
+}
 
-/// Copies a folder, except for the course's command line.
-fn copy(from: &Path, to: &Path) {
-    for path in files::list(from).unwrap().into_iter().filter(|path| !path.ends_with("cli")) {
-        let copied = to.join(path.file_name().unwrap());
-        if path.is_dir() {
-            copy(&path, &copied);
-        } else {
-            files::write(&copied, &files::read(&path).unwrap()).unwrap();
-        }
+/// Cargo in `project`. All the projects share the course's target folder, and so what is compiled.
+fn cargo_in(project: &Path, subcommand: &str) -> Command {
+    let mut cargo = cargo::command(subcommand);
+    cargo.current_dir(project).arg("--target-dir").arg(files::root().join("target"));
+    cargo
+}
+
+#[test]
+fn a_project_from_a_lesson_has_its_program_and_a_manifest_that_cargo_reads() {
+    let home = TempDir::new().unwrap();
+    for lesson in Lesson::all().unwrap() {
+        let folder = project(&home, &format!("from-{}", lesson.number), Some(&lesson));
+        let main = |folder: &Path| files::read(&folder.join("src/main.rs")).unwrap();
+        assert_eq!(main(&folder), main(&lesson.folder()));
+        assert!(!folder.join("exercise").exists() && !folder.join("tests").exists());
+
+        let mut read = cargo::command("metadata");
+        read.args(["--no-deps", "--offline", "--format-version=1"]).current_dir(folder);
+        let output = read.output().unwrap();
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     }
+}
+
+/// Each is compiled alone, since together one could borrow a feature that another turns on.
+#[test]
+#[ignore = "needs a second build of the crates"]
+fn a_project_from_each_lesson_builds() {
+    let home = TempDir::new().unwrap();
+    let mut lessons = Lesson::all().unwrap();
+    lessons.retain(|lesson| {
+        let folder = project(&home, &format!("from-{}", lesson.number), Some(lesson));
+        !cargo::succeeds(&mut cargo_in(&folder, "build")).unwrap()
+    });
+    assert!(lessons.is_empty(), "these do not build: {lessons:?}. See Cargo's errors above");
 }
 
 #[test]
 #[ignore = "needs a second build of the crates"]
-fn each_lessons_program_compiles_in_a_project_of_its_own() {
-    let (root, project) = (files::root(), tempfile::tempdir().unwrap());
-    let (read, bins) =
-        (|path| files::read(&root.join(path)).unwrap(), project.path().join("src/bin"));
-    let manifest =
-        read("template/Cargo.toml").replace("[dependencies]", &format!("[dependencies]{ADDED}"));
-    let crates = format!("{}/", root.join("crates").display()).replace('\\', "/");
-    let manifest = manifest.replace("../crates/", &crates) + &read("template/standalone.toml");
-    files::write(&project.path().join("Cargo.toml"), &manifest).unwrap();
-    files::write(&project.path().join("Cargo.lock"), &read("Cargo.lock")).unwrap();
-    for lesson in Lesson::all().unwrap() {
-        copy(&lesson.folder().join("src"), &bins.join(&lesson.name));
-    }
-    let by_hand = read("lessons/04-research-agent/src/by_hand.rs");
-    files::write(&bins.join("by-hand.rs"), &by_hand).unwrap();
+fn a_project_runs_scripted_played_and_live() {
+    let home = TempDir::new().unwrap();
+    for (from, tool, arguments, result) in [
+        (None, "find_order", r#"{"order": 17}"#, "a helmet"),
+        (Some("1"), "web_search", r#"{"query": "things to do in Paris"}"#, "Eiffel"),
+        (Some("4"), "search_notes", r#"{"topic": "chain wax"}"#, "lasts longer"),
+        (Some("7"), "search_travel", r#"{"city": "Paris", "kind": "sight"}"#, "Louvre"),
+    ] {
+        let (name, lesson) = (format!("run-{}", from.unwrap_or("0")), from.map(str::parse));
+        let folder = project(&home, &name, lesson.transpose().unwrap().as_ref());
+        let binary = cargo::built(&name, &mut cargo_in(&folder, "build")).unwrap();
+        let hit = serde_json::json!({"results": [{"content": "The Eiffel Tower."}]});
+        let tavily = Server::start([testkit::Reply::json(&hit)]);
+        let program = testkit::lesson(binary).env("TAVILY_BASE_URL", tavily.url());
+        program.run(&[]).success();
 
-    let mut check = cargo::command("check");
-    check.args(["--bins", "--keep-going", "--target-dir"]).arg(root.join("target"));
-    assert!(cargo::succeeds(check.current_dir(&project)).unwrap(), "see Cargo's errors above");
+        let played = program.run_typing(&["--play", "Why?"], &format!("{tool} {arguments}\nSo.\n"));
+        expect_contains("the output", "│ So.", played.success());
+        expect_contains("what the player reads", result, &played.stderr);
+
+        let call = chat::call(tool, arguments.parse().unwrap());
+        let server = Server::start([call, chat::answer("So.")]);
+        let args: &[&str] = if from == Some("1") { &["--ask", "Why?"] } else { &["Why?"] };
+        expect_contains("the output", "│ So.", program.run_live(&server, args).success());
+        expect_contains("what the model reads", result, server.requests()[1].said_by("tool")[0]);
+    }
 }

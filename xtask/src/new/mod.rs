@@ -1,7 +1,8 @@
-//! `new`: writes `template/` out as a project of the learner's own.
+//! `new`: writes `template/`, or a lesson, out as a project of the learner's own.
 //!
 //! The template is a member of the workspace, so it is compiled and tested with the crates.
 
+mod from_lesson;
 mod source;
 
 use std::fs::{self, File};
@@ -12,7 +13,8 @@ use anstream::println;
 use anyhow::{Context, Result, ensure};
 
 use crate::files;
-pub(crate) use source::Source;
+use crate::lesson::Lesson;
+pub use source::Source;
 
 /// The template's own package name.
 const NAME: &str = "my-agent";
@@ -20,7 +22,7 @@ const NAME: &str = "my-agent";
 const RESERVED: [&str; 7] = ["build", "core", "deps", "examples", "incremental", "std", "test"];
 
 /// Writes the project in `folder`, which may exist. If any of its files does, nothing is written.
-pub fn new(folder: &Path) -> Result<()> {
+pub fn new(folder: &Path, from: Option<&Lesson>, source: &Source) -> Result<()> {
     let place = path::absolute(folder).context("name a folder, as in `new ../my-agent`")?;
     let nearest = place.ancestors().find_map(|folder| folder.canonicalize().ok());
     let nearest = nearest.context("that folder's drive is not there")?;
@@ -31,8 +33,7 @@ pub fn new(folder: &Path) -> Result<()> {
         folder.display()
     );
 
-    let source = Source::of_checkout();
-    let project = project(if place.exists() { &nearest } else { &place }, &source)?;
+    let project = project(if place.exists() { &nearest } else { &place }, from, source)?;
     for (name, _) in &project {
         ensure!(
             folder.join(name).symlink_metadata().is_err(),
@@ -40,37 +41,43 @@ pub fn new(folder: &Path) -> Result<()> {
             folder.join(name).display()
         );
     }
-    for (name, text) in &project {
+    for (name, content) in &project {
         let file = folder.join(name);
-        create(&file, text).with_context(|| format!("cannot write {}", file.display()))?;
+        create(&file, content).with_context(|| format!("cannot write {}", file.display()))?;
     }
     println!("Made a project in {}. Its crates come from {source}.", folder.display());
-    println!("In that folder, try `cargo run` and `cargo test`, and read README.md.");
+    println!("In that folder, try `cargo run`, and read README.md.");
     Ok(())
 }
 
-/// Each file's path and text.
-fn project(folder: &Path, source: &Source) -> Result<Vec<(String, String)>> {
-    let template = files::root().join("template");
-    let read = |name: &str| files::read(&template.join(name));
+/// Each file's path and content.
+type Project = Vec<(String, Vec<u8>)>;
+
+fn project(folder: &Path, from: Option<&Lesson>, source: &Source) -> Result<Project> {
+    let read = |name: &str| files::read(&files::root().join("template").join(name));
     // The versions that the course is tested with. Cargo drops those that the project does not use.
     let lock = files::read(&files::root().join("Cargo.lock"))?;
     let name = package_name(&folder.file_name().unwrap_or_default().to_string_lossy(), &lock);
 
-    let manifest = source.rewrite(&read("Cargo.toml")?.replacen(NAME, &name, 1));
-    let mut project = vec![
-        ("Cargo.toml".into(), format!("{manifest}\n{}", read("standalone.toml")?)),
-        ("Cargo.lock".into(), lock),
-        ("README.md".into(), read("README.md")?.replacen(NAME, &name, 1)),
-        (".gitignore".into(), read(".gitignore")?),
-        ("cases.json".into(), read("cases.json")?),
-    ];
-    for file in files::list(&template.join("src"))? {
-        if file.extension().is_some_and(|it| it == "rs") {
-            let name = format!("src/{}", file.file_name().unwrap_or_default().display());
-            project.push((name, files::read(&file)?));
-        }
-    }
+    let (template, standalone) = (read("Cargo.toml")?, read("standalone.toml")?);
+    let (manifest, readme, mut project) = match from {
+        Some(lesson) => (
+            from_lesson::manifest(lesson, &template, &standalone)?,
+            from_lesson::readme(lesson),
+            from_lesson::program(lesson)?,
+        ),
+        None => (
+            format!("{template}\n{standalone}"),
+            read("README.md")?,
+            vec![("src/main.rs".into(), read("src/main.rs")?.into())],
+        ),
+    };
+    project.extend([
+        ("Cargo.toml".into(), source.rewrite(&manifest.replacen(NAME, &name, 1)).into()),
+        ("Cargo.lock".into(), lock.into()),
+        ("README.md".into(), readme.replacen(NAME, &name, 1).into()),
+        (".gitignore".into(), read(".gitignore")?.into()),
+    ]);
     Ok(project)
 }
 
@@ -82,9 +89,9 @@ fn package_name(folder: &str, lock: &str) -> String {
     if is_taken || !name.starts_with(char::is_alphabetic) { NAME.into() } else { name }
 }
 
-fn create(file: &Path, text: &str) -> io::Result<()> {
+fn create(file: &Path, content: &[u8]) -> io::Result<()> {
     file.parent().map_or(Ok(()), fs::create_dir_all)?;
-    File::create_new(file)?.write_all(text.as_bytes())
+    File::create_new(file)?.write_all(content)
 }
 
 #[cfg(test)]

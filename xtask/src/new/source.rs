@@ -7,7 +7,9 @@ use serde_json::Value;
 
 use crate::{files, git};
 
+/// Where the crates come from.
 pub enum Source {
+    /// The repository at this address.
     Git(String),
     /// For a course that was downloaded rather than cloned.
     Folder(PathBuf),
