@@ -60,6 +60,7 @@ fn main() -> ExitCode {
     cli::main(run)
 }
 
+#[cfg(test)]
 #[tokio::test]
 async fn the_model_is_told_when_an_order_does_not_exist() -> anyhow::Result<()> {
     // A closure can play any model. This one makes a call, and repeats the result.

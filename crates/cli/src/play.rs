@@ -99,8 +99,10 @@ fn show(request: &Request<'_>, shown: &[(Vec<Message>, Vec<Value>)]) {
         for (tool, number) in request.tools.iter().zip(1..) {
             let text = |field: &str| tool["function"][field].as_str().unwrap_or_default();
             let (name, description) = (text("name"), text("description"));
-            let parameters = &tool["function"]["parameters"];
-            row(SENT, &format!("tool #{number}"), &format!("{name}: {description}\n{parameters}"));
+            row(SENT, &format!("tool #{number}"), &format!("{name}: {description}"));
+            for (_, _, shown) in arguments(&tool["function"]) {
+                row(SENT, "", &format!("- {shown}"));
+            }
         }
     }
     conversation(&request.messages[old_messages..]).lines().for_each(to_stderr);
@@ -123,17 +125,31 @@ async fn read_reply(request: &Request<'_>) -> Option<Reply> {
     }
 }
 
+/// Each of a tool's arguments: its name, its schema, and both as a line to read.
+fn arguments(tool: &Value) -> impl Iterator<Item = (&String, &Value, String)> {
+    let parameters = &tool["parameters"];
+    parameters["properties"].as_object().into_iter().flatten().map(|(name, schema)| {
+        let is_required =
+            parameters["required"].as_array().is_some_and(|all| all.iter().any(|it| it == name));
+        let need = if is_required { "required" } else { "optional" };
+        let mut rest = schema.clone();
+        let description = rest.as_object_mut().and_then(|it| it.shift_remove("description"));
+        let description = description.as_ref().and_then(Value::as_str).unwrap_or_default();
+        (name, schema, format!("{name} ({need}): {description} {rest}"))
+    })
+}
+
 /// Asks for each of the tool's arguments.
 async fn fill_in(tool: &Value) -> Option<Reply> {
-    let mut arguments = Map::new();
-    for (name, schema) in tool["parameters"]["properties"].as_object().into_iter().flatten() {
-        let typed = ask(&format!("{name}? Enter leaves it out. {schema}")).await?;
+    let mut given = Map::new();
+    for (name, schema, shown) in arguments(tool) {
+        let typed = ask(&format!("{shown}\nType it, or press Enter to leave it out.")).await?;
         let json = typed.parse().ok().filter(|_| schema["type"] != "string");
         if !typed.is_empty() {
-            arguments.insert(name.clone(), json.unwrap_or(typed.into()));
+            given.insert(name.clone(), json.unwrap_or(typed.into()));
         }
     }
-    Some(Reply::call(tool["name"].as_str()?, Value::from(arguments)))
+    Some(Reply::call(tool["name"].as_str()?, Value::from(given)))
 }
 
 /// One or more of `NAME JSON` are calls. Anything else is an answer, in which `\n` starts a line.

@@ -2,10 +2,10 @@
 
 use std::process::ExitCode;
 
-use agent_cli::{Flags, ToolFlags, heading, model_says, note, say};
+use agent_cli::{Flags, ToolFlags, heading, model_says, note, say, usage};
 use agent_loop::Agent;
 use agent_tools::{Tavily, Tool, web_search};
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use fixtures::{WEB_SEARCH_MODEL_SCRIPT, WEB_SEARCH_SCRIPT};
 use serde_json::json;
 
@@ -75,6 +75,7 @@ async fn ask_a_model(tool: Tool, question: &str, flags: &Flags) -> Result<()> {
 
 /// With no model, we write the arguments that one would write.
 async fn search(tool: Tool, Args { query, max_results, topic, flags, .. }: Args) -> Result<()> {
+    ensure!(!flags.json, usage("--json prints a model's run. Add --ask."));
     let query = flags.question(query, WEB_SEARCH_SCRIPT)?;
     let arguments = json!({"query": query, "max_results": max_results, "topic": topic});
     let result = tool.call(&arguments.to_string()).await;
