@@ -54,8 +54,8 @@ pub fn answer(run: &Run) -> Result<&str> {
         Stop::Spent(Limit::Time) => "See why with --trace, or raise --max-seconds.",
         Stop::CutOff => "Raise --max-reply-tokens.",
         Stop::ContextFull => {
-            "Say less, or use a model with a larger window. For Ollama, set \
-            OLLAMA_CONTEXT_LENGTH=16384 for both its server and this program."
+            "Say less, or use a model with a larger window. For Ollama, start its server with \
+            OLLAMA_CONTEXT_LENGTH=16384."
         }
         Stop::AwaitingApproval => "Approve or refuse it first.",
         _ => "Reword the question, or try another --model.",

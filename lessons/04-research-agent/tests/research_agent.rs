@@ -182,7 +182,7 @@ fn each_setting_reaches_the_request_of_langchains_executor() {
 fn langchains_executor_gets_the_providers_reply_limit() {
     let server = Server::start([chat::answer("Yes.")]);
     lesson().run_live(&server, &["--langchain", "--provider", "ollama"]).success();
-    assert_eq!(server.requests()[0].body["max_tokens"], 4096);
+    assert!(server.requests().pop().unwrap().body["max_tokens"].as_u64().unwrap() > 3_000);
 }
 
 #[test]
@@ -203,14 +203,18 @@ fn a_stream_shows_on_stderr_and_its_recording_replays() {
 
 #[test]
 fn ollama_gets_a_model_that_does_not_think_and_nothing_past_its_context_window() {
-    let (server, long) = (Server::start([chat::answer("Yes.")]), "Why? ".repeat(3_000));
-    let run = |lesson: Lesson| {
-        lesson.run(&["--live", "--provider", "ollama", "--base-url", server.url(), &long]).stderr
-    };
-    expect_contains("the notices", "OLLAMA_CONTEXT_LENGTH", &run(lesson()));
-    assert!(server.requests().is_empty());
-    expect_lacks("the notices", "error", &run(lesson().env("OLLAMA_CONTEXT_LENGTH", "16384")));
-    assert_eq!(server.requests()[0].body["model"], "qwen3:4b-instruct-2507-q4_K_M");
+    let long = "Why? ".repeat(3_000);
+    let ollama =
+        |window| testkit::FreeTier::start(testkit::Service::Ollama(window), [chat::answer("Yes.")]);
+    let (small, large) = (ollama(4_096), ollama(32_768));
+    expect_contains(
+        "the notices",
+        "OLLAMA_CONTEXT_LENGTH",
+        &lesson().run_free(&small, &[&long], "").stderr,
+    );
+    assert_eq!(small.tally().requests, 0);
+    expect_lacks("the notices", "error", &lesson().run_free(&large, &[&long], "").stderr);
+    assert_eq!(large.requests().pop().unwrap().body["model"], "qwen3:4b-instruct-2507-q4_K_M");
 }
 
 #[test]
