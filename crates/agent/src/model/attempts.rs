@@ -135,7 +135,8 @@ impl Attempts<'_> {
         let mut limits = self.exchange.limits.lock();
         let names_a_limit = limits.learn_from_refusal(refusal);
         let is_about_size = names_a_limit || refusal.kind == RefusalKind::TooBig;
-        if is_about_size && !limits.takes(self.exchange.prompt_tokens) {
+        let has_no_room = is_about_size && !limits.takes(self.exchange.prompt_tokens);
+        if has_no_room || limits::blames_the_prompt(refusal) {
             return false;
         }
         if is_about_size && limit(&limits, self.wanted) < sent {

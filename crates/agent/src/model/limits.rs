@@ -111,6 +111,12 @@ pub(super) fn blames_the_reply_limit(refusal: &Refusal) -> bool {
         && fields.iter().any(|field| refusal.message.contains(field))
 }
 
+/// Whether the refusal is about the prompt alone, which a lower limit on the reply cannot mend.
+pub(super) fn blames_the_prompt(refusal: &Refusal) -> bool {
+    let signs = ["available context size", "prompt is too long", "input token count"];
+    signs.iter().any(|sign| refusal.message.contains(sign))
+}
+
 /// The number that `text` starts with.
 fn figure(text: &str) -> Option<u64> {
     let digits = text.split(|c: char| !c.is_ascii_digit()).next()?;
