@@ -29,7 +29,7 @@ fn load(name: Option<&str>, is_exact: bool) -> Result<Local> {
     let local = local?;
     note!(
         "Model: {local}\nIt is a small model that is often wrong. A free key gives a far better \
-         one: `cargo xtask doctor` says where to get it."
+         one: get it at console.groq.com/keys, and put it in .env as GROQ_API_KEY."
     );
     Ok(local)
 }

@@ -149,12 +149,12 @@ impl Flags {
                 && setting(variable).is_none()
             {
                 bail!(
-                    "{variable} is not set. Put it in .env: \
+                    "{variable} is not set. Put it in .env. In the course, \
                      `cargo xtask doctor` says where to get one."
                 );
             }
             if self.provider.is_none() && self.base_url.is_none() && provider == Provider::Ollama {
-                note!("No provider's key is set. `cargo xtask doctor` says where to get one.");
+                note!("No provider's key is set. For a free one, see console.groq.com/keys.");
             }
             note!("Model: {model}");
         }

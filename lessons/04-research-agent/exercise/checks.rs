@@ -72,6 +72,7 @@ fn describe(message: &Value) -> String {
     match message["role"].as_str() {
         Some("assistant") if calls.is_empty() => format!("the model's answer: {content}"),
         Some("assistant") => format!("the model's call of {calls}"),
+        Some("user") => format!("the user's message: {content}"),
         Some("tool") => format!("the result for id {}: {content}", text(&message["tool_call_id"])),
         _ => format!("a message with the role {}: {content}", text(&message["role"])),
     }
