@@ -21,7 +21,7 @@ fn the_ways_of_saving_a_file_do_not_matter() {
         CLEAN.replace('\n', "\r"),
         format!("My trips, 2026\n,,,,\n\n{CLEAN},,,,\n\n"),
         "sep=;\nCity;KIND; Name ;Price;Unit\nParis;Hotels;Inn, Café;5.200,00;Night\nParis;sight;Walk;free".into(),
-        "id\tunit\tprice\tname\tkind\tcity\n1\tnight\t₹5,200\tInn, Café\thotel\tParis\n2\t\t0\tWalk\tsight\tParis".into(),
+        "id\tunit\tprice\tname\tkind\tcity\n1\tnight\t5,200\tInn, Café\thotel\tParis\n2\t\t0\tWalk\tsight\tParis".into(),
         "city, kind, name, price, unit\nParis, hotel,\"Inn, Café\", 5200, night\nParis, sight, Walk, 0,".into(),
     ];
     for bytes in texts.map(String::into_bytes).into_iter().chain([utf16]) {
@@ -74,8 +74,8 @@ fn prices_are_read_as_spreadsheets_show_them() {
         ("52,00,0", None),
         ("1e3", None),
     ] {
-        let read = priced(&[text]).ok().map(|catalog| catalog.entries()[0].price);
-        assert_eq!(read, paise.map(Price::from_paise), "{text}");
+        let read = priced(&[text]).ok().map(|catalog| catalog.entries()[0].price.hundredths());
+        assert_eq!(read, paise, "{text}");
     }
 }
 
@@ -98,7 +98,8 @@ fn a_catalog_keeps_its_own_currency() {
         (["￥１２００", "¥5"], "¥1,200"),
         (["1 200 kr", "5 kr."], "1,200 kr"),
         (["Rs 120;PKR", "5;PKR"], "120 PKR"),
-        (["120", "₹5;INR"], "120 rupees"),
+        (["Rs 120", "₹5;INR"], "120 rupees"),
+        (["120", "free"], "120"),
     ] {
         let catalog = priced(&rows).unwrap();
         let price = catalog.entries()[0].price;
@@ -117,6 +118,7 @@ fn two_currencies_in_one_catalog_are_refused() {
         &["free", "€120;USD"],
         &["5200", "$52"],
         &["52;USD", "5200"],
+        &["₹5200", "52"],
         &["$1 USD", "$3 CAD"],
     ] {
         let error = priced(rows).unwrap_err();

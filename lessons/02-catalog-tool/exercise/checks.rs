@@ -7,11 +7,11 @@ use testkit::{expect_contains, expect_eq};
 
 const CATALOG: &str = "\
 city,kind,name,price,unit
-Rome,hotel,Villa Aurora,12000,night
-Rome,sight,Colosseum,1600,
-Rome,hotel,Hotel Tevere,6500,night
-Rome,hotel,Ostello Sole,2400,night
-Oslo,hotel,Fjord Rooms,2000.50,night";
+Rome,hotel,Villa Aurora,₹12000,night
+Rome,sight,Colosseum,₹1600,
+Rome,hotel,Hotel Tevere,₹6500,night
+Rome,hotel,Ostello Sole,₹2400,night
+Oslo,hotel,Fjord Rooms,₹2000.50,night";
 
 const OSTELLO: &str = "Ostello Sole: 2,400 rupees a night";
 const TEVERE: &str = "Hotel Tevere: 6,500 rupees a night";

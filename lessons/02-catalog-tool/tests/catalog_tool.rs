@@ -12,7 +12,7 @@ fn any_city_and_kind_can_be_asked_of_any_catalog() {
     let lesson = lesson().file("mine.csv", "city,kind,name,price,unit\nGoa,food,Thali,1300,day");
     assert_eq!(
         lesson.run(&["goa", "Food", "--catalog", "mine.csv"]).success(),
-        "Thali: 1,300 rupees a day\n"
+        "Thali: 1,300 a day\n"
     );
     assert_eq!(
         lesson.run(&["Goa", "food"]).success(),

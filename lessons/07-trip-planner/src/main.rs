@@ -15,8 +15,8 @@ const INSTRUCTIONS: &str = "You plan trips from a travel catalog. Never do arith
     If a booking is not approved, read the reason and do not ask for the same again.";
 
 const CATALOG: &str = "city,kind,name,price,unit
-Paris,hotel,Seine Budget Inn,5200,night
-Paris,sight,Louvre Museum,2000,";
+Paris,hotel,Seine Budget Inn,₹5200,night
+Paris,sight,Louvre Museum,₹2000,";
 
 pub fn tools(catalog: Catalog, bookings: Bookings) -> Toolbox {
     let budget = format!("The most that the trip may cost, in {}.", catalog.currency());

@@ -127,7 +127,7 @@ fn a_call_that_cannot_fit_is_refused_unasked() {
 #[test]
 fn invisible_characters_are_spelled_out() {
     let name = "Inn\u{200b}\u{202e}\u{1b}[2J";
-    let catalog = format!("{}\nParis,hotel,{name},9,", fixtures::CATALOG);
+    let catalog = format!("{}\nParis,hotel,{name},₹9,", fixtures::CATALOG);
     let shown = Terminal::start(&catalog, [chat::call("book", items(&[name]))]).answer("no\n");
     expect_contains("the prompt", r"7 x Inn\u200b\u202e\u001b[2J: 63 rupees", &shown);
 }

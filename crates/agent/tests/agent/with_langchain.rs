@@ -98,7 +98,7 @@ async fn all_five_tools_run_in_the_executor() {
     let server = Server::start([calls, chat::answer("Done.")]);
     let tools = vec![
         web_search(Tavily::new(&Http::live(), tavily.url(), None)),
-        search_travel(Catalog::parse("city,kind,name,price,unit\nGoa,food,Thali,300,").unwrap()),
+        search_travel(Catalog::parse("city,kind,name,price,unit\nGoa,food,Thali,₹300,").unwrap()),
         get_information_for_question_answering(Arc::new(OnePage)),
         get_page_content_for_summarization(Arc::new(OnePage)),
         notes(),

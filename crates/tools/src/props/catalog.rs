@@ -5,10 +5,7 @@ use std::{fmt, path::Path};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{
-    currency::{Currency, RUPEES},
-    price, table,
-};
+use super::{currency::Currency, price, table};
 use crate::{
     FileError, Price,
     arguments::choose,
@@ -18,13 +15,13 @@ use crate::{
 
 /// Things to buy on a trip, from a CSV with the columns `city,kind,name,price,unit`.
 ///
-/// All its prices are in one currency: the one written beside them or in a `currency` column, or
-/// else rupees.
+/// All its prices are in one currency: the one written beside them or in a `currency` column. If
+/// none is written, none is shown.
 ///
 /// ```
 /// use agent_tools::{Catalog, Kind};
 ///
-/// let catalog = Catalog::parse("city,kind,name,price,unit\nGoa,hotel,Palm Hut,1800,night")?;
+/// let catalog = Catalog::parse("city,kind,name,price,unit\nGoa,hotel,Palm Hut,₹1800,night")?;
 /// let hotel = catalog.find("goa", Kind::Hotel).next().unwrap();
 /// assert_eq!(hotel.to_string(), "Palm Hut: 1,800 rupees a night");
 /// # Ok::<(), agent_tools::FileError>(())
@@ -79,19 +76,19 @@ impl Catalog {
         let mut prices = Prices::default();
         let mut entries =
             table::read(file, csv, columns, &["currency"], |row| read_entry(row, &mut prices))?;
-        let currency = prices.currency.map_or(RUPEES, |currency| currency.name);
+        let currency = prices.currency.map(|currency| currency.name);
         entries.iter_mut().for_each(|entry| entry.price.currency = currency);
         Ok(Self(entries))
     }
 
-    /// What its prices are in, as it is printed: `rupees`, `$` or `CHF`, for example.
+    /// What its prices are in, to put in a sentence: `rupees`, `$` or `CHF`, for example.
     pub fn currency(&self) -> &'static str {
-        self.0.first().map_or(RUPEES, |entry| entry.price.currency)
+        self.price(0).currency.unwrap_or("the catalog's unnamed currency")
     }
 
     /// An amount in its currency, such as a total, from hundredths.
     pub fn price(&self, hundredths: u64) -> Price {
-        Price { hundredths, currency: self.currency() }
+        Price { hundredths, currency: self.0.first().and_then(|entry| entry.price.currency) }
     }
 
     /// Every entry, in stored order.
@@ -131,14 +128,12 @@ impl Prices {
         for mark in marks {
             self.currency = Some(self.currency.unwrap_or(mark).and(mark)?);
         }
-        // One `$52` among unmarked rupees must not turn them all into dollars.
+        // One `$52` among unmarked prices must not turn them all into dollars.
         match self.currency {
-            Some(Currency { name, .. }) if self.some_are_unmarked && name != RUPEES => {
-                Err(format!(
-                    "the price {price:?} makes two currencies: {name}, and rupees where none is \
-                 written. Give every price the same one."
-                ))
-            }
+            Some(Currency { name, .. }) if self.some_are_unmarked => Err(format!(
+                "the price {price:?} may make two currencies: some prices are in {name}, and \
+                     some name none. Write the same sign or code beside every price."
+            )),
             _ => Ok(Price::from_paise(hundredths)),
         }
     }

@@ -1,6 +1,5 @@
 //! The currency that a sign, a word or a code stands for.
 
-/// The currency of a price that is written without one.
 pub(crate) const RUPEES: &str = "rupees";
 
 /// The name that is printed, how else it is written, and the codes that it may stand for.

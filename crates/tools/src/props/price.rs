@@ -5,7 +5,7 @@ use std::fmt;
 use super::currency::{Currency, RUPEES};
 use crate::text::normalized;
 
-/// An amount of rupees, or of the [currency of its catalog](crate::Catalog::currency).
+/// An amount of rupees, or of the [currency of its catalog](crate::Catalog::currency), if any.
 ///
 /// Prices are ordered by their amounts, with no exchange rate.
 ///
@@ -16,7 +16,7 @@ use crate::text::normalized;
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Price {
     pub(crate) hundredths: u64,
-    pub(crate) currency: &'static str,
+    pub(crate) currency: Option<&'static str>,
 }
 
 impl Price {
@@ -27,7 +27,7 @@ impl Price {
 
     /// An amount in hundredths of a rupee.
     pub fn from_paise(paise: u64) -> Self {
-        Self { hundredths: paise, currency: RUPEES }
+        Self { hundredths: paise, currency: Some(RUPEES) }
     }
 
     /// The amount in hundredths: paise of a rupee, or cents of a dollar.
@@ -85,7 +85,7 @@ fn hundredths(number: &str) -> Option<u64> {
     format!("{}{decimals:0<2}", groups.concat()).parse().ok().filter(|_| is_grouped)
 }
 
-/// `5,200 rupees`, `120 USD` or `€89.50`.
+/// `5,200 rupees`, `120 USD`, `€89.50`, or `120` if no currency was written.
 impl fmt::Display for Price {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut amount = (self.hundredths / 100).to_string();
@@ -96,8 +96,9 @@ impl fmt::Display for Price {
             amount += &format!(".{decimals:02}");
         }
         match self.currency {
-            word if word.starts_with(char::is_alphabetic) => write!(f, "{amount} {word}"),
-            sign => write!(f, "{sign}{amount}"),
+            None => f.write_str(&amount),
+            Some(word) if word.starts_with(char::is_alphabetic) => write!(f, "{amount} {word}"),
+            Some(sign) => write!(f, "{sign}{amount}"),
         }
     }
 }
