@@ -9,6 +9,7 @@ pub(crate) fn on_error(error: &Error) {
         Error::OtherModel { .. } => "--embedder and --embedding-model choose the model.",
         Error::NoTextIndex => "(--mode vector searches by vector.)",
         Error::NoVoyageKey => "--embedder local chooses that.",
+        Error::TagRequired(_) => "--where KEY=VALUE is that filter.",
         _ => return,
     };
     agent_cli::add_advice(error, advice);

@@ -12,7 +12,7 @@ pub(crate) async fn on_this_machine(model: impl Fn() -> Result<EmbeddingModel>) 
     // empty one.
     let is_local = model()?.name() == EmbeddingModel::local().name();
     if is_local && let Some(cache) = dirs::cache_dir() {
-        let file = cache.join("agent-tools-in-rust").join("samples-3.sqlite");
+        let file = cache.join("agent-tools-in-rust").join("samples-4.sqlite");
         match index(&Location::File(file.clone()), model()?).await {
             Err(Error::StoreFile { .. } | Error::NotAStore(_) | Error::Sqlite(_)) => {
                 note!(

@@ -26,13 +26,13 @@ impl Documents for Library {
     }
 
     async fn pages_titled(&self, title: &str) -> Result<Vec<Passage>, AnyError> {
-        let mut pages = self.store.pages_titled(title, &self.filter).await?;
+        let mut pages = self.store.pages_titled(title, self.checked_filter().await?).await?;
         pages.sort_by(|a, b| place(&a.source).cmp(&place(&b.source)));
         Ok(pages.into_iter().map(without_home).collect())
     }
 
     async fn titles(&self) -> Result<Vec<String>, AnyError> {
-        Ok(self.store.titles(&self.filter).await?)
+        Ok(self.store.titles(self.checked_filter().await?).await?)
     }
 
     fn within(&self, filter: &Filter) -> Result<Arc<dyn Documents>, AnyError> {

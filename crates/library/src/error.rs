@@ -20,7 +20,7 @@ pub enum Error {
 
     /// The store is from a later release.
     #[error(
-        "the store has format version {0}, and this release reads versions 1 to 3. \
+        "the store has format version {0}, and this release reads versions 1 to 4. \
          Update the course, or index into a new store."
     )]
     FormatVersion(i32),
@@ -99,6 +99,17 @@ pub enum Error {
          mongosh: db.chunked_docs.createIndex({{title: \"text\", body: \"text\"}})"
     )]
     NoTextIndex,
+
+    /// The search has no filter for a tag that the store [requires](crate::Library::require_tags).
+    #[error(
+        "this store is searched only within one value of the tag {0:?}, and this search names \
+         none. The program must give it a filter."
+    )]
+    TagRequired(String),
+
+    /// The text cannot be a tag's key.
+    #[error("{0:?} is not a tag's key. Give only the part before the =, such as team.")]
+    BadTagKey(String),
 
     /// The query is blank or too long.
     #[error("the query is blank or over {0} bytes. Ask a short question.")]

@@ -20,7 +20,7 @@ pub struct Library {
     pub(crate) model: Arc<EmbeddingModel>,
     pub(crate) observer: Arc<Observer>,
     pub(crate) mode: Mode,
-    pub(crate) filter: Filter,
+    filter: Filter,
     /// What indexing gives to pages. With `None`, a file keeps the tags that it has.
     pub(crate) tags: Option<BTreeSet<String>>,
     location: Location,
@@ -94,6 +94,28 @@ impl Library {
     /// ```
     pub fn with_filter(self, filter: &Filter) -> Self {
         Self { filter: self.filter.and(filter), ..self }
+    }
+
+    /// Makes the store refuse any search whose filter lacks a tag with each of these keys, such as
+    /// `customer`. So a program that forgets its filter gets an error, and not everyone's pages.
+    ///
+    /// The keys are kept in the store, in place of any that it had, and hold for every program.
+    pub async fn require_tags(&self, keys: &[&str]) -> Result<()> {
+        if let Some(key) = keys.iter().find(|key| key.trim().is_empty() || key.contains('=')) {
+            return Err(Error::BadTagKey(key.to_string()));
+        }
+        self.store.migrate().await?;
+        self.store.set_required_tags(keys).await
+    }
+
+    /// The filter, if the store allows a search with it. Whatever shows pages gets it here.
+    pub(crate) async fn checked_filter(&self) -> Result<&Filter> {
+        let is_in =
+            |key: &str| self.filter.tags().iter().any(|tag| tag.starts_with(&format!("{key}=")));
+        match self.store.required_tags().await?.into_iter().find(|key| !is_in(key)) {
+            Some(key) => Err(Error::TagRequired(key)),
+            None => Ok(&self.filter),
+        }
     }
 
     /// Calls `observer` with each [`Event`]. This crate prints nothing itself.

@@ -55,7 +55,7 @@ impl Library {
     pub async fn nearest(&self, vector: &[f32], limit: usize) -> Result<Vec<Hit>> {
         self.check_fits(vector).await?;
         let limit = limit.min(Self::MAX_LIMIT);
-        self.store.nearest(vector, limit, &self.filter, &*self.observer).await
+        self.store.nearest(vector, limit, self.checked_filter().await?, &*self.observer).await
     }
 
     async fn by_meaning(&self, query: &str, limit: usize) -> Result<Vec<Hit>> {
@@ -68,7 +68,7 @@ impl Library {
         if words.is_empty() {
             return Ok(Vec::new());
         }
-        self.store.matching(&words, limit, &self.filter).await
+        self.store.matching(&words, limit, self.checked_filter().await?).await
     }
 }
 

@@ -7,7 +7,7 @@ const SAMPLE_BYTES: u64 = 64_000;
 const SAMPLE_ROWS: usize = 100;
 const MAX_ROW_BYTES: u64 = 16_000_000;
 /// Added as a last row. If it does not come back as a row, an open quote has swallowed it.
-const END: &str = "\n\u{ffff}";
+const END: &str = "\u{ffff}";
 
 /// The sample, the rest of the text, and [`END`].
 type Text<R> = Chain<Chain<Cursor<Vec<u8>>, R>, &'static [u8]>;
@@ -31,6 +31,8 @@ pub struct Row {
     pub number: u64,
     /// The byte at which it starts, or at which the blank lines above it do.
     pub start: u64,
+    /// Whether it is the first row, or has an empty one above it. A new table may start there.
+    pub follows_gap: bool,
     /// The cells, trimmed, or what is wrong with the row.
     pub cells: Result<Vec<String>, String>,
 }
@@ -41,7 +43,9 @@ impl<R: Read> Rows<R> {
         let mut sample = Vec::new();
         text.by_ref().take(SAMPLE_BYTES).read_to_end(&mut sample)?;
         let separator = separator(&sample);
-        let text = Cursor::new(sample).chain(text).chain(END.as_bytes());
+        // The last row is ended as the others are, so that its lines are counted as theirs are.
+        let end = if sample.contains(&b'\r') { "\r\u{ffff}" } else { "\n\u{ffff}" };
+        let text = Cursor::new(sample).chain(text).chain(end.as_bytes());
         Ok(Self { reader: reader(text.take(0), separator), number: 0, has_ended: false })
     }
 }
@@ -50,11 +54,16 @@ impl<R: Read> Iterator for Rows<R> {
     type Item = Row;
 
     fn next(&mut self) -> Option<Row> {
+        let mut follows_gap = self.number == 0;
         while !self.has_ended {
             self.number += 1;
             self.reader.get_mut().set_limit(MAX_ROW_BYTES);
             let (start, mut record) = (self.reader.position().byte(), csv::StringRecord::new());
+            let line = self.reader.position().line();
             let read = self.reader.read_record(&mut record);
+            // The reader skips blank lines, but counts them.
+            let lines = self.reader.position().line() - line;
+            follows_gap |= lines > 1 + record.as_slice().matches('\n').count() as u64;
             let cells: Vec<_> = record.iter().map(|cell| cell.trim().to_owned()).collect();
             let cells = match read {
                 _ if self.reader.get_ref().limit() == 0 => {
@@ -64,16 +73,19 @@ impl<R: Read> Iterator for Rows<R> {
                 _ if read.is_err() || record.as_slice().contains('\0') => {
                     Err("it is not UTF-8 text. Save the file as UTF-8.".into())
                 }
+                _ if record.is_empty() || record.as_slice() == END => return None,
                 _ if record.as_slice().ends_with(END) => {
                     Err("a quote is opened and never closed. Close it.".into())
                 }
-                _ if record.is_empty() || cells == [END.trim()] => return None,
-                _ if cells.iter().all(String::is_empty) => continue,
+                _ if cells.iter().all(String::is_empty) => {
+                    follows_gap = true;
+                    continue;
+                }
                 _ if start == 0 && cells[0].starts_with("sep=") => continue, // Excel's hint.
                 _ => Ok(cells),
             };
             self.has_ended = cells.is_err();
-            return Some(Row { number: self.number, start, cells });
+            return Some(Row { number: self.number, start, follows_gap, cells });
         }
         None
     }

@@ -89,6 +89,13 @@ impl Ledger {
         select(&self.0, sql, [file], |row| row.get(0))
     }
 
+    /// The id of a stored page that an earlier reader made, whose text has the id `text_id`.
+    pub(super) fn take_edition(&mut self, text_id: &str) -> Result<Option<String>> {
+        let sql = "DELETE FROM pages WHERE id = (SELECT id FROM pages \
+                   WHERE id BETWEEN ?1 AND ?1 || '~' AND NOT found) RETURNING id";
+        Ok(select(&self.0, sql, [text_id], |row| row.get(0))?.pop())
+    }
+
     /// The id and the file of each page of a version 1 store.
     pub(super) fn take_outdated(&mut self) -> Result<Vec<(String, String)>> {
         let sql = "DELETE FROM pages WHERE id NOT LIKE ? || '%' RETURNING id, file";

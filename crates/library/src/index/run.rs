@@ -14,6 +14,7 @@ use super::{
 };
 use crate::{
     Library,
+    embed::with_title,
     error::Result,
     load::{Entry, Format, Pages, walk},
     store::Label,
@@ -150,7 +151,8 @@ impl<'a> Run<'a> {
             good += 1;
             // A page with no title has its source for one.
             page.title = name::in_source(&page.title, file, &name);
-            let (id, label) = (page.id(file), label(&page.source));
+            let (text_id, label) = (page.id(file), label(&page.source));
+            let id = format!("{text_id}{}", format.edition());
             match self.ledger.note_found(&id)? {
                 Status::FoundBefore => {
                     copies.push(format!("a second copy of the page {:?}", page.title))
@@ -160,10 +162,21 @@ impl<'a> Run<'a> {
                     self.relabel(id, &old, label).await?;
                 }
                 Status::Missing => {
-                    self.ledger.note_added(&page.fingerprint(&tags))?;
+                    // If an earlier reader got the same text, its vectors still serve.
+                    let (earlier, mut known) =
+                        (self.ledger.take_edition(&text_id)?, HashMap::new());
+                    if let Some(earlier) = &earlier {
+                        let stored = self.library.store.page(earlier).await?;
+                        let passages = stored.into_iter().flat_map(|(_, passages)| passages);
+                        known.extend(passages.map(|(text, v)| (with_title(&page.title, &text), v)));
+                        self.report.unchanged += 1;
+                    } else {
+                        self.ledger.note_added(&page.fingerprint(&tags))?;
+                        self.report.embedded += 1;
+                    }
                     page.source = label.source;
-                    self.batch.add(id, file, page, label.tags, &HashMap::new()).await?;
-                    self.report.embedded += 1;
+                    self.batch.add(id, file, page, label.tags, &known).await?;
+                    self.batch.remove(earlier);
                 }
             }
         }

@@ -40,7 +40,7 @@ impl Run<'_> {
                 let folder = indexed_folder(path, &label.source).filter(|folder| is_gone(folder));
                 gone.entry(folder.unwrap_or(path).into()).or_default().push(file.clone());
             }
-            read_again += usize::from(self.renew_if_outdated(&file, &label).await?);
+            read_again += usize::from(self.renew_if_outdated(&file).await?);
         }
         if read_again > 0 {
             (self.library.observer)(Event::Notice(&format!(
@@ -59,19 +59,20 @@ impl Run<'_> {
         Ok(())
     }
 
-    /// Reads a file again if it was stored before format version 3, whose sources are absolute
-    /// paths and whose text may be wrong. Returns whether it did.
-    async fn renew_if_outdated(&mut self, file: &str, label: &Label) -> Result<bool> {
-        let path = Path::new(file);
-        let name = name::alone(path);
-        if let Some(format) = Format::of(path).filter(|format| format.was_misread())
-            && label.source.starts_with(file)
+    /// Reads a file again if an earlier reader stored it, and returns whether it did. Either way,
+    /// a source that is an absolute path, as before format version 3, is shortened.
+    async fn renew_if_outdated(&mut self, file: &str) -> Result<bool> {
+        let (path, pages) = (Path::new(file), self.ledger.unfound(file, u32::MAX)?);
+        let in_use = pages.iter().find_map(|(_, label)| name::used_by(&label.source, path));
+        let name = in_use.unwrap_or_else(|| name::alone(path));
+        if let Some(format) = Format::of(path)
+            && pages.iter().any(|(id, _)| !id.ends_with(format.edition()))
             && path.is_file()
         {
             self.read(path, Origin { file, name, format, tags: None, may_be_data: false }).await?;
             return Ok(true);
         }
-        for (id, old) in self.ledger.unfound(file, u32::MAX)? {
+        for (id, old) in pages {
             let source = name::in_source(&old.source, file, &name);
             self.relabel(id, &old, Label { source, ..old.clone() }).await?;
         }

@@ -57,9 +57,13 @@ impl Format {
         matches!(self, Self::Json | Self::Csv)
     }
 
-    /// Whether stores before version 3 may hold wrong text from such files.
-    pub(crate) fn was_misread(self) -> bool {
-        matches!(self, Self::Csv | Self::Html | Self::Pdf | Self::Office)
+    /// Ends the id of each page that today's reader has read. Raise it when a reader is corrected,
+    /// and the next `index` reads every stored file of that kind again.
+    pub(crate) fn edition(self) -> &'static str {
+        match self {
+            Self::Csv | Self::Html | Self::Pdf | Self::Office => ".2",
+            Self::Markdown | Self::Text | Self::Json | Self::Code => "",
+        }
     }
 
     /// The file's pages, or why none of it can be read.

@@ -7,7 +7,7 @@ use agent_tools::{Filter, Passage};
 use crate::{Error, Hit, error::Result, event::Observer, load::Page, words};
 
 /// Raise it when the tables or documents change. Earlier versions are searched as they are.
-pub(super) const FORMAT_VERSION: i32 = 3;
+pub(super) const FORMAT_VERSION: i32 = 4;
 
 pub(crate) type Visit<'a> = dyn FnMut(StoredPage) -> Result<()> + Send + 'a;
 /// A page, and the text and vector of each of its passages.
@@ -23,6 +23,11 @@ pub(crate) trait Store: Send + Sync {
 
     /// Brings the store's format up to [`FORMAT_VERSION`], so that it can be written to.
     async fn migrate(&self) -> Result<()>;
+
+    /// The keys of the tags that the filter of every search must have.
+    async fn required_tags(&self) -> Result<Vec<String>>;
+
+    async fn set_required_tags(&self, keys: &[&str]) -> Result<()>;
 
     /// Visits every page that indexing wrote.
     async fn inventory(&self, visit: &mut Visit<'_>) -> Result<()>;

@@ -24,4 +24,4 @@ CREATE INDEX pieces_by_page ON pieces (page);
 -- Each passage's text, with its id as the rowid. `words` has those that the tokenizer would miss.
 CREATE VIRTUAL TABLE texts USING fts5 (title, body, source UNINDEXED, words, tokenize = 'porter unicode61');
 
--- `from_version_2.sql` adds the rest.
+-- `from_version_2.sql` and `from_version_3.sql` add the rest.

@@ -67,6 +67,24 @@ impl Store for Sqlite {
         migrate(&mut *self.connection.lock().await)
     }
 
+    async fn required_tags(&self) -> Result<Vec<String>> {
+        let connection = self.connection.lock().await;
+        if version(&connection)? < 4 {
+            return Ok(Vec::new());
+        }
+        select(&connection, "SELECT key FROM required_tags", (), |row| row.get(0))
+    }
+
+    async fn set_required_tags(&self, keys: &[&str]) -> Result<()> {
+        let mut connection = self.connection.lock().await;
+        let transaction = connection.transaction_with_behavior(Immediate)?;
+        transaction.execute("DELETE FROM required_tags", ())?;
+        for key in keys {
+            transaction.execute("INSERT OR IGNORE INTO required_tags VALUES (?)", [key])?;
+        }
+        Ok(transaction.commit()?)
+    }
+
     async fn inventory(&self, visit: &mut Visit<'_>) -> Result<()> {
         let connection = self.connection.lock().await;
         let mut statement = connection.prepare(

@@ -83,6 +83,9 @@ pub(super) fn migrate(connection: &mut Connection) -> Result<()> {
     if from <= 2 {
         transaction.execute_batch(include_str!("from_version_2.sql"))?;
     }
+    if from <= 3 {
+        transaction.execute_batch(include_str!("from_version_3.sql"))?;
+    }
     Ok(transaction.commit()?)
 }
 

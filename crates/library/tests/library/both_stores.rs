@@ -41,6 +41,7 @@ async fn suite(new_store: impl Fn(&str) -> Location) {
     words_are_found_in_any_script(&new_store("scripts")).await;
     a_store_follows_its_folder(&new_store("folder")).await;
     crate::filters::suite(&new_store("filters")).await;
+    crate::filters::a_required_tag_is_required_of_every_program(&new_store("required")).await;
     another_dimension_is_refused(&new_store("dimensions")).await;
     an_interrupted_run_resumes(&new_store("resumes")).await;
     two_runs_at_once_store_each_page_once(&new_store("twice")).await;

@@ -15,7 +15,7 @@ use testkit::proptest::{
     test_runner::TestRunner,
 };
 
-use crate::voyage;
+use crate::{expect_error, voyage};
 
 /// Each of these values would match another if it were taken for a pattern or a prefix.
 const VALUES: [&str; 6] = ["a", "A", "a b", "%", "$ne", "a\",\"k=A"];
@@ -68,6 +68,33 @@ async fn sees_exactly(library: &Library, filter: Filter, titles: BTreeSet<String
     for title in (0..FILES).map(|file| format!("Page {file}")) {
         assert_eq!(call(&read, &title).await.contains("Some wax."), titles.contains(&title));
     }
+}
+
+pub async fn a_required_tag_is_required_of_every_program(location: &Location) {
+    let server = voyage::server(2);
+    let indexer = Library::create(location, voyage::model(&server)).await.unwrap();
+    expect_error(indexer.require_tags(&["tenant=a"]).await, &["not a tag's key"]);
+    indexer.require_tags(&["tenant"]).await.unwrap();
+    let tenant = |name| [Tag::new("tenant", name)];
+    indexer.clone().with_tags(tenant("a")).index_json("a", crate::PAGES).await.unwrap();
+
+    let library = Library::open(location, voyage::model(&server)).await.unwrap();
+    for filter in [Filter::default(), Filter::new([Tag::new("tenants", "a")])] {
+        let library = library.clone().with_filter(&filter);
+        for mode in Mode::ALL {
+            expect_error(library.search("wax", mode, 5).await, &["the tag \"tenant\""]);
+        }
+        assert!(library.titles().await.is_err() && library.pages_titled("Tyres").await.is_err());
+    }
+    let tool = get_page_content_for_summarization(Arc::new(library.clone()));
+    let call = |context| tool.run_with(json!({"user_query": "Tyres"}), context);
+    assert!(call(Context::default()).await.is_err());
+    for (name, is_found) in [("a", true), ("b", false)] {
+        let text = call(Context::default().with(Filter::new(tenant(name)))).await.unwrap();
+        assert_eq!(text.contains("80 psi"), is_found);
+    }
+    indexer.require_tags(&[]).await.unwrap();
+    assert_eq!(library.titles().await.unwrap().len(), 3);
 }
 
 #[tokio::test]

@@ -16,6 +16,7 @@ mod pdf;
 mod released;
 mod samples;
 mod sqlite;
+mod tables;
 mod tools;
 mod upgrade;
 mod voyage;

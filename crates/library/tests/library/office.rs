@@ -39,6 +39,58 @@ async fn word_keeps_headings_clause_numbers_and_tables() {
 }
 
 #[tokio::test]
+async fn headings_are_numbered_as_word_shows_them() {
+    let style = |id, name, numbering| {
+        format!(
+            "<w:style w:styleId='{id}'><w:name w:val='{name}'/><w:pPr><w:numPr>{numbering}</w:numPr></w:pPr></w:style>"
+        )
+    };
+    let styles = style("a", "heading 1", "<w:numId w:val='1'/>")
+        + &style("b", "heading 2", "<w:ilvl w:val='1'/><w:numId w:val='1'/>")
+        + &style("c", "heading 2", "<w:ilvl w:val='1'/><w:numId w:val='2'/>")
+        + "<w:style w:styleId='d'><w:basedOn w:val='b'/></w:style>";
+    let level = |n, text| {
+        format!(
+            "<w:lvl w:ilvl='{n}'><w:numFmt w:val='decimal'/><w:lvlText w:val='{text}'/></w:lvl>"
+        )
+    };
+    let list = |n, more| format!("<w:num w:numId='{n}'><w:abstractNumId w:val='0'/>{more}</w:num>");
+    let numbering = [
+        format!(
+            "<w:abstractNum w:abstractNumId='0'>{}{}</w:abstractNum>",
+            level(0, "%1"),
+            level(1, "%1.%2")
+        ),
+        list(1, ""),
+        list(2, ""),
+        list(3, "<w:lvlOverride w:ilvl='0'><w:startOverride w:val='9'/></w:lvlOverride>"),
+    ];
+    let headings = [
+        ("a", None),
+        ("b", None),
+        ("b", None),
+        ("a", None),
+        ("c", None),
+        ("d", None),
+        ("b", Some(2)),
+        ("a", Some(3)),
+        ("b", Some(0)),
+    ];
+    let body = headings.map(|(style, list)| {
+        let list =
+            list.map_or(String::new(), |n| format!("<w:numPr><w:numId w:val='{n}'/></w:numPr>"));
+        paragraph(&format!("<w:pStyle w:val='{style}'/>{list}"), &run("", "x"))
+    });
+    let file = zip(&[
+        ("word/document.xml", &ooxml("w:document", &format!("<w:body>{}</w:body>", body.concat()))),
+        ("word/styles.xml", &ooxml("w:styles", &styles)),
+        ("word/numbering.xml", &ooxml("w:numbering", &numbering.concat())),
+    ]);
+    let text = read("a.docx", file).await.concat().replace(['#', '\n'], "");
+    assert_eq!(text, "a.docx:  1 x 1.1 x 1.2 x 2 x 2.1 x 2.2 x 2.3 x 9 x x");
+}
+
+#[tokio::test]
 async fn word_is_read_as_it_is_seen() {
     let half = "<m:oMath><m:f><m:num><m:r><m:t>1</m:t></m:r></m:num>\
         <m:den><m:r><m:t>2</m:t></m:r></m:den></m:f></m:oMath>";

@@ -45,6 +45,13 @@ async fn it_is_read_as_it_is_seen() {
         ("(Seen) Tj /F 1 Tf ( tiny) Tj /F 0 Tf 0 -12 Td (none) Tj ET", "Seen"),
         ("(Seen) Tj 0.05 0 0 0.05 50 600 Tm (shrunk) Tj ET", "Seen"),
         ("/F 1 Tf 10 0 0 10 50 700 Tm (Enlarged) Tj ET", "Enlarged"),
+        ("[(the) -333 (mo) -130 (del)] TJ ET", "the model"),
+        ("[(Yes.) -220 (Set) -150 (very) -150 (tightly)] TJ ET", "Yes. Set very tightly"),
+        ("[(the mo ) 250 (del)] TJ ET", "the model"),
+        ("(the ) Tj -2.5 Tw (mo del) Tj ET", "the model"),
+        ("[(set) -140 (tightly)] TJ -1 Tw ( as well) Tj ET", "set tightly as well"),
+        ("(Seen) Tj 600 0 Td (right) Tj -900 0 Td (left) Tj 300 200 Td (above) Tj ET", "Seen"),
+        ("(Seen) Tj ET 1 0 0 1 0 -900 cm /X Do BT 50 700 Td (below) Tj ET", "Seen"),
         ("(Total) Tj 0 -680 Td (42) Tj ET", "Total\n\n42"),
         ("(90) Tj 14 0 Td (70 now) Tj ET 50 703 m 61 703 l S", "~~90~~ 70 now"),
     ] {
@@ -54,7 +61,7 @@ async fn it_is_read_as_it_is_seen() {
 }
 
 #[tokio::test]
-async fn white_text_is_left_out_only_where_nothing_was_drawn_before_it() {
+async fn white_text_is_left_out_only_where_nothing_is_behind_it() {
     let large_map = "100.125 200.125 l\n".repeat(230_000) + "f\n";
     for (before, pen, is_read) in [
         ("", "1 g", false),
@@ -62,6 +69,12 @@ async fn white_text_is_left_out_only_where_nothing_was_drawn_before_it() {
         ("", "0 0 0 0 k", false),
         ("", "/DeviceRGB cs 1 1 1 sc", false),
         ("q 1 g 0 0 600 800 re f Q", "1 g", false),
+        ("", "0.99 g", false),
+        ("0 0 600 50 re f q 90 0 0 30 400 750 cm /I Do Q", "1 g", false),
+        ("10 10 580 780 re S 0 690 600 1 re f", "1 g", false),
+        ("q 0 0 600 50 re W n /Sky sh Q", "1 g", false),
+        ("q 2 0 0 2 0 0 cm 20 330 100 30 re f Q", "1 g", true),
+        ("/Sky sh", "1 g", true),
         ("", "1 1 0 rg", true),
         ("", "/Spot cs 1 scn", true),
         ("", "1 g 2 Tr", true),
@@ -87,23 +100,51 @@ async fn white_text_on_a_dark_box_is_read_on_a_page_and_in_a_drawing() {
 }
 
 #[tokio::test]
+async fn a_drawings_white_text_is_read_only_if_some_page_puts_a_colour_behind_it() {
+    let (white, seen) = (format!("1 g {HELLO}"), "BT /F 10 Tf 50 600 Td (Seen) Tj ET");
+    let (_, passages) = sources_and_text("a.pdf", pdf(&[&format!("{seen} /X Do")], &white)).await;
+    assert_eq!(passages, ["a.pdf#page=1: Seen"]);
+    let (_, passages) = sources_and_text("a.pdf", pdf(&["0 0 600 800 re f /X Do"], &white)).await;
+    assert_eq!(passages, ["a.pdf#page=1: Hello"]);
+}
+
+#[tokio::test]
+async fn text_that_is_cropped_off_a_picture_is_not_taken_for_its_ocr() {
+    let page = format!("{SCAN} BT /F 30 Tf 50 300 Td (Slide) Tj 0 400 Td (Cropped) Tj ET");
+    let file = pdf_with(&[&page], "", |pdf| {
+        let edges = [0, 0, 600, 600].map(Object::from).to_vec();
+        pdf.get_dictionary_mut(pdf.get_pages()[&1]).unwrap().set("CropBox", edges);
+    });
+    assert_eq!(sources_and_text("a.pdf", file).await.1, ["a.pdf#page=1: Slide"]);
+}
+
+#[tokio::test]
+async fn a_word_is_whole_in_a_font_whose_widths_have_fractions() {
+    let page = "BT /F 10 Tf 50 700 Td (mmmmmmmm) Tj 44.2 0 Td (m) Tj ET";
+    let file = pdf_with(&[page], "", |pdf| bitmap_font(pdf, 0.1, 5.5));
+    assert_eq!(sources_and_text("a.pdf", file).await.1, ["a.pdf#page=1: mmmmmmmmm"]);
+}
+
+/// As TeX can write its fonts. It has only the letter m, which is `width` of `unit` wide.
+fn bitmap_font(pdf: &mut lopdf::Document, unit: f32, width: f32) {
+    let numbers = |all: &[f32]| all.iter().map(|&it| Object::from(it)).collect::<Vec<_>>();
+    let table = pdf.add_object(table_for_m("006D"));
+    let font = pdf.add_object(dictionary! {
+        "Type" => "Font", "Subtype" => "Type3", "ToUnicode" => table,
+        "FontMatrix" => numbers(&[unit, 0.0, 0.0, unit, 0.0, 0.0]), "FontBBox" => numbers(&[0.0; 4]),
+        "FirstChar" => 109, "LastChar" => 109, "Widths" => numbers(&[width]),
+    });
+    let page = pdf.get_dictionary_mut(pdf.get_pages()[&1]).unwrap();
+    page.set("Resources", dictionary! {"Font" => dictionary! {"F" => font}});
+}
+
+#[tokio::test]
 async fn text_that_only_states_a_tiny_size_is_read() {
     let page = "BT /F 0.12 Tf 50 700 Td (mm) Tj ET";
     let in_large_units = pdf_with(&[page], "", |pdf| {
         pdf.get_dictionary_mut(pdf.get_pages()[&1]).unwrap().set("UserUnit", 72);
     });
-    // As old versions of TeX write their fonts.
-    let in_bitmap_font = pdf_with(&[page], "", |pdf| {
-        let numbers = |all: &[i32]| all.iter().map(|&it| Object::from(it)).collect::<Vec<_>>();
-        let table = pdf.add_object(table_for_m("006D"));
-        let font = pdf.add_object(dictionary! {
-            "Type" => "Font", "Subtype" => "Type3", "ToUnicode" => table,
-            "FontMatrix" => numbers(&[1, 0, 0, 1, 0, 0]), "FontBBox" => numbers(&[0; 4]),
-            "FirstChar" => 109, "LastChar" => 109, "Widths" => numbers(&[70]),
-        });
-        let page = pdf.get_dictionary_mut(pdf.get_pages()[&1]).unwrap();
-        page.set("Resources", dictionary! {"Font" => dictionary! {"F" => font}});
-    });
+    let in_bitmap_font = pdf_with(&[page], "", |pdf| bitmap_font(pdf, 1.0, 70.0));
     for file in [in_large_units, in_bitmap_font] {
         assert_eq!(sources_and_text("a.pdf", file).await.1, ["a.pdf#page=1: mm"]);
     }

@@ -2,7 +2,7 @@
 
 use std::{fs, path::Path};
 
-use agent_library::{EmbeddingModel, Library, Location, Mode};
+use agent_library::{EmbeddingModel, Library, Location, Mode, Report};
 use agent_tools::{Documents, Filter, Tag};
 use mongodb::{
     Client,
@@ -11,11 +11,12 @@ use mongodb::{
 use serde_json::Value;
 use testkit::{Mongod, tempfile::tempdir};
 
-use crate::{create, mongo::at};
+use crate::{create, mongo::at, voyage};
 
-/// They wrote versions 1 and 2.
+/// They wrote versions 1, 2 and 3.
 pub const FIRST: &str = "bccb15e";
 const SECOND: &str = "e31072d";
+const THIRD: &str = "f9b87d2";
 const RELEASED: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../fixtures/released");
 
 fn released(release: &str, name: &str) -> Vec<u8> {
@@ -108,6 +109,47 @@ async fn the_next_index_reads_a_misread_file_again_though_it_is_not_named() {
     assert_eq!((&*page.source, &*page.body), ("tea.html", "A box of tea costs 70 rupees."));
     let tagged = library.with_filter(&Filter::new([Tag::new("a", 1)]));
     assert_eq!(tagged.titles().await.unwrap(), ["other"]);
+}
+
+#[tokio::test]
+async fn a_version_3_store_has_its_tables_read_again_and_keeps_its_names_and_tags() {
+    let folder = tempdir().unwrap();
+    let (location, shop) = (copy_of_sqlite(THIRD, folder.path()), folder.path().join("shop"));
+    fs::create_dir(&shop).unwrap();
+    let store = location.to_string();
+    let move_to = "UPDATE pages SET file = replace(file, '/srv/handbook/shop', ?)";
+    rusqlite::Connection::open(store).unwrap().execute(move_to, [shop.to_str()]).unwrap();
+    for name in ["stock.csv", "hours.csv"] {
+        fs::write(shop.join(name), released(THIRD, &format!("handbook/shop/{name}"))).unwrap();
+    }
+
+    let library = create(&location).await.with_filter(&Filter::new([Tag::new("team", "shop")]));
+    let stock = async || library.pages_titled("stock").await.unwrap().remove(0);
+    assert!(stock().await.body.ends_with("Item: Ada; Price: 900"));
+    assert_eq!(library.index(&[""; 0]).await.unwrap().removed, 2);
+    assert!(stock().await.body.ends_with("Employee: Ada; Salary: 900"));
+    assert_eq!(stock().await.source, "shop/stock.csv#row=2");
+    assert_eq!(library.titles().await.unwrap().len(), 2);
+    assert_eq!(library.index(&[""; 0]).await.unwrap(), Report::default());
+}
+
+#[tokio::test]
+async fn text_that_an_earlier_reader_got_right_is_not_embedded_again() {
+    let (folder, server) = (tempdir().unwrap(), voyage::server(2));
+    let (store, file) = (folder.path().join("s.sqlite"), folder.path().join("a.csv"));
+    let library =
+        Library::create(&Location::File(store.clone()), voyage::model(&server)).await.unwrap();
+    fs::write(&file, "name,price\nTea,2").unwrap();
+    library.index(&[&file]).await.unwrap();
+    let as_before = "PRAGMA foreign_keys = OFF; UPDATE pages SET id = substr(id, 1, 34); \
+        UPDATE pieces SET page = substr(page, 1, 34)";
+    rusqlite::Connection::open(store).unwrap().execute_batch(as_before).unwrap();
+
+    let report = library.index(&[""; 0]).await.unwrap();
+    assert_eq!((report.unchanged, report.embedded, report.removed), (1, 0, 0));
+    assert_eq!(server.requests().len(), 1);
+    assert_eq!(library.search("tea", Mode::Vector, 9).await.unwrap().len(), 1);
+    assert_eq!(library.index(&[""; 0]).await.unwrap(), Report::default());
 }
 
 /// `parking` is the one title that an upgrade changes. An upgrade also shortens the paths.

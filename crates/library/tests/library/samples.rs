@@ -49,10 +49,14 @@ pub fn pdf_with(pages: &[&str], drawing: &str, change: impl FnOnce(&mut Document
 }
 
 pub fn zip(parts: &[(&str, &str)]) -> Vec<u8> {
+    zip_of(parts)
+}
+
+pub fn zip_of(parts: &[(&str, impl AsRef<[u8]>)]) -> Vec<u8> {
     let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
     for (name, content) in parts {
         zip.start_file(*name, SimpleFileOptions::default()).unwrap();
-        zip.write_all(content.as_bytes()).unwrap();
+        zip.write_all(content.as_ref()).unwrap();
     }
     zip.finish().unwrap().into_inner()
 }

@@ -37,8 +37,8 @@ async fn a_later_format_is_refused() {
     let path = folder.path().join("store.sqlite");
     let location = Location::File(path.clone());
     create(&location).await;
-    Connection::open(path).unwrap().pragma_update(None, "user_version", 4).unwrap();
-    expect_error(Library::open(&location, EmbeddingModel::local()).await, &["format version 4"]);
+    Connection::open(path).unwrap().pragma_update(None, "user_version", 5).unwrap();
+    expect_error(Library::open(&location, EmbeddingModel::local()).await, &["format version 5"]);
 }
 
 #[tokio::test]

@@ -4,6 +4,8 @@ use std::collections::HashMap;
 
 use roxmltree::{Document, Node};
 
+use super::numbering::Numbering;
+
 /// Each field is `None` where the element does not set it, so that its style decides.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Look {
@@ -86,11 +88,13 @@ pub(super) struct Styles {
     all: HashMap<String, (Look, Option<String>)>,
     /// Whether white text might be visible outside a table.
     has_colour: bool,
+    pub(super) numbering: Numbering,
 }
 
 impl Styles {
     pub(super) fn learn(&mut self, xml: &Document) {
         self.has_colour |= xml.descendants().filter(is_from_word).any(may_colour);
+        self.numbering.learn(xml);
         let mut fonts = Vec::new();
         for node in xml.descendants() {
             match (node.parent().map_or("", name), name(node)) {

@@ -1,7 +1,7 @@
 //! Rewrites the XML that anydoc would misread.
 //!
 //! It would keep what is hidden, drop symbols and no-break hyphens, run a raised digit into the
-//! number before it, and not say where a slide starts. Elements are matched by their local names.
+//! number before it, misnumber headings, and not say where a slide starts. Elements are matched by their local names.
 
 use std::ops::Range;
 
@@ -94,6 +94,11 @@ impl<'a> Mender<'a> {
             "sym" => {
                 let code = u32::from_str_radix(attribute(node, "char")?, 16).ok()?;
                 Some(as_text(&symbol(attribute(node, "font")?, code).to_string()))
+            }
+            "numPr" => self.styles.numbering.properties(node, prefix),
+            "pStyle" => {
+                let numbering = self.styles.numbering.properties(node, prefix)?;
+                Some(format!("{}{numbering}", &self.xml[node.range()]))
             }
             "page-number" => Some(String::new()),
             "noBreakHyphen" => Some(as_text("-")),

@@ -3,12 +3,14 @@
 mod look;
 mod markdown;
 mod mend;
+mod numbering;
 mod package;
+mod xls;
 
 use agent_tools::Row;
 use anydoc::{
     ConvertError, Format,
-    model::{Block, Document, Inline, inlines_to_plain_text},
+    model::{Block, CellSlot, Document, Inline, Table, inlines_to_plain_text},
 };
 
 use super::{
@@ -26,7 +28,7 @@ pub(super) fn pages(file: &str, stem: &str, bytes: Vec<u8>) -> Result<Pages<'sta
     if matches!(format, Format::Doc | Format::Ppt | Format::Rtf | Format::Pdf) {
         return Err("its format does not match its name. Open it, and save it again.".into());
     }
-    let bytes = if bytes.starts_with(b"PK") { package::mended(bytes)? } else { bytes };
+    let bytes = if bytes.starts_with(b"PK") { package::mended(bytes)? } else { xls::mended(bytes) };
     let document = anydoc::to_document(&bytes, format).map_err(|error| match error {
         ConvertError::Encrypted => "it is locked. Save a copy with no password.".into(),
         ConvertError::ResourceLimit { .. } => format!("it is too large ({error}). Split it up."),
@@ -82,9 +84,13 @@ fn sheets(file: &str, stem: &str, document: &Document) -> Pages<'static> {
             place = format!("{file}#sheet={}", plain_text(block));
             continue;
         };
-        let rows = Writer::new(document).rows(sheet).into_iter();
-        let rows = rows.filter(|cells| cells.iter().any(|cell| !cell.is_empty())).zip(1..);
-        let rows = rows.map(|(cells, number)| Row { number, start: 0, cells: Ok(cells) });
+        let mut is_after_gap = true;
+        let rows =
+            unmerged(document, sheet).into_iter().zip(1..).filter_map(move |(cells, number)| {
+                let is_empty = cells.iter().all(String::is_empty);
+                let follows_gap = std::mem::replace(&mut is_after_gap, is_empty);
+                (!is_empty).then_some(Row { number, start: 0, follows_gap, cells: Ok(cells) })
+            });
         let (place, mut part) = (place.clone(), 0);
         sheets.push(table::pages(stem.into(), rows, move |_| {
             part += 1;
@@ -92,4 +98,21 @@ fn sheets(file: &str, stem: &str, document: &Document) -> Pages<'static> {
         }));
     }
     Box::new(sheets.into_iter().flatten())
+}
+
+/// A sheet's rows, with a merged cell's text in each place that it covers. One that runs across
+/// from the first column is a title, and a long one is a note, so those are not copied across.
+fn unmerged(document: &Document, sheet: &Table) -> Vec<Vec<String>> {
+    let mut rows = Writer::new(document).rows(sheet);
+    for (y, slots) in sheet.grid.iter().enumerate() {
+        for (x, slot) in slots.iter().enumerate() {
+            if let &CellSlot::Covered { origin_row, origin_col } = slot
+                && (origin_col > 0 || x == 0)
+                && rows[origin_row][origin_col].len() <= 200
+            {
+                rows[y][x] = rows[origin_row][origin_col].clone();
+            }
+        }
+    }
+    rows
 }

@@ -12,6 +12,7 @@ use zip::{CompressionMethod::Stored, ZipArchive, ZipWriter, write::SimpleFileOpt
 use super::{
     look::Styles,
     mend::{mend, raised_tags},
+    xls,
 };
 use crate::load::page::MAX_UNPACKED_BYTES;
 
@@ -24,9 +25,9 @@ const NOT_TEXT: [&str; 4] = ["media", "embeddings", "customXml", "Configurations
 
 pub(super) fn mended(bytes: Vec<u8>) -> Result<Vec<u8>, String> {
     let mut parts = unpack(bytes)?;
-    // The rest refers to the styles. A header or footer can put a picture behind the main text,
+    // The rest refers to the numbering and the styles. A header or footer can put a picture behind the main text,
     // and that text can put one behind the notes.
-    let order = ["styles", "header", "footer", "document"];
+    let order = ["numbering", "styles", "header", "footer", "document"];
     parts.sort_by_key(|(name, _)| order.map(|kind| !name.contains(kind)));
     let (mut zip, mut styles) = (ZipWriter::new(Cursor::new(Vec::new())), Styles::default());
     let css = parts.iter().filter(|(name, _)| name.ends_with(".css"));
@@ -40,6 +41,8 @@ pub(super) fn mended(bytes: Vec<u8>) -> Result<Vec<u8>, String> {
             let xml = Document::parse_with_options(&text, options).map_err(damaged)?;
             styles.learn(&xml);
             content = mend(&xml, &styles)?.into();
+        } else if name.ends_with("styles.bin") {
+            xls::mend_styles(&mut content);
         } else if name.contains("htm") {
             // A chapter of an EPUB. Unmarked, 10² would be 102.
             check_size(&content)?;

@@ -61,8 +61,8 @@ impl Pdf {
                 if let Ok(stream) = self.0.get_object_mut(id).and_then(Object::as_stream_mut) {
                     let lines = stream.content.split_inclusive(|byte| b"\r\n".contains(byte));
                     let kept = lines.filter(|line| !is_path(line)).flatten();
-                    // An empty stroke stands for them, since they may be behind some white text.
-                    stream.set_content(b"S\n".iter().chain(kept).copied().collect());
+                    // A shading of the whole page stands for them, as they may be behind white text.
+                    stream.set_content(b"/All sh\n".iter().chain(kept).copied().collect());
                 }
             }
             if self.size_of(&ids) > MAX_COMMAND_BYTES {

@@ -5,6 +5,7 @@ use std::{iter::successors, sync::LazyLock};
 use lopdf::{Dictionary, Document, Object, dictionary};
 use regex::bytes::{Captures, Regex};
 
+use super::kerning::refine_widths;
 use crate::load::symbol::symbol;
 
 /// An annotation's flags `Hidden` and `NoView`.
@@ -18,6 +19,7 @@ pub(super) fn mend(pdf: &mut Document) {
     list_fields(pdf);
     name_encodings(pdf);
     name_symbols(pdf);
+    refine_widths(pdf);
 }
 
 /// Makes the form's list of fields anew from what its pages show. The list is often missing, or
@@ -99,10 +101,27 @@ fn name_symbols(pdf: &mut Document) {
 }
 
 /// The value of `key` in `node`, or else in the nearest of its parents.
-fn inherited<'a>(pdf: &'a Document, node: &'a Dictionary, key: &str) -> Option<&'a Object> {
+pub(super) fn inherited<'a>(
+    pdf: &'a Document,
+    node: &'a Dictionary,
+    key: &str,
+) -> Option<&'a Object> {
     let upwards =
         successors(Some(node), |node| node.get_deref(b"Parent", pdf).ok()?.as_dict().ok());
     upwards.take(32).find_map(|node| node.get(key.as_bytes()).ok())
+}
+
+/// A font or a picture, from the last of `owners` that has it.
+pub(super) fn resource<'a>(
+    pdf: &'a Document,
+    owners: &[&'a Dictionary],
+    kind: &[u8],
+    name: &Object,
+) -> Option<&'a Object> {
+    owners.iter().rev().find_map(|owner| {
+        let resources = owner.get_deref(b"Resources", pdf).ok()?.as_dict().ok()?;
+        resources.get_deref(kind, pdf).ok()?.as_dict().ok()?.get(name.as_name().ok()?).ok()
+    })
 }
 
 pub(super) fn is(dictionary: &Dictionary, key: &[u8], name: &[u8]) -> bool {

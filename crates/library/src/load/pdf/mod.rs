@@ -1,8 +1,10 @@
 //! Reads a PDF, with pdf-inspector. Each of its pages becomes one of ours, so that a passage can
 //! be traced to it.
 
+mod area;
 mod file;
 mod ink;
+mod kerning;
 mod layout;
 mod mend;
 mod order;

@@ -5,55 +5,82 @@
 //! nothing to us. So each piece is given its serial number as that colour.
 //!
 //! pdf-inspector also reads a page's white text, and drops a drawing's even on a dark box. So each
-//! piece is made black, or invisible if it is white on white.
+//! piece is made black, or invisible if nobody can see it.
 
 use lopdf::{
-    Document, Object, Stream,
+    Dictionary, Document, Object, ObjectId, Stream,
     content::{Content, Operation},
     dictionary,
 };
 use pdf_inspector::TextItem;
 
-use super::{ink::Ink, mend::is};
+use super::{
+    ink::{Sights, sights},
+    kerning::Spacing,
+    mend::is,
+};
 
-/// Two of the ways to draw letters, which the command `Tr` chooses between.
-const FILLED: u8 = 0;
+/// The way of drawing letters that leaves no ink, among those that the command `Tr` chooses from.
 const INVISIBLE: u8 = 3;
 
 pub(super) fn number_the_text(pdf: &mut Document) {
-    let mut count = 0;
-    for page in pdf.page_iter().collect::<Vec<_>>() {
-        if let Some(commands) = numbered(&pdf.get_page_content(page), Ink::new(false), &mut count) {
+    let (sights, mut count) = (sights(pdf), 0);
+    for id in pdf.page_iter().collect::<Vec<_>>() {
+        let Ok(page) = pdf.get_dictionary(id) else { continue };
+        if let Some(commands) =
+            numbered(pdf, (id, page), &pdf.get_page_content(id), &sights, &mut count)
+        {
             let commands = pdf.add_object(Stream::new(dictionary! {}, commands));
-            _ = pdf.get_dictionary_mut(page).map(|page| page.set("Contents", commands));
+            _ = pdf.get_dictionary_mut(id).map(|page| page.set("Contents", commands));
         }
     }
-    let streams = pdf.objects.values_mut().flat_map(Object::as_stream_mut);
-    for drawing in streams.filter(|stream| is(&stream.dict, b"Subtype", b"Form")) {
-        // The page may have drawn anything behind it.
-        if let Some(commands) = numbered(&drawing.content, Ink::new(true), &mut count) {
-            drawing.set_content(commands);
+    for id in pdf.objects.keys().copied().collect::<Vec<_>>() {
+        if let Some(Object::Stream(drawing)) = pdf.objects.get(&id)
+            && is(&drawing.dict, b"Subtype", b"Form")
+            && let Some(commands) =
+                numbered(pdf, (id, &drawing.dict), &drawing.content, &sights, &mut count)
+        {
+            _ = pdf
+                .get_object_mut(id)
+                .and_then(Object::as_stream_mut)
+                .map(|it| it.set_content(commands));
         }
     }
 }
 
 /// `None` if the commands draw no text, or are too odd to be written again.
-fn numbered(commands: &[u8], mut ink: Ink, count: &mut u32) -> Option<Vec<u8>> {
+fn numbered(
+    pdf: &Document,
+    (id, owner): (ObjectId, &Dictionary),
+    commands: &[u8],
+    sights: &Sights,
+    count: &mut u32,
+) -> Option<Vec<u8>> {
     let (mut operations, before) = (Vec::new(), *count);
-    for operation in Content::decode_strict(commands).ok()?.operations {
-        ink.follow(&operation);
-        let is_text = ["Tj", "TJ", "'", "\""].contains(&&*operation.operator);
-        if is_text {
-            *count += 1;
-            let [_, colour @ ..] = count.to_be_bytes().map(|byte| (f32::from(byte) / 255.0).into());
-            operations.push(Operation::new("RG", colour.to_vec()));
-            operations.push(Operation::new("g", vec![0.into()]));
+    let (mut spacing, mut mode, mut saved) = (Spacing::default(), vec![0.into()], Vec::new());
+    for (at, mut operation) in
+        Content::decode_strict(commands).ok()?.operations.into_iter().enumerate()
+    {
+        spacing.follow(&mut operation, pdf, owner);
+        match &*operation.operator {
+            "q" => saved.push((spacing, mode.clone())),
+            "Q" => (spacing, mode) = saved.pop().unwrap_or((spacing, mode)),
+            "Tr" => mode = operation.operands.clone(),
+            "BI" => continue, // An inline image cannot be written again, and is not read.
+            "Tj" | "TJ" | "'" | "\"" => {
+                *count += 1;
+                let [_, colour @ ..] =
+                    count.to_be_bytes().map(|byte| (f32::from(byte) / 255.0).into());
+                operations.push(Operation::new("RG", colour.to_vec()));
+                operations.push(Operation::new("g", vec![0.into()]));
+            }
+            _ => {}
         }
-        if is_text && ink.is_unseen() {
-            let mode = |mode: u8| Operation::new("Tr", vec![mode.into()]);
-            operations.extend([mode(INVISIBLE), operation, mode(FILLED)]);
-        } else if operation.operator != "BI" {
-            // An inline image cannot be written again, and is not read.
+        if sights.get(&(id, at)) == Some(&false) {
+            // The spare 0 tells this from a scan's OCR text, which is made visible later.
+            let hide = Operation::new("Tr", vec![INVISIBLE.into(), 0.into()]);
+            operations.extend([hide, operation, Operation::new("Tr", mode.clone())]);
+        } else {
             operations.push(operation);
         }
     }

@@ -78,6 +78,19 @@ impl Store for Mongo {
         Ok(())
     }
 
+    async fn required_tags(&self) -> Result<Vec<String>> {
+        let required =
+            self.stamps.find_one(doc! {"_id": "required_tags"}).await?.unwrap_or_default();
+        let keys = required.get_array("keys").into_iter().flatten();
+        Ok(keys.filter_map(|key| Some(key.as_str()?.to_owned())).collect())
+    }
+
+    async fn set_required_tags(&self, keys: &[&str]) -> Result<()> {
+        let set = self.stamps.replace_one(doc! {"_id": "required_tags"}, doc! {"keys": keys});
+        set.upsert(true).await?;
+        Ok(())
+    }
+
     async fn inventory(&self, visit: &mut Visit<'_>) -> Result<()> {
         let ours = self.pages.find(doc! {"indexed.page": {"$exists": true}});
         let mut pages = ours.projection(doc! {"indexed": 1, "url": 1}).await?;

@@ -1,0 +1,119 @@
+//! [`Columns`]: what a table's rows have held so far, which tells where the table ends.
+
+use super::{
+    cell::{Kind, is_column_name, kind},
+    header::{Header, cell, could_be_header, filled, share_a_value},
+};
+
+#[derive(Default)]
+pub(super) struct Columns {
+    /// Empty if the table has no header.
+    pub(super) names: Vec<String>,
+    held: Vec<Held>,
+    last_row: Vec<String>,
+}
+
+#[derive(Default, Clone, Copy)]
+struct Held {
+    text: bool,
+    number: bool,
+    nothing: bool,
+}
+
+/// What some rows are to the table above them.
+pub(super) enum Next {
+    MoreRows,
+    Table(Header),
+    /// They may be another table, but nothing shows which row is its header.
+    Unclear,
+}
+
+impl Columns {
+    pub(super) fn named(names: Vec<String>) -> Self {
+        Self { names, ..Self::default() }
+    }
+
+    pub(super) fn note(&mut self, row: Vec<String>) {
+        self.held.resize(self.held.len().max(row.len()), Held::default());
+        for (at, held) in self.held.iter_mut().enumerate() {
+            match kind(cell(&row, at)) {
+                Some(Kind::Number) => held.number = true,
+                Some(_) => held.text = true,
+                None => held.nothing = true,
+            }
+        }
+        self.last_row = row;
+    }
+
+    pub(super) fn next(&self, rows: &[&[String]]) -> Next {
+        let header = Header::find(rows);
+        // The first header needs less proof, since no other table can claim its row.
+        let is_clear = |it: &Header| {
+            let (last, below) = (rows[it.titles + it.height - 1], &rows[it.titles + it.height..]);
+            let is_first = self.names.is_empty() && 2 * filled(&self.last_row) <= filled(last);
+            is_first || (could_be_header(last, below) && !self.repeats(last))
+        };
+        if let Some(header) = header.filter(is_clear) {
+            return Next::Table(header);
+        }
+        let rows: Vec<_> = rows.iter().copied().filter(|row| filled(row) > 1).collect();
+        let Some((first, below)) = rows.split_first() else { return Next::MoreRows };
+        let goes_on = *first == self.names || self.holds_pages() || self.repeats(first);
+        let is_code =
+            |at| [first, &*self.last_row].map(|row| kind(cell(row, at))) == [Some(Kind::Mixed); 2];
+        let may_be_header = could_be_header(first, below) && !(0..first.len()).any(is_code);
+        if goes_on || (self.fits(&rows) && !may_be_header) { Next::MoreRows } else { Next::Unclear }
+    }
+
+    /// Whether `row`, with no empty row above it, is odd enough to look for a header there.
+    pub(super) fn is_odd(&self, row: &[String]) -> bool {
+        let is_word = |at| kind(cell(row, at)).is_some_and(|kind| kind != Kind::Number);
+        let mut held = self.held.iter().enumerate();
+        let is_title = filled(row) == 1 && filled(&self.last_row) > 1;
+        is_title
+            || held.any(|(at, held)| held.number && !held.text && is_word(at))
+            || has_names(row)
+    }
+
+    /// `Jam, sold out` among prices looks like a header too. One is beyond doubt if its names are
+    /// usual ones, or its rows have another shape.
+    pub(super) fn is_sure_of(&self, header: &Header, rows: &[&[String]]) -> bool {
+        let below = &rows[header.titles + header.height..];
+        has_names(&header.names) || (below.len() > 1 && !self.fits(below))
+    }
+
+    pub(super) fn place_of(&self, name: &str) -> Option<usize> {
+        self.names.iter().position(|column| column.eq_ignore_ascii_case(name))
+    }
+
+    fn holds_pages(&self) -> bool {
+        self.place_of("title").and(self.place_of("body").or(self.place_of("text"))).is_some()
+    }
+
+    /// Whether `row` has a value of the last row, in the same column.
+    fn repeats(&self, row: &[String]) -> bool {
+        share_a_value(row, &self.last_row)
+    }
+
+    /// False if, in some column, all of `rows` hold what this table has never held there.
+    fn fits(&self, rows: &[&[String]]) -> bool {
+        let width = rows.iter().map(|row| row.len()).max().unwrap_or(0).max(self.held.len());
+        (0..width).all(|at| {
+            let Held { text, number, nothing } = self.held.get(at).copied().unwrap_or_default();
+            let is_unused = !text && !number;
+            let is_open = is_unused && !cell(&self.names, at).is_empty();
+            rows.iter().any(|row| match kind(cell(row, at)) {
+                Some(Kind::Number) => number || is_open,
+                Some(_) => text || is_open,
+                None => nothing || is_unused || rows.len() == 1,
+            })
+        })
+    }
+}
+
+/// Whether at least half of the cells are usual names for a column.
+fn has_names(row: &[String]) -> bool {
+    let names = row.iter().filter(|cell| is_column_name(cell)).count();
+    let has_number = row.iter().any(|cell| kind(cell) == Some(Kind::Number));
+    !has_number && names > 0 && 2 * names >= filled(row)
+}
