@@ -1,15 +1,19 @@
-//! [`Agent`]: its parts, and how to set them. The loop is in `agent_loop.rs`.
+//! [`Agent`]: its parts, and how to set them. The loop is in `turn/agent_loop.rs`.
 
 use std::{any::Any, sync::Arc};
 
+use agent_tools::Tool;
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 
 use crate::{
-    Budget, Cause, Event, Hook, Message, Model, Run, ToolChoice, Toolbox, event::Observer,
-    parent::Parent, typed::AnswerForm,
+    Budget, Cause, Event, Hook, Message, Model, Remote, Run, ToolChoice, Toolbox, Turn,
+    action::toolbox::{IntoToolbox, find},
+    delegate::parent::Parent,
+    turn::{event::Observer, typed::AnswerForm},
 };
 
+type Condition = dyn Fn(&Turn<'_>) -> bool + Send + Sync;
 type View = dyn Fn(&Run) -> Vec<Message> + Send + Sync;
 
 /// A model that can use tools. Clones share their model's connection and their tools' state.
@@ -26,16 +30,19 @@ pub struct Agent {
     pub(crate) view: Option<Arc<View>>,
     pub(crate) hooks: Vec<Arc<dyn Hook>>,
     pub(crate) answer_form: Option<AnswerForm>,
+    /// The tools that are not always offered, by name.
+    pub(crate) conditions: Vec<(String, Arc<Condition>)>,
+    pub(crate) remote: Option<Remote>,
     /// The agent that called this one as a tool.
     pub(crate) parent: Option<Arc<Parent>>,
 }
 
 impl Agent {
     /// An agent with the default [`Budget`]. `tools` is a [`Toolbox`], or an array or `Vec` of tools.
-    pub fn new(model: Model, instructions: impl Into<String>, tools: impl Into<Toolbox>) -> Self {
+    pub fn new(model: Model, instructions: impl Into<String>, tools: impl IntoToolbox) -> Self {
         Self {
             model,
-            toolbox: tools.into(),
+            toolbox: tools.into_toolbox(),
             budget: Budget::default(),
             observer: Arc::new(|_| {}),
             instructions: instructions.into(),
@@ -43,6 +50,8 @@ impl Agent {
             view: None,
             hooks: Vec::new(),
             answer_form: None,
+            conditions: Vec::new(),
+            remote: None,
             parent: None,
         }
     }
@@ -69,9 +78,25 @@ impl Agent {
         self
     }
 
-    /// Calls `observer` with each [`Event`]. This crate prints nothing itself.
+    /// Adds a tool that the model is offered only in the steps for which `condition` holds. At any
+    /// other step the model cannot call it, and is not told of it.
+    pub fn with_tool_when(
+        mut self,
+        tool: Tool,
+        condition: impl Fn(&Turn<'_>) -> bool + Send + Sync + 'static,
+    ) -> Self {
+        self.conditions.push((tool.name().into(), Arc::new(condition)));
+        self.toolbox.tools.push(tool);
+        self
+    }
+
+    /// Calls `observer` with each [`Event`], after any observer that was added before it. This crate prints nothing itself.
     pub fn with_observer(mut self, observer: impl Fn(Event<'_>) + Send + Sync + 'static) -> Self {
-        self.observer = Arc::new(observer);
+        let earlier = self.observer;
+        self.observer = Arc::new(move |event| {
+            earlier(event.clone());
+            observer(event);
+        });
         self
     }
 
@@ -97,8 +122,7 @@ impl Agent {
     /// does. The run keeps them all. If the view keeps a call without its result, or a result
     /// without its call, neither is sent.
     ///
-    /// Without a view, an agent leaves out the oldest turns when they do not fit its budget or the
-    /// model's context window.
+    /// Without a view, an agent sends all that fits the model's context window and its budget.
     pub fn with_view(
         mut self,
         view: impl Fn(&Run) -> Vec<Message> + Send + Sync + 'static,
@@ -110,7 +134,8 @@ impl Agent {
     /// Asks for structured output: each answer is a `T`, which [`Run::answer_as`] reads.
     ///
     /// The model gets one more tool, `final_answer`, whose schema is `T`'s. If an answer does not
-    /// fit the schema, the model is told to try again, for as long as the budget lasts.
+    /// fit the schema, the model is told to try again, for as long as the budget lasts. If it
+    /// answers in prose twice running, the turn ends with [`Stop::Untyped`](crate::Stop::Untyped).
     ///
     /// ```
     /// # use agent_loop::{Agent, Model, Reply};
@@ -123,18 +148,12 @@ impl Agent {
     /// # #[tokio::main] async fn main() -> Result<(), agent_loop::Error> {
     /// let model = Model::from_fn(|_| Ok(Reply::call("final_answer", r#"{"stars": 4}"#)));
     /// let agent = Agent::new(model, "Rate the review.", []).answering::<Rating>();
-    /// let rating: Option<Rating> = agent.run("Good, but heavy.").await?.answer_as();
+    /// let rating: Option<Rating> = agent.run("Good, but heavy.").await?.answer_as()?;
     /// assert_eq!(rating.unwrap().stars, 4);
     /// # Ok(()) }
     /// ```
     pub fn answering<T: DeserializeOwned + JsonSchema + 'static>(mut self) -> Self {
-        let form = AnswerForm::of::<T>();
-        if self.answer_form.is_some() {
-            // Removes the `final_answer` tool of the type that was set before.
-            self.toolbox.tools.pop();
-        }
-        self.toolbox.tools.push(form.tool.clone());
-        self.answer_form = Some(form);
+        self.answer_form = Some(AnswerForm::of::<T>());
         self
     }
 
@@ -149,14 +168,16 @@ impl Agent {
     }
 
     pub(crate) fn check(&self) -> Result<(), Cause> {
+        let mut tools = self.toolbox.clone();
+        tools.tools.extend(self.answer_form.as_ref().map(|form| form.tool.clone()));
         match &self.tool_choice {
-            ToolChoice::Tool(name) if self.toolbox.find(name).is_err() => {
+            ToolChoice::Tool(name) if find(&tools.tools, name).is_err() => {
                 Err(Cause::Setup(format!(
                     "the tool choice names {name:?}, which is not among its tools. \
                      Add it, or name another."
                 )))
             }
-            _ => self.toolbox.check_names().map_err(Cause::Setup),
+            _ => tools.check_names().map_err(Cause::Setup),
         }
     }
 }

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use agent_http::RefusalKind;
+
 use crate::{ModelError, Run, RunError, Stop};
 
 /// Why an agent could not finish a turn. The run still holds its messages, calls and costs, so you
@@ -22,7 +24,7 @@ pub enum Cause {
     #[error(transparent)]
     Model(#[from] ModelError),
 
-    /// The run cannot be saved or continued as it is. Load it again, or decide its actions.
+    /// The run cannot be saved or continued as it is. Load it again.
     #[error(transparent)]
     Run(#[from] RunError),
 
@@ -44,6 +46,11 @@ impl Error {
     /// Wraps a hook's own error, or a message.
     pub fn hook(error: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Self {
         Cause::Hook(error.into()).into()
+    }
+
+    /// Whether the model's service refused a request as too large.
+    pub fn is_too_large(&self) -> bool {
+        matches!(&self.cause, Cause::Model(it) if it.refusal_kind() == Some(RefusalKind::TooBig))
     }
 }
 

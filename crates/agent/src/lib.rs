@@ -30,11 +30,12 @@
 //!
 //! | To | Start at |
 //! |---|---|
-//! | Hold a conversation, and keep it | [`Agent::say`], [`Run::save`], [`Runs`] |
+//! | Hold a conversation, and keep it | [`Agent::say`], [`Runs`] |
 //! | Choose which messages the model is sent | [`Summarise`], [`Agent::with_view`] |
 //! | Add a guardrail, or check an answer | [`Hook`] |
-//! | Show a reply as it is written | [`Model::with_streaming`], [`Event::Text`] |
-//! | Get an answer of your own type | [`Agent::answering`] |
+//! | Watch, steer and stop a turn | [`Agent::stream`] |
+//! | Get an answer of your own type | [`Agent::answering`], [`Model::extract`] |
+//! | Limit what a turn costs | [`Budget`], [`Model::with_price`] |
 //! | Approve actions, now or later | [`Toolbox::with_approver`], [`Toolbox::with_deferred_approval`] |
 //! | Deal with an action that failed | [`Run::open_actions`], [`Run::retry`], [`Run::settle`] |
 //! | Give tools a value that the model cannot set | [`Agent::with_context`] |
@@ -44,71 +45,49 @@
 //!
 //! Turns, requests and calls are `tracing` spans, named by OpenTelemetry's GenAI conventions.
 
-// The loop, and the parts of each step.
-mod agent_loop;
-mod asking;
-mod calling;
-mod gate;
-mod running;
-mod turn;
-
-// An agent's parts.
+mod action;
 mod agent;
-mod approval;
-mod budget;
+mod delegate;
 mod error;
-mod event;
-mod hook;
-mod toolbox;
-
-// The conversation, and where it is kept.
-mod message;
-mod run;
-mod runs;
-mod stop;
-mod store;
-
-// The model, and making sense of its reply.
-mod backend;
-mod estimate;
 #[cfg(feature = "langchain")]
 mod langchain;
 mod model;
-mod next;
-mod notice;
-mod thinking;
-mod usage;
-mod written_call;
+mod run;
+mod store;
+mod turn;
 
-// What attaches to the loop.
-mod delegate;
-mod parent;
-mod purse;
-mod spans;
-mod summarise;
-mod trim;
-mod typed;
-
+pub use action::{
+    Action, ActionState,
+    approval::{Planned, Proposal, Verdict},
+    toolbox::{IntoToolbox, ToolList, Toolbox},
+};
 pub use agent::Agent;
 pub use agent_http::Error as ModelError;
 pub use agent_tools::CallKey;
-pub use approval::{Proposal, Verdict};
 /// For implementing [`Hook`], [`RunStore`] and [`Backend`].
 pub use async_trait::async_trait;
-pub use backend::{Backend, Finish, Reply, Request, Settings, ToolChoice};
-pub use budget::{Budget, Limit, Spent};
 pub use error::{Cause, Error};
-pub use event::Event;
-pub use hook::{Flow, Hook};
-pub use message::{Message, Reasoning, ToolCall};
-pub use model::{Api, Model, Provider, Wrapper};
-pub use notice::Notice;
-pub use run::{Action, ActionState, Called, Run, RunError};
-pub use runs::Runs;
-pub use stop::Stop;
-pub use store::{Folder, Record, RunStore, StoreError};
-pub use summarise::Summarise;
-pub use toolbox::Toolbox;
-pub use trim::keep_within;
-pub use turn::Turn;
-pub use usage::Usage;
+pub use model::{
+    Api, Model, Provider, Wrapper,
+    backend::{Backend, Finish, Reply, Request, Settings, ToolChoice},
+    message::{About, Message, Reasoning, ToolCall},
+    notice::Notice,
+    usage::Usage,
+};
+pub use run::{called::Called, data::Run, stop::Stop, transcript::Said};
+pub use store::{
+    RunStore, StoreError, Which,
+    error::RunError,
+    files::Folder,
+    record::{Listed, Record},
+    runs::Runs,
+};
+pub use turn::{
+    Turn,
+    budget::{Budget, Limit, Spent},
+    event::Event,
+    hook::{Flow, Hook},
+    stream::{Remote, Update, Updates},
+    summarise::Summarise,
+    trim::keep_within,
+};

@@ -15,6 +15,9 @@ impl Hook for PlainPrompt {
         turn: &mut Turn<'_>,
         messages: &mut Vec<Message>,
     ) -> Result<Flow, Error> {
+        if turn.is_aside() {
+            return Ok(Flow::Pass);
+        }
         let calls = turn.run().calls_this_turn();
         if !calls.is_empty() {
             let found_nothing = calls.iter().all(|called| called.passages.is_empty());
@@ -49,7 +52,7 @@ fn rewritten(messages: &[Message], question_at: usize, found_nothing: bool) -> V
     }
     plain.retain(|message| match message {
         Message::Assistant(_, calls) => calls.is_empty(),
-        other => matches!(other, Message::User(_) | Message::Image(_)),
+        other => matches!(other, Message::User(_) | Message::Note(..) | Message::Image(_)),
     });
     plain
 }

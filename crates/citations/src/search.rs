@@ -58,6 +58,9 @@ impl Hook for MustSearch {
         turn: &mut Turn<'_>,
         messages: &mut Vec<Message>,
     ) -> Result<Flow, Error> {
+        if turn.is_aside() {
+            return Ok(Flow::Pass);
+        }
         let is_reason = |message: &Message| message.text() == Some(SEARCH_FIRST);
         let this_turn = turn.run().messages.iter().skip(turn.run().turn_start());
         if this_turn.skip(1).any(is_reason)

@@ -45,10 +45,9 @@ pub struct Flags {
     /// The most tool calls for one question
     #[arg(long, value_name = "N", default_value_t = Budget::default().tool_calls)]
     max_tool_calls: usize,
-    /// The most tokens for one question
-    #[arg(long, value_name = "N", default_value_t = Budget::default().tokens)]
-    #[arg(value_parser = positive::<u64>())]
-    max_tokens: u64,
+    /// The most tokens for one question [default: no limit but the steps']
+    #[arg(long, value_name = "N", value_parser = positive::<u64>())]
+    max_tokens: Option<u64>,
     /// The most seconds for one question [default: 300, or 1800 on a CPU]
     #[arg(long, value_name = "N", value_parser = positive::<u64>())]
     max_seconds: Option<u64>,
@@ -87,11 +86,10 @@ impl Flags {
         let (is_traced, warning) = (self.trace, Once::new());
         move |event| match event {
             Event::Text(text) => print::piece_of_note(text),
-            Event::ResultsCut { bytes } => warning.call_once(|| {
+            Event::Trimmed { turns_left_out, results_shortened } => warning.call_once(|| {
                 note!(
-                    "The tools' results do not fit the model's context window, so each is cut to \
-                     {bytes} bytes. For Ollama, set OLLAMA_CONTEXT_LENGTH=16384 for both its \
-                     server and this program."
+                    "The conversation does not fit in one request. Old turns left out: \
+                     {turns_left_out}. Results shortened: {results_shortened}."
                 );
             }),
             Event::Notice(notice) => note!("{notice}"),
@@ -177,7 +175,8 @@ impl Flags {
         Budget {
             steps: self.max_steps,
             tool_calls: self.max_tool_calls,
-            tokens: self.max_tokens,
+            tokens: self.max_tokens.unwrap_or(Budget::default().tokens),
+            cost: Budget::default().cost,
             time: Duration::from_secs(self.max_seconds.unwrap_or(usual)),
         }
     }

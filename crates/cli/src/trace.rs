@@ -37,6 +37,7 @@ pub(crate) fn agent(event: Event<'_>) {
                 match message {
                     Message::System(text) => row(SENT, "system", text),
                     Message::User(text) => row(SENT, "user", text),
+                    Message::Note(_, text) => row(SENT, "note", text),
                     Message::Image(image) => row(SENT, "image", &format!("{image:?}")),
                     _ => {}
                 }
@@ -134,6 +135,7 @@ pub(crate) fn conversation(messages: &[Message]) -> String {
             rows(MODEL, "says", text) + &rows(MODEL, "calls", &calls.collect::<String>())
         }
         Message::User(text) => rows(SENT, "user", text),
+        Message::Note(_, text) => rows(SENT, "note", text),
         other => rows(SENT, "note", other.text().unwrap_or_default()),
     };
     messages.iter().map(show).collect()

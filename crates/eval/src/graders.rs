@@ -1,5 +1,7 @@
 //! Questions about one run. Each grader passes it, or says why not.
 
+use std::pin::Pin;
+
 use agent_citations::{
     Checked, Judge, Verdict, Verified, judge_claim, mentions, mentions_outside_citations,
 };
@@ -11,7 +13,12 @@ use crate::{Case, Ending, Graded};
 
 /// A pass, or the reason for a failure.
 pub type Grade = Result<(), String>;
-type Grader<T> = Box<dyn Fn(&Case, &T) -> Grade + Send + Sync>;
+type Grader<T> = Box<dyn Fn(&Case, &T) -> Grading + Send + Sync>;
+
+enum Grading {
+    Now(Grade),
+    Later(Pin<Box<dyn Future<Output = Grade> + Send>>),
+}
 
 /// What came of a case: a [`Run`], and whatever else your graders look at.
 pub trait Outcome {
@@ -77,13 +84,30 @@ impl<T: Outcome + 'static> Graders<T> {
 
     /// Adds a grader, or replaces the one of that name.
     pub fn with(
-        mut self,
+        self,
         name: &str,
         grader: impl Fn(&Case, &T) -> Grade + Send + Sync + 'static,
     ) -> Self {
+        self.add(name, Box::new(move |case, outcome| Grading::Now(grader(case, outcome))))
+    }
+
+    /// The same for a grader that has to wait, as for a database or a model. It takes what it needs
+    /// from the case and the outcome, and returns a future. Use [`Graders::grade_async`] with it.
+    pub fn with_async<F: Future<Output = Grade> + Send + 'static>(
+        self,
+        name: &str,
+        grader: impl Fn(&Case, &T) -> F + Send + Sync + 'static,
+    ) -> Self {
+        self.add(
+            name,
+            Box::new(move |case, outcome| Grading::Later(Box::pin(grader(case, outcome)))),
+        )
+    }
+
+    fn add(mut self, name: &str, grader: Grader<T>) -> Self {
         match self.0.iter_mut().find(|(known, _)| known == name) {
-            Some((_, known)) => *known = Box::new(grader),
-            None => self.0.push((name.into(), Box::new(grader))),
+            Some((_, known)) => *known = grader,
+            None => self.0.push((name.into(), grader)),
         }
         self
     }
@@ -95,8 +119,16 @@ impl<T: Outcome + 'static> Graders<T> {
 
     /// Holds one run against its case. A case with [`means`](Case::means) fails: it needs a judge.
     pub fn grade(&self, case: &Case, outcome: &T) -> Graded {
-        let unjudged = || Err("only a judge can grade this: use `grade_with`".into());
-        self.finish(case, outcome, if case.means.is_empty() { Ok(()) } else { unjudged() })
+        let grades = self.0.iter().map(|(_, grader)| match grader(case, outcome) {
+            Grading::Now(grade) => grade,
+            Grading::Later(_) => Err("this grader is async: use `grade_async`".into()),
+        });
+        self.finish(case, outcome, grades.collect(), unjudged(case))
+    }
+
+    /// The same, for graders of which some are [async](Graders::with_async).
+    pub async fn grade_async(&self, case: &Case, outcome: &T) -> Graded {
+        self.finish(case, outcome, self.grades(case, outcome).await, unjudged(case))
     }
 
     /// The same, with one more grader, `means`, which asks `judge` whether the answer supports
@@ -112,16 +144,31 @@ impl<T: Outcome + 'static> Graders<T> {
         for statement in &case.means {
             if judge_claim(statement, &answer, judge).await?.verdict != Verdict::Supported {
                 let reason = format!("the answer does not say that {statement:?}");
-                return Ok(self.finish(case, outcome, Err(reason)));
+                return Ok(self.finish(
+                    case,
+                    outcome,
+                    self.grades(case, outcome).await,
+                    Err(reason),
+                ));
             }
         }
-        Ok(self.finish(case, outcome, Ok(())))
+        Ok(self.finish(case, outcome, self.grades(case, outcome).await, Ok(())))
     }
 
-    fn finish(&self, case: &Case, outcome: &T, means: Grade) -> Graded {
+    async fn grades(&self, case: &Case, outcome: &T) -> Vec<Grade> {
+        let mut grades = Vec::new();
+        for (_, grader) in &self.0 {
+            grades.push(match grader(case, outcome) {
+                Grading::Now(grade) => grade,
+                Grading::Later(grade) => grade.await,
+            });
+        }
+        grades
+    }
+
+    fn finish(&self, case: &Case, outcome: &T, grades: Vec<Grade>, means: Grade) -> Graded {
         let is_right = !case.unanswerable && means.is_ok() && facts(case, outcome).is_ok();
-        let grades = self.0.iter().map(|(name, grader)| (name.as_str(), grader(case, outcome)));
-        let grades = grades.chain([("means", means)]);
+        let grades = self.names().zip(grades).chain([("means", means)]);
         let mut graded = Graded {
             answer: outcome.run().answer().map(str::to_owned),
             failures: grades
@@ -143,6 +190,13 @@ impl Graders<Checked> {
         let graders = Self(Vec::new()).with("calls", calls).with("facts", facts);
         graders.with("grounded", grounded).with("admits", admits).with("cost", cost)
     }
+}
+
+fn unjudged(case: &Case) -> Grade {
+    case.means
+        .is_empty()
+        .then_some(())
+        .ok_or("only a judge can grade this: use `grade_with`".into())
 }
 
 /// Did it end with an answer?

@@ -111,7 +111,7 @@ fn to_json(message: &Message) -> Option<Value> {
     };
     Some(match message {
         Message::System(text) => json!({"role": "system", "content": text}),
-        Message::User(text) => json!({"role": "user", "content": text}),
+        Message::User(text) | Message::Note(_, text) => json!({"role": "user", "content": text}),
         Message::Tool(_, text) => json!({"role": "tool", "content": text}),
         Message::Assistant(text, calls) => {
             let calls: Value = calls.iter().map(call).collect();

@@ -7,8 +7,7 @@ use syn::{Ident, ext::IdentExt, spanned::Spanned};
 use crate::parse::{Parameter, Role, Tool};
 
 pub fn tool(tool: Tool) -> TokenStream {
-    let Tool { mut function, description, parameters, is_action, is_idempotent, append, preview } =
-        tool;
+    let Tool { mut function, description, parameters, append, preview, second_half, .. } = tool;
     let attributes = std::mem::take(&mut function.attrs);
     let visibility = std::mem::replace(&mut function.vis, syn::Visibility::Inherited);
     let name = &function.sig.ident;
@@ -20,15 +19,18 @@ pub fn tool(tool: Tool) -> TokenStream {
 
     let (mut state_names, mut state_types) = (Vec::new(), Vec::new());
     let (mut fields, mut helpers, mut passed) = (Vec::new(), Vec::new(), Vec::new());
-    let mut defaulted = Vec::new();
+    let (mut defaulted, mut needs, mut hidden) = (Vec::new(), Vec::new(), Vec::new());
     for Parameter { name, ty, role } in &parameters {
         match role {
             Role::State => {
                 state_names.push(name);
                 state_types.push(ty);
-                passed.push(quote!(&#name));
+                passed.push(quote!(#name.get::<#ty>()));
             }
-            Role::Context => passed.push(quote!(#private::required::<#ty>(&#context)?)),
+            Role::Context => {
+                needs.push(ty);
+                passed.push(quote!(#private::required::<#ty>(&#context)?));
+            }
             Role::OptionalContext => passed.push(quote!(#context.get::<#ty>())),
             Role::Argument { description, default } => {
                 let default = default.as_ref().map(|value| {
@@ -45,37 +47,51 @@ pub fn tool(tool: Tool) -> TokenStream {
                 );
                 fields.push(quote!(#[doc = #description] #default #name: #ty));
                 passed.push(quote!(#arguments.#name));
+                continue;
             }
         }
+        hidden.extend(passed.last().cloned());
     }
 
-    // A closure that calls `callee` with the parameters, and turns what it returns into text.
-    let calling = |callee: TokenStream| {
+    // A closure that takes `input` and makes `call`, whose value `convert` turns into a `Result`.
+    let closure = |input: TokenStream, call: TokenStream, convert: &TokenStream| {
         let wait = function.sig.asyncness.map(|_| quote!(.await));
-        let mut run = quote!({
-            use #private::{AsJson as _, AsPlain as _, AsResult as _};
-            let #value = #callee(#(#passed),*) #wait;
-            (&&&#private::Returned::of(&#value)).text(#value)
-        });
+        let mut run = quote!({ let #value = #call #wait; #convert });
         if wait.is_none() {
             run = quote!(#private::run_blocking(move || #run).await);
         }
         quote!({
-            #(let #state_names = ::std::sync::Arc::clone(&#state_names);)*
-            move |#arguments: __Arguments, #context: ::agent_tools::Context| {
-                #(let #state_names = ::std::sync::Arc::clone(&#state_names);)*
+            #(let #state_names = #state_names.clone();)*
+            move |#arguments: #input, #context: ::agent_tools::Context| {
+                #(let #state_names = #state_names.clone();)*
                 async move { #run }
             }
         })
     };
-    let run = calling(quote!(#name));
-    let preview = preview.map(|preview| calling(quote!(#preview))).into_iter();
+    let to_text = quote!({
+        use #private::{AsJson as _, AsPlain as _, AsResult as _};
+        (&&&#private::Returned::of(&#value)).text(#value)
+    });
+    let calling =
+        |callee, convert| closure(quote!(__Arguments), quote!(#callee(#(#passed),*)), convert);
+    let to_terms = quote!(#private::terms(#value));
+    let (constructor, functions) = match second_half {
+        None => (quote!(contextual_with_data), calling(quote!(#name), &to_text)),
+        Some(act) => {
+            let work_out = calling(quote!(#name), &to_terms);
+            let act = closure(quote!(_), quote!(#act(#(#hidden,)* #arguments)), &to_text);
+            (quote!(with_terms), quote!(#work_out, #act))
+        }
+    };
+    let preview = preview.map(|preview| calling(quote!(#preview), &to_text)).into_iter();
     let description = match append {
         Some(more) => quote!(::std::format!("{} {}", #description, #more)),
         None => quote!(#description),
     };
-    let action = is_action.then(|| quote!(.into_action() #(.require_unshown_default(#defaulted))*));
-    let idempotent = is_idempotent.then(|| quote!(.into_idempotent()));
+    let action =
+        tool.is_action.then(|| quote!(.into_action() #(.require_unshown_default(#defaulted))*));
+    let idempotent = tool.is_idempotent.then(|| quote!(.into_idempotent()));
+    let in_order = tool.is_in_order.then(|| quote!(.in_order()));
 
     quote! {
         #(#attributes)*
@@ -88,9 +104,10 @@ pub fn tool(tool: Tool) -> TokenStream {
             struct __Arguments { #(#fields),* }
             #(#helpers)*
 
-            #(let #state_names = ::std::sync::Arc::new(#state_names);)*
-            ::agent_tools::Tool::contextual_with_data(#model_name, #description, #run)
-                #action #idempotent #(.with_preview(#preview))*
+            let #value = #description;
+            #(let #state_names = #private::State::new(#state_names);)*
+            ::agent_tools::Tool::#constructor(#model_name, #value, #functions)
+                #action #idempotent #in_order #(.needing::<#needs>())* #(.with_preview(#preview))*
         }
     }
 }

@@ -14,6 +14,9 @@ pub struct Tool {
     pub parameters: Vec<Parameter>,
     pub is_action: bool,
     pub is_idempotent: bool,
+    pub is_in_order: bool,
+    /// The function that gets the approved terms, for an action in two halves.
+    pub second_half: Option<Expr>,
     pub append: Option<Expr>,
     pub preview: Option<Expr>,
 }
@@ -37,9 +40,15 @@ pub enum Role {
 
 pub fn tool(options: TokenStream, function: TokenStream) -> Result<Tool> {
     let (mut is_action, mut is_idempotent, mut append, mut preview) = (false, false, None, None);
+    let (mut is_in_order, mut second_half) = (false, None);
     let option = syn::meta::parser(|option| {
         if option.path.is_ident("action") {
             is_action = true;
+            if option.input.peek(syn::Token![=]) {
+                second_half = Some(option.value()?.parse()?);
+            }
+        } else if option.path.is_ident("in_order") {
+            is_in_order = true;
         } else if option.path.is_ident("idempotent") {
             is_idempotent = true;
         } else if option.path.is_ident("append") {
@@ -48,7 +57,8 @@ pub fn tool(options: TokenStream, function: TokenStream) -> Result<Tool> {
             preview = Some(option.value()?.parse()?);
         } else {
             return Err(option.error(
-                "write `#[tool]`, with any of `(action, idempotent, preview = FUNCTION, append = TEXT)`",
+                "write `#[tool]`, with any of `(action, action = FUNCTION, idempotent, in_order, \
+                 preview = FUNCTION, append = TEXT)`",
             ));
         }
         Ok(())
@@ -56,6 +66,9 @@ pub fn tool(options: TokenStream, function: TokenStream) -> Result<Tool> {
     option.parse2(options)?;
     if let Some(preview) = preview.as_ref().filter(|_| !is_action) {
         return refuse(preview, "a preview is for whoever approves an action: add `action`");
+    }
+    if let Some(preview) = preview.as_ref().filter(|_| second_half.is_some()) {
+        return refuse(preview, "the approver is shown this action's terms: leave out `preview`");
     }
 
     let mut function: ItemFn = syn::parse2(function)?;
@@ -78,7 +91,17 @@ pub fn tool(options: TokenStream, function: TokenStream) -> Result<Tool> {
         ),
     });
     let parameters = parameters.collect::<Result<_>>()?;
-    Ok(Tool { function, description, parameters, is_action, is_idempotent, append, preview })
+    Ok(Tool {
+        function,
+        description,
+        parameters,
+        is_action,
+        is_idempotent,
+        is_in_order,
+        second_half,
+        append,
+        preview,
+    })
 }
 
 fn parameter(input: &mut PatType) -> Result<Parameter> {
@@ -175,6 +198,7 @@ mod tests {
             ("", "/// D\n fn f((a, b): Pair) {}", "not a pattern"),
             ("", "/// D\n fn f(#[serde(skip)] a: u8) {}", "use only"),
             ("preview = p", "/// D\n fn f() {}", "add `action`"),
+            ("action = f, preview = p", "/// D\n fn f() {}", "leave out `preview`"),
             ("name = 1", "/// D\n fn f() {}", "write `#[tool]`"),
         ] {
             let parsed = super::tool(options.parse().unwrap(), function.parse().unwrap());

@@ -74,6 +74,6 @@ async fn main() -> Result<(), Box<dyn Error>> {
 
     println!("\nStop: {}.", run.stop);
     run.waiting().iter().for_each(|call| println!("Waiting: {} {}", call.tool, call.arguments));
-    run.answer_as::<Summary>().iter().for_each(|summary| println!("{summary:?}"));
+    run.answer_as::<Summary>()?.iter().for_each(|summary| println!("{summary:?}"));
     Ok(())
 }

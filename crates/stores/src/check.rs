@@ -7,7 +7,7 @@ use std::sync::{
 
 use agent_loop::{
     ActionState, Agent, Cause, Message, Model, Reply, Run, RunError, RunStore, Runs, Toolbox,
-    Verdict,
+    Verdict, Which,
 };
 use agent_tools::Tool;
 use futures::future::join_all;
@@ -23,6 +23,8 @@ pub async fn check_store<Store: RunStore + 'static>(connect: impl AsyncFn() -> S
     }
     a_run_is_saved_as_it_goes(&processes).await;
     a_stale_run_is_not_saved(&processes).await;
+    an_owners_runs_come_in_pages(&processes).await;
+    a_deleted_run_stays_deleted(&processes).await;
     of_several_approvals_at_once_one_acts(&processes).await;
     a_running_action_is_left_alone_and_a_cut_off_one_is_run_again(&processes).await;
 }
@@ -72,7 +74,7 @@ async fn approved(runs: &Runs, name: &str) -> Run {
 }
 
 async fn open_names(runs: &Runs) -> Vec<String> {
-    runs.with_open_actions().await.unwrap().into_iter().map(|(name, _)| name).collect()
+    runs.open_actions(None).await.unwrap().into_iter().map(|run| run.name).collect()
 }
 
 async fn a_run_is_saved_as_it_goes(processes: &[Runs]) {
@@ -95,6 +97,33 @@ async fn a_stale_run_is_not_saved(processes: &[Runs]) {
         assert!(matches!(error.cause, Cause::Run(RunError::Changed(_))), "{error}");
         assert_eq!(load(&processes[0], "stale").await.messages, newer.messages);
     }
+}
+
+async fn an_owners_runs_come_in_pages(processes: &[Runs]) {
+    let desk = Desk::new(1);
+    let names = Vec::from_iter((0..=Runs::PAGE).map(|number| format!("page {number:03}")));
+    let others = [("$bo", "page 000 of bo".to_owned())];
+    for (owner, name) in names.iter().rev().map(|name| ("ann", name.clone())).chain(others) {
+        let mut run = processes[0].open_for(owner, &desk.agent, &name).await.unwrap();
+        run.checkpoint().await.unwrap();
+    }
+    let first = processes[1].owned_by("ann", None).await.unwrap();
+    let second = processes[1].owned_by("ann", Some(&first[first.len() - 1].name)).await.unwrap();
+    assert_eq!(first.len(), Runs::PAGE);
+    assert_eq!(Vec::from_iter(first.into_iter().chain(second).map(|run| run.name)), names);
+    let ownerless = processes[1].list(Which::OwnedBy(None), None).await.unwrap();
+    assert!(!ownerless.is_empty() && ownerless.iter().all(|run| run.owner.is_none()));
+}
+
+async fn a_deleted_run_stays_deleted(processes: &[Runs]) {
+    let desk = Desk::new(1);
+    desk.say(&processes[0], "deleted", "Pay.").await;
+    let mut copy = approved(&processes[0], "deleted").await;
+    processes[1].delete("deleted").await.unwrap();
+    let error = desk.agent.resume(&mut copy).await.unwrap_err();
+    assert!(matches!(error.cause, Cause::Run(RunError::Deleted(_))), "{error}");
+    assert!(processes[2].load("deleted").await.unwrap().is_none());
+    assert_eq!((desk.starts.load(SeqCst), open_names(&processes[2]).await.len()), (0, 0));
 }
 
 async fn of_several_approvals_at_once_one_acts(processes: &[Runs]) {

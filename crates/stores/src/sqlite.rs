@@ -2,17 +2,20 @@
 
 use std::{path::Path, sync::Arc};
 
-use agent_loop::{Record, RunStore, StoreError, async_trait};
+use agent_loop::{Record, RunStore, StoreError, Which, async_trait};
 use parking_lot::Mutex;
 use rusqlite::{Connection, OptionalExtension, TransactionBehavior::Immediate};
 
 const APPLICATION_ID: i32 = i32::from_be_bytes(*b"AgRn");
-const VERSION: i32 = 1;
+const VERSION: i32 = 2;
+/// The summary comes before the run, so that a list does not have to read past it.
 const SCHEMA: &str = "
     CREATE TABLE runs (
-        name TEXT PRIMARY KEY, revision TEXT NOT NULL, is_open INTEGER NOT NULL, json TEXT NOT NULL
+        name TEXT PRIMARY KEY, revision TEXT NOT NULL, owner TEXT, is_open INTEGER NOT NULL,
+        summary TEXT NOT NULL, json TEXT NOT NULL
     ) STRICT;
-    CREATE INDEX open_runs ON runs (name) WHERE is_open";
+    CREATE INDEX open_runs ON runs (name) WHERE is_open;
+    CREATE INDEX runs_by_owner ON runs (owner, name)";
 
 /// A store in a SQLite file. Several processes can use one file at once.
 pub struct Sqlite(Arc<Mutex<Connection>>);
@@ -30,18 +33,53 @@ impl RunStore for Sqlite {
         record: &Record,
         previous: Option<&str>,
     ) -> Result<bool, StoreError> {
-        // One statement compares and writes, so only one of two processes changes a row.
-        let sql = "INSERT INTO runs VALUES (?1, ?2, ?3, ?4) ON CONFLICT (name)
-                   DO UPDATE SET revision = ?2, is_open = ?3, json = ?4 WHERE revision = ?5";
-        let Record { revision, has_open_actions, json, .. } = record.clone();
-        let row = (name.to_owned(), revision, has_open_actions, json, previous.map(str::to_owned));
-        Ok(self.query(move |db| db.execute(sql, row)).await? == 1)
+        let (name, record, previous) =
+            (name.to_owned(), record.clone(), previous.map(str::to_owned));
+        self.query(move |db| write(db, &name, &record, previous.as_deref())).await
     }
 
-    async fn with_open_actions(&self) -> Result<Vec<String>, StoreError> {
-        let sql = "SELECT name FROM runs WHERE is_open";
-        self.query(|db| db.prepare(sql)?.query_map([], |row| row.get(0))?.collect()).await
+    async fn delete(&self, name: &str) -> Result<(), StoreError> {
+        let name = name.to_owned();
+        self.query(move |db| db.execute("DELETE FROM runs WHERE name = ?", [name]).map(drop)).await
     }
+
+    async fn list(
+        &self,
+        which: Which<'_>,
+        after: &str,
+        limit: usize,
+    ) -> Result<Vec<(String, String)>, StoreError> {
+        let (matches, owner) = match which {
+            Which::OwnedBy(owner) => ("owner IS ?1", owner.map(str::to_owned)),
+            Which::Open => ("is_open", None),
+        };
+        let sql = format!(
+            "SELECT name, summary FROM runs WHERE {matches} AND name > ?2 ORDER BY name LIMIT ?3"
+        );
+        let values = (owner, after.to_owned(), limit as i64);
+        self.query(move |db| db.prepare(&sql)?.query_map(values, |row| row.try_into())?.collect())
+            .await
+    }
+}
+
+/// One statement compares and writes, so only one of two processes changes a row.
+fn write(
+    db: &Connection,
+    name: &str,
+    record: &Record,
+    previous: Option<&str>,
+) -> rusqlite::Result<bool> {
+    let sql = match previous {
+        None => {
+            "INSERT INTO runs SELECT ?1, ?2, ?3, ?4, ?5, ?6 WHERE ?7 IS NULL ON CONFLICT DO NOTHING"
+        }
+        Some(_) => {
+            "UPDATE runs SET revision = ?2, owner = ?3, is_open = ?4, summary = ?5, json = ?6
+                    WHERE name = ?1 AND revision = ?7"
+        }
+    };
+    let Record { revision, owner, has_open_actions, summary, json, .. } = record;
+    Ok(db.execute(sql, (name, revision, owner, has_open_actions, summary, json, previous))? == 1)
 }
 
 impl Sqlite {
@@ -71,11 +109,14 @@ fn connect(path: &Path) -> Result<Connection, StoreError> {
 
     // To SQLite, a relative name such as `:memory:` is not a path.
     let mut db = Connection::open(std::path::absolute(path)?)?;
+    // What is deleted is overwritten, and does not stay behind in the file.
+    db.pragma_update(None, "secure_delete", true)?;
     let set_up = db.transaction_with_behavior(Immediate)?;
     let marks = "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema)
                  FROM pragma_application_id, pragma_user_version";
     match set_up.query_row(marks, [], |row| <(i32, i32, i32)>::try_from(row))? {
         (APPLICATION_ID, VERSION, _) => {}
+        (APPLICATION_ID, 1, _) => upgrade_from_1(&set_up)?,
         (APPLICATION_ID, version, _) => {
             return Err(format!("it has format version {version}, from a later release").into());
         }
@@ -88,4 +129,16 @@ fn connect(path: &Path) -> Result<Connection, StoreError> {
     }
     set_up.commit()?;
     Ok(db)
+}
+
+/// Format 1 had no owners and no summaries.
+fn upgrade_from_1(db: &Connection) -> rusqlite::Result<()> {
+    db.execute_batch("DROP INDEX open_runs; ALTER TABLE runs RENAME TO runs_1")?;
+    db.execute_batch(SCHEMA)?;
+    for row in db.prepare("SELECT name, json FROM runs_1")?.query_map([], |row| row.try_into())? {
+        let (name, json): (String, String) = row?;
+        write(db, &name, &Record::read(&name, json), None)?;
+    }
+    db.execute_batch("DROP TABLE runs_1")?;
+    db.pragma_update(None, "user_version", VERSION)
 }

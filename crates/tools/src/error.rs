@@ -21,6 +21,9 @@ pub enum ToolError {
     /// The tool is an action, and nobody approved this call.
     #[error("the action was not approved, so nothing was done. Reason: {0}")]
     NotApproved(String),
+    /// The call waits for a person's verdict or answer.
+    #[error("this call has not run yet: it is waiting for a person. Do not make it again.")]
+    Waiting,
     /// The tool returned an error, or panicked.
     #[error("{0}")]
     Failed(String),
@@ -39,6 +42,9 @@ pub enum ToolError {
     /// As [`ToolError::OutcomeUnknown`], where the cause is known, such as a lost connection.
     #[error("{0}\nSo {unknown}", unknown = Self::OutcomeUnknown)]
     Unconfirmed(String),
+    /// The program is set up wrongly. An agent gives this to its caller, as an error.
+    #[error("{0}")]
+    Setup(String),
     /// One of the agent's hooks stopped the call, or withheld its result, for this reason.
     #[error("{0}")]
     Blocked(String),

@@ -102,6 +102,8 @@ pub use agent_http as http;
 /// | `-> T` or `-> Result<T, E>` | `T` is text, an [`Output`], or any `Serialize` value, which the model reads as JSON. The model reads `E` too |
 /// | `#[tool(append = TEXT)]` | Adds to the description at run time. `TEXT` can use the state |
 /// | `#[tool(action)]` | The tool changes something, so each call needs approval |
+/// | `#[tool(action = FUNCTION)]` | An action in [two halves](Tool::with_terms). This function changes nothing, and returns the terms in a `Result`. `FUNCTION` takes the same state and context, and then the approved terms |
+/// | `#[tool(in_order)]` | A call [does not run beside others](Tool::in_order) |
 /// | `#[tool(action, idempotent)]` | Running it twice with one [`CallKey`] has the effect of running it once, so it is [run again](Tool::into_idempotent) after a crash |
 /// | `#[tool(action, preview = FUNCTION)]` | `FUNCTION` takes the same parameters, and is `async` if the tool is. It [checks and describes](Tool::with_preview) a call before anyone is asked |
 ///
@@ -135,14 +137,14 @@ pub use props::{Catalog, Entry, Kind, Notes, Price, search_notes, search_travel}
 pub use rows::{Row, Rows};
 pub use tavily::{Hit, Tavily, Topic};
 pub use text::{cut, markdown_table, nearest, one_line, printable};
-pub use tool::Tool;
+pub use tool::{Tool, ask_user};
 pub use web_search::web_search;
 
 /// What the code written by `#[tool]` calls. Not part of the API.
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::context::required;
+    pub use crate::context::{State, required};
     pub use crate::derive::check_argument;
-    pub use crate::returned::{AsJson, AsPlain, AsResult, Returned, run_blocking};
+    pub use crate::returned::{AsJson, AsPlain, AsResult, Returned, run_blocking, terms};
     pub use {schemars, serde};
 }

@@ -4,6 +4,7 @@ use std::{
     fs::{self, File},
     io,
     path::{Path, PathBuf},
+    time::{Duration, Instant},
 };
 
 use crate::Draft;
@@ -19,11 +20,36 @@ pub struct LockedFile {
 impl LockedFile {
     /// Waits until no other process has the file. The file need not exist yet.
     pub fn lock(path: &Path) -> io::Result<Self> {
+        let file = Self::unlocked(path)?;
+        file.lock.lock().map(|()| file)
+    }
+
+    /// As [`LockedFile::lock`], but gives `None` if another process has the file for all this time.
+    pub fn lock_within(path: &Path, patience: Duration) -> io::Result<Option<Self>> {
+        let (file, started) = (Self::unlocked(path)?, Instant::now());
+        while started.elapsed() <= patience {
+            match file.lock.try_lock() {
+                Err(fs::TryLockError::WouldBlock) => std::thread::sleep(Duration::from_millis(2)),
+                locked => return Ok(locked.map(|()| Some(file))?),
+            }
+        }
+        Ok(None)
+    }
+
+    fn unlocked(path: &Path) -> io::Result<Self> {
         // Follow any symbolic link, so that everyone who uses the file shares one lock.
         let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
         let lock = File::create(path.with_added_extension("lock"))?;
-        lock.lock()?;
         Ok(Self { path, lock })
+    }
+
+    /// Deletes the file, with its lock and any copy that a killed process left.
+    pub fn remove(self) -> io::Result<()> {
+        fs::remove_file(&self.path)?;
+        for extension in ["tmp", "lock"] {
+            let _ = fs::remove_file(self.path.with_added_extension(extension));
+        }
+        Ok(())
     }
 
     /// Writes `FILE.tmp` and renames it, so that the file is always whole: the old one or the new

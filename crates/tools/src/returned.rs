@@ -112,8 +112,15 @@ pub trait AsJson<T> {
 }
 impl<T> AsJson<T> for Returned<T> {}
 
+/// What the first half of an action returns, with its error as text.
+pub fn terms<T, E: Display>(returned: Result<T, E>) -> Result<T, String> {
+    returned.map_err(|error| format!("{error:#}"))
+}
+
 /// Runs a sync tool on a thread of its own, so that it cannot block other calls or time limits.
-pub async fn run_blocking(function: impl FnOnce() -> Text + Send + 'static) -> Text {
+pub async fn run_blocking<T: Send + 'static>(
+    function: impl FnOnce() -> Result<T, String> + Send + 'static,
+) -> Result<T, String> {
     let span = tracing::Span::current();
     match tokio::task::spawn_blocking(move || span.in_scope(function)).await {
         Ok(result) => result,

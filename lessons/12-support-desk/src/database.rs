@@ -6,7 +6,9 @@ use anyhow::{Context, Result, ensure};
 use rusqlite::{Connection, ErrorCode, TransactionBehavior::Immediate};
 
 const APPLICATION_ID: i32 = i32::from_be_bytes(*b"AgSD");
-const VERSION: u32 = 1;
+/// What makes each format version from the one before it.
+const FORMATS: [&str; 2] = [include_str!("schema.sql"), include_str!("format_2.sql")];
+const VERSION: u32 = FORMATS.len() as u32;
 
 /// Opens the file, or makes it with the sample orders. Any other file is left alone.
 pub fn open(path: &Path) -> Result<Connection> {
@@ -45,18 +47,19 @@ fn is_ours(db: &Connection) -> Result<bool> {
 }
 
 fn prepare(mut db: Connection) -> Result<Connection> {
-    let version = |db: &Connection| db.pragma_query_value(None, "user_version", |row| row.get(0));
-    if version(&db)? == 0 {
+    let version =
+        |db: &Connection| db.pragma_query_value(None, "user_version", |row| row.get::<_, u32>(0));
+    if version(&db)? < VERSION {
         let transaction = db.transaction_with_behavior(Immediate)?;
         // Another process may have made the tables while this one waited for the lock.
-        if version(&transaction)? == 0 {
-            transaction.pragma_update(None, "application_id", APPLICATION_ID)?;
-            transaction.pragma_update(None, "user_version", VERSION)?;
-            transaction.execute_batch(include_str!("schema.sql"))?;
+        for (format, number) in FORMATS.iter().zip(1..).skip(version(&transaction)? as usize) {
+            transaction.execute_batch(format)?;
+            transaction.pragma_update(None, "user_version", number)?;
         }
+        transaction.pragma_update(None, "application_id", APPLICATION_ID)?;
         transaction.commit()?;
     }
-    let found: u32 = version(&db)?;
+    let found = version(&db)?;
     ensure!(
         found == VERSION,
         "it has format version {found}, and this release reads version {VERSION}. \

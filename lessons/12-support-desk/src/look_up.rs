@@ -3,7 +3,7 @@
 use agent_tools::tool;
 use anyhow::{Context, Result};
 
-use super::orders::{Customer, Order, Orders};
+use crate::orders::{Customer, Order, Orders};
 
 /// List the customer's orders, newest first.
 #[tool]

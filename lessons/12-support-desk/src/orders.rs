@@ -5,7 +5,7 @@ use std::{
     sync::{Arc, Mutex, MutexGuard},
 };
 
-use agent_loop::{CallKey, Run};
+use agent_loop::CallKey;
 use agent_tools::Price;
 use rusqlite::{Connection, OptionalExtension, Result, Row};
 
@@ -18,20 +18,24 @@ pub struct Order {
     pub item: String,
     pub price: Price,
     pub days_since_delivery: Option<i64>,
-    pub is_refunded: bool,
+    pub refunded: Option<Price>,
 }
 
 /// Clones share one connection.
 #[derive(Clone)]
-pub struct Orders(Arc<Mutex<Connection>>);
+pub struct Orders {
+    db: Arc<Mutex<Connection>>,
+    shop: String,
+}
 
 const CUSTOMERS_ORDERS: &str = "
-    SELECT id, item, paise, (unixepoch() - delivered_at) / 86400, id IN (SELECT order_id FROM refunds)
-    FROM orders WHERE customer = ?";
+    SELECT id, item, orders.paise, (unixepoch() - delivered_at) / 86400, refunds.paise
+    FROM orders LEFT JOIN refunds ON order_id = id WHERE customer = ?";
 
 impl Orders {
-    pub fn new(db: Connection) -> Self {
-        Self(Arc::new(Mutex::new(db)))
+    pub fn new(db: Connection) -> Result<Self> {
+        let shop = db.query_row("SELECT id FROM shop", [], |row| row.get(0))?;
+        Ok(Self { db: Arc::new(Mutex::new(db)), shop })
     }
 
     /// `None` for an order that does not exist, and equally for someone else's.
@@ -46,32 +50,40 @@ impl Orders {
         self.db().prepare(&sql)?.query_map([customer.0], Order::read)?.collect()
     }
 
-    /// Pays, unless the order has been refunded already.
-    pub fn refund(&self, order: &Order, key: &CallKey) -> Result<()> {
-        let sql = "INSERT INTO refunds SELECT id, paise, ? FROM orders WHERE id = ?
-                   ON CONFLICT DO NOTHING";
-        self.db().execute(sql, (key.to_string(), order.id)).map(drop)
+    /// Pays, unless the order has been refunded already, or the key is blocked.
+    pub fn pay(&self, order: u32, paise: u64, key: &CallKey) -> Result<()> {
+        let sql =
+            "INSERT INTO refunds SELECT ?1, ?2, ?3 WHERE ?3 NOT IN settled ON CONFLICT DO NOTHING";
+        self.db().execute(sql, (order, paise as i64, key.to_string())).map(drop)
     }
 
-    /// Whether the call with this key has made a payment.
-    pub fn has_paid(&self, key: &CallKey) -> Result<bool> {
-        self.db().prepare("SELECT * FROM refunds WHERE call_key = ?")?.exists([key.to_string()])
+    /// What the call with this key has paid.
+    pub fn paid_by(&self, key: &CallKey) -> Result<Option<Price>> {
+        let sql = "SELECT paise FROM refunds WHERE call_key = ?";
+        self.db().query_row(sql, [key.to_string()], |row| row.get(0).map(price)).optional()
     }
 
-    /// Records which customer a run belongs to, since the tool context is not saved with the run.
-    pub fn set_owner(&self, run: &Run, customer: Customer) -> Result<()> {
-        let sql = "INSERT INTO conversations VALUES (?, ?) ON CONFLICT DO NOTHING";
-        self.db().execute(sql, (run.id(), customer.0)).map(drop)
+    pub fn block(&self, key: &CallKey) -> Result<()> {
+        self.db().execute("INSERT OR IGNORE INTO settled VALUES (?)", [key.to_string()]).map(drop)
     }
 
-    pub fn owner(&self, run: &Run) -> Result<Option<Customer>> {
-        let sql = "SELECT customer FROM conversations WHERE run_id = ?";
-        self.db().query_row(sql, [run.id()], |row| row.get(0).map(Customer)).optional()
+    /// The customer, as the owner of a run.
+    pub fn owner_name(&self, customer: Customer) -> String {
+        format!("{}/{}", self.shop, customer.0)
     }
 
-    fn db(&self) -> MutexGuard<'_, Connection> {
-        self.0.lock().unwrap()
+    /// `None` if the owner is not a customer of this shop.
+    pub fn customer_of(&self, owner: Option<&str>) -> Option<Customer> {
+        owner?.strip_prefix(&self.shop)?.strip_prefix('/')?.parse().ok().map(Customer)
     }
+
+    pub(crate) fn db(&self) -> MutexGuard<'_, Connection> {
+        self.db.lock().unwrap()
+    }
+}
+
+fn price(paise: i64) -> Price {
+    Price::from_paise(paise.unsigned_abs())
 }
 
 impl Order {
@@ -79,9 +91,9 @@ impl Order {
         Ok(Self {
             id: row.get(0)?,
             item: row.get(1)?,
-            price: Price::from_paise(row.get::<_, i64>(2)?.unsigned_abs()),
+            price: price(row.get(2)?),
             days_since_delivery: row.get(3)?,
-            is_refunded: row.get(4)?,
+            refunded: row.get::<_, Option<i64>>(4)?.map(price),
         })
     }
 }
@@ -89,8 +101,10 @@ impl Order {
 impl fmt::Display for Order {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "Order {}: {}, {}, ", self.id, self.item, self.price)?;
+        if let Some(paid) = self.refunded {
+            return write!(f, "refunded {paid}");
+        }
         match self.days_since_delivery {
-            _ if self.is_refunded => write!(f, "refunded"),
             None => write!(f, "on its way"),
             Some(1) => write!(f, "delivered 1 day ago"),
             Some(days) => write!(f, "delivered {days} days ago"),

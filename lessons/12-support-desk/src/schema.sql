@@ -2,7 +2,7 @@ CREATE TABLE orders (
     id INTEGER PRIMARY KEY,
     customer INTEGER NOT NULL,
     item TEXT NOT NULL,
-    paise INTEGER NOT NULL CHECK (paise >= 0),
+    paise INTEGER NOT NULL CHECK (paise >= 0), -- 100 paise are a rupee
     delivered_at INTEGER -- Unix time, or NULL while it is on its way
 ) STRICT;
 CREATE INDEX orders_by_customer ON orders (customer);
@@ -12,11 +12,6 @@ CREATE TABLE refunds (
     order_id INTEGER PRIMARY KEY REFERENCES orders,
     paise INTEGER NOT NULL,
     call_key TEXT NOT NULL UNIQUE
-) STRICT;
-
-CREATE TABLE conversations (
-    run_id TEXT PRIMARY KEY,
-    customer INTEGER NOT NULL
 ) STRICT;
 
 -- The samples.

@@ -133,7 +133,7 @@ impl Model {
                 (text, Next::Answer) => (text, Vec::new()),
                 (text, Next::Calls(calls)) => (text, calls),
                 (text, Next::SendBack(correction)) => {
-                    messages.extend([Message::Assistant(text, vec![]), Message::User(correction)]);
+                    messages.extend([Message::Assistant(text, vec![]), Message::note(correction)]);
                     continue;
                 }
                 (_, Next::Stop(reason)) => return Err(other(reason)),

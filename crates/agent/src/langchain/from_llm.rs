@@ -89,7 +89,7 @@ fn options(request: Request<'_>) -> Result<CallOptions, ModelError> {
 fn export(message: &Message) -> Option<schemas::Message> {
     Some(match message {
         Message::System(text) => schemas::Message::new_system_message(text),
-        Message::User(text) => schemas::Message::new_human_message(text),
+        Message::User(text) | Message::Note(_, text) => schemas::Message::new_human_message(text),
         Message::Tool(id, result) => schemas::Message::new_tool_message(result, id),
         Message::Assistant(text, calls) if calls.is_empty() => {
             schemas::Message::new_ai_message(text)

@@ -5,14 +5,14 @@ use std::sync::atomic::Ordering::Relaxed;
 use agent_http::{Refusal, RefusalKind};
 
 use super::{
-    Api, chat, cut_call,
+    Api, chat, cut_call, estimate,
     exchange::Exchange,
     json::text_of,
     limits::{self, Limits},
     quirk::Quirk,
     server::Server,
 };
-use crate::{Finish, ModelError, Notice, Reply, Request, Usage, estimate};
+use crate::{Finish, ModelError, Notice, Reply, Request, Usage};
 
 pub(super) async fn reply(server: &Server, request: Request<'_>) -> Result<Reply, ModelError> {
     let prompt_tokens = estimate::prompt(request.messages, request.tools);

@@ -30,7 +30,12 @@ impl Model {
         }
         let reply_tokens = self.reply_tokens.max(spare.reply_tokens);
         let is_streamed = self.is_streamed || spare.is_streamed;
-        Self { is_streamed, ..Self::from_source(Source::Or([self, spare].into()), reply_tokens) }
+        let price = self.price.zip(spare.price).map(|(first, spare)| first.or_dearer(spare));
+        Self {
+            price,
+            is_streamed,
+            ..Self::from_source(Source::Or([self, spare].into()), reply_tokens)
+        }
     }
 
     /// Sends each request through `wrapper`. The model keeps its name, settings and context window.

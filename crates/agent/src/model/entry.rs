@@ -3,7 +3,8 @@
 use agent_tools::Image;
 use serde_json::{Map, Value, json};
 
-use crate::{Message, Reasoning, Reply, ToolCall, thinking};
+use super::thinking;
+use crate::{Message, Reasoning, Reply, ToolCall};
 
 pub(super) enum Entry<'a> {
     System(&'a str),
@@ -34,7 +35,9 @@ impl<'a> Entry<'a> {
             let before = reasoning.take();
             match message {
                 Message::System(text) => entries.push(Self::System(text)),
-                Message::User(text) => entries.push(Self::User(text, vec![])),
+                Message::User(text) | Message::Note(_, text) => {
+                    entries.push(Self::User(text, vec![]))
+                }
                 Message::Tool(id, text) => entries.push(Self::Tool(id, text, vec![])),
                 Message::Assistant(text, calls) => {
                     entries.push(Self::Assistant(Said::new(text, calls, before, reader)));

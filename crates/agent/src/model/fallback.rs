@@ -2,7 +2,8 @@
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use crate::{Backend, ModelError, Notice, Reply, Request, backend::Shown};
+use super::backend::Shown;
+use crate::{Backend, ModelError, Notice, Reply, Request};
 
 pub(super) async fn reply(
     first: &dyn Backend,

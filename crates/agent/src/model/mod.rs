@@ -18,6 +18,17 @@ mod provider;
 mod quirk;
 mod server;
 
+// What goes in and comes out.
+pub(crate) mod backend;
+pub(crate) mod estimate;
+pub(crate) mod message;
+pub(crate) mod next;
+pub(crate) mod notice;
+mod price;
+pub(crate) mod thinking;
+pub(crate) mod usage;
+mod written_call;
+
 // Any model.
 mod combine;
 mod fallback;
@@ -57,6 +68,7 @@ pub struct Model {
     context_tokens: Option<u64>,
     refused_images: Arc<RefusedImages>,
     pub(crate) is_streamed: bool,
+    pub(crate) price: Option<price::Price>,
     #[cfg(feature = "langchain")]
     pub(crate) options: langchain_rust::language_models::options::CallOptions,
 }
@@ -109,6 +121,7 @@ impl Model {
             context_tokens: None,
             refused_images: Arc::default(),
             is_streamed: false,
+            price: None,
             #[cfg(feature = "langchain")]
             options: Default::default(),
         }
@@ -215,6 +228,14 @@ impl Model {
     pub fn with_streaming(mut self) -> Self {
         self.is_streamed = true;
         self
+    }
+
+    /// Asks one thing with no agent: no tools, no hooks and no budget. In a hook, use
+    /// [`Turn::ask`](crate::Turn::ask).
+    pub async fn ask(&self, messages: &[Message]) -> Result<Reply, ModelError> {
+        let reply = self.reply(self.request(messages, &[], &ToolChoice::Auto)).await?;
+        let usage = reply.usage.map(|usage| self.priced(usage));
+        Ok(Reply { text: thinking::said(&reply.text).into(), usage, ..reply })
     }
 
     /// A request with this model's settings, which is not streamed.

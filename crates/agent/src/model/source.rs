@@ -84,10 +84,9 @@ impl Backend for Half<'_> {
         settings.extra = own.extra.into_iter().chain(settings.extra).collect();
         let max_tokens = request.max_tokens.min(model.reply_tokens);
         let given_window = request.given_window.or(model.context_tokens);
-        model
-            .source
-            .reply(Request { settings: &settings, max_tokens, given_window, ..request })
-            .await
+        let request = Request { settings: &settings, max_tokens, given_window, ..request };
+        let reply = model.source.reply(request).await?;
+        Ok(Reply { usage: reply.usage.map(|usage| model.priced(usage)), ..reply })
     }
 }
 

@@ -1,6 +1,6 @@
 //! [`Run`]: a conversation, with its messages, calls and costs.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{collections::BTreeMap, sync::Arc, time::SystemTime};
 
 use agent_tools::{CallKey, Image, ToolError};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de::DeserializeOwned};
@@ -8,12 +8,12 @@ use serde_json::{Map, Value};
 
 use super::format::{self, VERSION};
 use crate::{
-    ActionState, Called, Message, RunStore, Spent, Stop, ToolCall, message::CallIds, run::Stage,
+    About, ActionState, Called, Cause, Error, Message, Spent, Stop, ToolCall,
+    delegate::parent::Parent, model::message::CallIds, store::home::Home,
 };
 
-/// Fills in for a missing answer, because Mistral refuses a question straight after a tool result.
-const NO_ANSWER: &str = "(Stopped before answering.)";
 const BLOCKED: &str = "(This message was blocked.)";
+const CUT: &str = "That reply was cut off. If you are asked to continue, go on from its last word.";
 
 /// A conversation of one or more turns. It is plain data, with a versioned serde form.
 ///
@@ -26,7 +26,11 @@ pub struct Run {
     version: u64,
     id: String,
     /// A random id for the latest save.
-    pub(super) revision: String,
+    pub(crate) revision: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) saved_at: Option<SystemTime>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    owner: Option<String>,
     /// How the latest turn ended.
     pub stop: Stop,
     /// The whole conversation.
@@ -45,12 +49,15 @@ pub struct Run {
     pub(crate) kept: Map<String, Value>,
     #[serde(skip)]
     ids: CallIds,
-    /// The most tokens of old turns to send, once a server has refused a request as too large.
+    /// The most tokens of messages to send, once a server has refused a request as too large.
     #[serde(skip)]
-    pub(crate) history_limit: Option<u64>,
+    pub(crate) request_limit: Option<u64>,
     /// Each place that it was loaded from or saved to. It saves itself to the last.
     #[serde(skip)]
-    pub(super) homes: Vec<Home>,
+    pub(crate) homes: Vec<Home>,
+    /// For a sub-agent: the agent that saves this run inside its own, and its name there.
+    #[serde(skip)]
+    pub(crate) caller: Option<(Arc<Parent>, String)>,
 }
 
 /// Where the latest turn began, and what it has spent. A budget is for one turn.
@@ -63,17 +70,6 @@ pub(crate) struct LatestTurn {
     pub sent_back: usize,
 }
 
-/// A place in a store.
-#[derive(Clone)]
-pub(super) struct Home {
-    pub store: Arc<dyn RunStore>,
-    pub name: String,
-    /// The revisions that the store may hold now. There are several after an interrupted save.
-    pub revisions: Vec<Option<String>>,
-    /// Whether it was loaded in the middle of an action, which another process may still be running.
-    pub may_be_in_use: bool,
-}
-
 impl Run {
     /// A conversation that holds only its instructions.
     pub fn new(instructions: &str) -> Self {
@@ -81,6 +77,8 @@ impl Run {
             version: VERSION,
             id: CallKey::random().to_string(),
             revision: String::new(),
+            saved_at: None,
+            owner: None,
             stop: Stop::Unfinished,
             messages: vec![Message::System(instructions.into())],
             tool_calls: Vec::new(),
@@ -90,14 +88,25 @@ impl Run {
             sub_runs: BTreeMap::new(),
             kept: Map::new(),
             ids: CallIds::default(),
-            history_limit: None,
+            request_limit: None,
             homes: Vec::new(),
+            caller: None,
         }
     }
 
     /// The run's random id, which stays the same when it is saved and loaded.
     pub fn id(&self) -> &str {
         &self.id
+    }
+
+    /// Whose conversation it is, if it was [opened for](crate::Runs::open_for) someone.
+    pub fn owner(&self) -> Option<&str> {
+        self.owner.as_deref()
+    }
+
+    /// Gives the conversation to someone. [`Run::checkpoint`] saves that.
+    pub fn set_owner(&mut self, owner: &str) {
+        self.owner = Some(owner.into());
     }
 
     /// The answer, if the latest turn ended with one.
@@ -108,9 +117,14 @@ impl Run {
         }
     }
 
-    /// The answer of an agent that is [answering](crate::Agent::answering) with a `T`.
-    pub fn answer_as<T: DeserializeOwned>(&self) -> Option<T> {
-        serde_json::from_str(self.answer()?).ok()
+    /// The answer of an agent that is [answering](crate::Agent::answering) with a `T`. It is an
+    /// error if there is an answer, and it is not a `T`.
+    pub fn answer_as<T: DeserializeOwned>(&self) -> Result<Option<T>, Error> {
+        self.answer().map(serde_json::from_str).transpose().map_err(|error| {
+            let name = std::any::type_name::<T>();
+            let advice = "Give `answer_as` the same type as `Agent::answering`.";
+            Cause::Setup(format!("the answer is not a `{name}` ({error}). {advice}")).into()
+        })
     }
 
     /// What the user said to start the latest turn.
@@ -129,6 +143,12 @@ impl Run {
     /// What the latest turn has cost.
     pub fn this_turn(&self) -> Spent {
         self.turn.spent
+    }
+
+    /// Gives the latest turn a whole budget again, so that it can be [resumed](crate::Agent::resume)
+    /// after it has run out.
+    pub fn renew_budget(&mut self) {
+        self.turn.spent = Spent::default();
     }
 
     /// Every call, each followed by those that sub-agents made for it.
@@ -181,10 +201,21 @@ impl Run {
     }
 
     pub(crate) fn start_turn(&mut self, text: &str, images: &[Image]) {
-        self.close_open_calls();
-        if let Some(Message::Tool(..)) = self.last_words() {
-            self.messages.push(Message::Assistant(NO_ANSWER.into(), vec![]));
+        // An action that waits goes on waiting, and one that was approved still runs, unless the
+        // user stopped the turn before it could.
+        for index in self.open_calls() {
+            let called = &self.tool_calls[index];
+            let is_approved =
+                self.actions_of(called).iter().any(|it| it.state == ActionState::Approved);
+            let goes_on = (is_approved && self.stop != Stop::Cancelled)
+                || (called.state.is_started() && self.sub_runs(called).next().is_none());
+            if self.waits(called) {
+                self.set_result(index, Err(ToolError::Waiting), usize::MAX);
+            } else if !goes_on {
+                self.give_up(index);
+            }
         }
+        self.hide_a_blocked_question();
         let (first_message, first_call) = (self.messages.len(), self.tool_calls.len());
         self.turn = LatestTurn { first_message, first_call, ..LatestTurn::default() };
         self.messages.push(Message::User(text.into()));
@@ -193,94 +224,48 @@ impl Run {
     }
 
     pub(crate) fn end_turn(&mut self, stop: Stop) {
-        if stop != Stop::AwaitingApproval {
-            self.close_open_calls();
+        if let Stop::Blocked(_) = stop {
+            let open = self.open_calls().into_iter().filter(|&index| self.is_latest(index));
+            open.collect::<Vec<_>>().into_iter().for_each(|index| self.give_up(index));
         }
-        // Left in the history, a question that a hook has blocked would be sent with the next one.
+        self.stop = stop;
+    }
+
+    /// Keeps the start of a reply that the user has seen, so that the model can continue it.
+    pub(crate) fn add_cut_reply(&mut self, text: String) {
+        if !text.trim().is_empty() {
+            self.messages
+                .extend([Message::Assistant(text, vec![]), Message::Note(About::Cut, CUT.into())]);
+        }
+    }
+
+    /// A question that a hook blocked is kept for as long as its turn can be resumed. It must not
+    /// be sent with whatever comes next.
+    pub(super) fn hide_a_blocked_question(&mut self) {
         if let (Stop::Blocked(_), Some([Message::User(question), rest @ ..])) =
-            (&stop, self.messages.get_mut(self.turn.first_message..))
+            (&self.stop, self.messages.get_mut(self.turn.first_message..))
             && rest.iter().all(Message::is_image)
         {
             *question = BLOCKED.into();
             self.messages.truncate(self.turn.first_message + 1);
         }
-        self.stop = stop;
     }
 
-    /// Whether the latest turn is waiting for the model to reply.
+    /// Whether it is the model's turn to speak.
     pub(crate) fn is_mid_turn(&self) -> bool {
-        let is_unanswered = matches!(self.last_words(), Some(Message::User(_) | Message::Tool(..)));
-        is_unanswered && !matches!(self.stop, Stop::Blocked(_))
+        let last = self.messages.iter().rfind(|message| message.text().is_some());
+        matches!(last, Some(Message::User(_) | Message::Tool(..) | Message::Note(..)))
     }
 
-    fn last_words(&self) -> Option<&Message> {
-        self.messages.iter().rfind(|message| message.text().is_some())
+    /// Whether the model's latest reply has a call that waits for a person.
+    pub(crate) fn is_held_up(&self) -> bool {
+        let mut open = self.open_calls().into_iter();
+        open.any(|index| self.waits(&self.tool_calls[index]) && self.is_latest(index))
     }
 
     /// Gives each call an id that no other call of this run has had.
     pub(crate) fn name_calls(&mut self, calls: &mut [ToolCall]) {
         self.ids.make_unique(&self.messages, calls);
-    }
-
-    /// Adds the model's message and, for each of its calls, a result that says "not yet".
-    pub(crate) fn add_calls(&mut self, text: String, calls: Vec<ToolCall>) {
-        self.messages.push(Message::Assistant(text, calls.clone()));
-        for called in calls.into_iter().map(Called::new) {
-            self.messages.push(called.message());
-            self.tool_calls.push(called);
-        }
-    }
-
-    /// The indexes in `tool_calls` of the calls that have no result yet.
-    pub(crate) fn open_calls(&self) -> Vec<usize> {
-        (0..self.tool_calls.len())
-            .filter(|&at| self.tool_calls[at].stage != Stage::Closed)
-            .collect()
-    }
-
-    /// Changes a call, and with it the message in which the model reads its result.
-    pub(crate) fn update(&mut self, index: usize, change: impl FnOnce(&mut Called)) {
-        let called = &mut self.tool_calls[index];
-        change(called);
-        let is_its_result = |it: &_| matches!(it, Message::Tool(id, _) if *id == called.call.id);
-        let Some(at) = self.messages.iter().rposition(is_its_result) else { return };
-        // An action of an earlier turn can get its result late.
-        if at < self.turn.first_message {
-            self.turn.first_message += called.new_images.len();
-        }
-        let result = called.message();
-        let images = called.new_images.drain(..).map(Message::Image);
-        self.messages.splice(at..=at, [result].into_iter().chain(images));
-    }
-
-    /// Gives up on each call that has no result. An action among them stays listed.
-    fn close_open_calls(&mut self) {
-        self.open_calls().into_iter().for_each(|index| self.give_up(index));
-    }
-
-    pub(crate) fn give_up(&mut self, index: usize) {
-        self.update(index, |called| {
-            called.close(Err(called.result.clone().err().unwrap_or(ToolError::Unfinished)));
-        });
-        self.close_sub_runs(index);
-    }
-
-    pub(crate) fn keep_sub_run(&mut self, index: usize, name: String, run: Self) {
-        // From now on, a crash must not be reported to the model as "nothing was changed".
-        if run.calls().iter().any(|called| called.state() == Some(ActionState::Unknown)) {
-            self.update(index, |called| called.result = Err(ToolError::OutcomeUnknown));
-        }
-        let runs = self.sub_runs.entry(self.tool_calls[index].key.clone()).or_default();
-        match runs.iter_mut().find(|(known, _)| *known == name) {
-            Some((_, saved)) => *saved = run,
-            None => runs.push((name, run)),
-        }
-    }
-
-    /// Closes the open calls of a finished call's sub-agents, since nothing will resume them.
-    pub(crate) fn close_sub_runs(&mut self, index: usize) {
-        let sub_runs = self.sub_runs.get_mut(&self.tool_calls[index].key);
-        sub_runs.into_iter().flatten().for_each(|(_, run)| run.close_open_calls());
     }
 }
 
@@ -295,15 +280,12 @@ impl<'de> Deserialize<'de> for Run {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let json = format::upgrade(Value::deserialize(deserializer)?);
         let run = json.and_then(|json| Self::deserialize(json).map_err(|error| error.to_string()));
-        let run = run.map_err(serde::de::Error::custom)?;
+        let mut run = run.map_err(serde::de::Error::custom)?;
+        run.tool_calls
+            .iter_mut()
+            .for_each(|called| called.action = called.state.action(&called.key));
         // The application may have replaced the messages, so they need not hold every id.
         let ids = run.tool_calls.iter().map(|called| called.call.id.clone()).collect();
         Ok(Self { ids, ..run })
-    }
-}
-
-impl std::fmt::Debug for Home {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(&self.name)
     }
 }

@@ -5,15 +5,51 @@ use serde_json::{Value, json};
 
 use crate::{Message, Spent, ToolCall, Verdict};
 
-pub(super) const VERSION: u64 = 2;
+pub(crate) const VERSION: u64 = 3;
 
 pub(super) fn upgrade(json: Value) -> Result<Value, String> {
     match json["version"].as_u64() {
         Some(VERSION) => Ok(json),
-        Some(1) => Run1::deserialize(json).map(Run1::upgrade).map_err(|error| error.to_string()),
+        Some(2) => from_2(json).ok_or("its messages or calls are damaged".into()),
+        Some(1) => upgrade(Run1::deserialize(json).map_err(|error| error.to_string())?.upgrade()),
         Some(other) => Err(format!("this release cannot read a run of format version {other}")),
         None => Err("it has no format version".into()),
     }
+}
+
+/// Format 2 kept a call's state in three fields, and the program's notes as the user's messages.
+fn from_2(mut run: Value) -> Option<Value> {
+    for called in run["tool_calls"].as_array_mut()? {
+        let (stage, action) = (called.get("stage")?.as_str()?, &called["action"]);
+        let (note, earlier) = (&action["note"], called["earlier"].as_str());
+        let attempt = earlier
+            .map_or("first", |it| if it == "unknown" { "in_doubt" } else { "after_failure" });
+        let phase = action["state"].as_str().map(|state| match (state, stage) {
+            ("unknown", "started") => json!({"started": attempt}),
+            ("approved" | "done", _) => json!({state: attempt}),
+            ("waiting" | "unknown", _) => json!({state: note}),
+            _ => json!({state: note.as_str().unwrap_or_default()}),
+        });
+        called["state"] = match phase {
+            Some(phase) => json!({"action": [action, phase]}),
+            None => json!(if stage == "closed" { "closed" } else { "asked" }),
+        };
+    }
+    let question = run["turn"]["first_message"].as_u64()?;
+    for (message, at) in run["messages"].as_array_mut()?.iter_mut().zip(0..) {
+        let is_correction = |text: &&str| {
+            at > question
+                || text.starts_with("Error: your tool call was not run:")
+                || text.starts_with("Error: that was not taken as the answer.")
+        };
+        if let Some(text) = message["user"].as_str().filter(is_correction) {
+            *message = json!({"note": ["correction", text]});
+        } else if message["assistant"][0] == "(Stopped before answering.)" {
+            *message = json!({"note": ["news", message["assistant"][0]]});
+        }
+    }
+    run["version"] = VERSION.into();
+    Some(run)
 }
 
 #[derive(Deserialize, Default)]
@@ -71,7 +107,7 @@ impl Run1 {
             _ => "",
         };
         json!({
-            "version": VERSION,
+            "version": 2,
             "id": self.id,
             "revision": "",
             "stop": self.stop,
@@ -100,9 +136,9 @@ impl Called1 {
                 result = json!({"Err": {"not_approved": reason}});
                 Some("refused")
             }
-            None if shown.is_some() => Some("waiting"),
-            None if result["Err"]["not_approved"].is_string() => Some("refused"),
-            None => (result["Err"] == "outcome_unknown").then_some("unknown"),
+            _ if shown.is_some() => Some("waiting"),
+            _ if result["Err"]["not_approved"].is_string() => Some("refused"),
+            _ => (result["Err"] == "outcome_unknown").then_some("unknown"),
         };
         let arguments = shown.map_or(&self.call.arguments, |(arguments, _)| arguments);
         let action = state.map(|state| {

@@ -1,16 +1,9 @@
-//! A conversation as data: what it holds, how a person acts on it, and how it is saved.
+//! A conversation as data: its messages, its calls, and how its latest turn ended.
 
-mod action;
-mod called;
-mod data;
-mod deciding;
-mod error;
-mod format;
-mod saving;
-
-pub use action::{Action, ActionState};
-pub use called::Called;
-pub(crate) use called::Stage;
-pub use data::Run;
-pub use error::RunError;
-pub(crate) use saving::HEARTBEAT;
+pub(crate) mod called;
+mod calls;
+pub(crate) mod data;
+pub(crate) mod format;
+pub(crate) mod paging;
+pub(crate) mod stop;
+pub(crate) mod transcript;

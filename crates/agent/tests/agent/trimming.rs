@@ -92,7 +92,7 @@ async fn nothing_larger_than_the_context_window_is_sent_and_a_cut_is_told() {
     let agent = reading(2_000, |model| model.with_context_tokens(1_000));
     let agent = agent.with_observer(move |event| match event {
         Event::Asking { messages, .. } => assert!(bytes(messages) < 3_000),
-        Event::ResultsCut { bytes } => log.add(bytes),
+        Event::Trimmed { results_shortened, .. } => log.add(results_shortened),
         _ => {}
     });
     let mut run = agent.run("Read.").await.unwrap();

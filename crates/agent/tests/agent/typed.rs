@@ -28,7 +28,7 @@ async fn each_misfit_goes_back_until_the_answer_fits() {
     ]);
     let run = Agent::new(model, "", []).answering::<Plan>().run("Plan.").await.unwrap();
     let part = Plan { days: 1, note: None, parts: vec![] };
-    assert_eq!(run.answer_as(), Some(Plan { days: 3, note: None, parts: vec![part] }));
+    assert_eq!(run.answer_as().unwrap(), Some(Plan { days: 3, note: None, parts: vec![part] }));
     expect_contains("a misfit", "up to 255", &run.tool_calls[0].text());
     expect_contains("an early answer", "not taken", &run.tool_calls[1].text());
 }
@@ -51,12 +51,12 @@ async fn prose_is_never_a_typed_answer_and_makes_a_call_compulsory() {
 async fn any_type_can_be_asked_for() {
     let agent = |value| Agent::new(calling(answer(json!({"answer": value}))), "", []);
     let list = agent(json!([1, null])).answering::<bool>().answering::<Vec<Option<u8>>>();
-    assert_eq!(list.run("?").await.unwrap().answer_as(), Some(vec![Some(1_u8), None]));
+    assert_eq!(list.run("?").await.unwrap().answer_as().unwrap(), Some(vec![Some(1_u8), None]));
 
     type Counts = std::collections::BTreeMap<String, u8>;
     let run = agent(json!({"a": 1})).answering::<Counts>().run("?").await.unwrap();
-    assert_eq!(run.answer_as(), Some(Counts::from([("a".into(), 1)])));
+    assert_eq!(run.answer_as().unwrap(), Some(Counts::from([("a".into(), 1)])));
 
     let run = agent(json!("Hi.")).answering::<String>().run("?").await.unwrap();
-    assert_eq!(run.answer_as::<String>().unwrap(), "Hi.");
+    assert_eq!(run.answer_as::<String>().unwrap().unwrap(), "Hi.");
 }

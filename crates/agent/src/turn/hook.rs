@@ -1,0 +1,79 @@
+//! [`Hook`]: your code, at four points of the loop.
+
+use agent_tools::{Output, ToolError};
+
+use crate::{Error, Message, ToolCall, Turn};
+
+/// Code that checks each request, call, result and answer: a guardrail, for example.
+/// Write only the methods that you need. To change what is being checked, change the `&mut`
+/// argument.
+///
+/// An agent's hooks run in the order in which they were added, until one objects. A sub-agent has
+/// hooks of its own.
+///
+/// ```
+/// use agent_loop::{Agent, Error, Flow, Hook, Model, Reply, Turn, async_trait};
+///
+/// struct NoPromises;
+///
+/// #[async_trait]
+/// impl Hook for NoPromises {
+///     async fn before_answer(&self, _: &mut Turn<'_>, answer: &mut String) -> Result<Flow, Error> {
+///         let is_fine = !answer.contains("guarantee");
+///         Ok(if is_fine { Flow::Pass } else { Flow::End("it made a promise".into()) })
+///     }
+/// }
+///
+/// # #[tokio::main] async fn main() -> Result<(), Error> {
+/// let model = Model::from_fn(|_| Ok(Reply::text("I guarantee it.")));
+/// let run = Agent::new(model, "Help.", []).with_hook(NoPromises).run("Will it last?").await?;
+/// assert_eq!((run.answer(), run.stop.code()), (None, "blocked"));
+/// # Ok(()) }
+/// ```
+#[async_trait::async_trait]
+#[allow(unused_variables, reason = "the names are for the reader")]
+pub trait Hook: Send + Sync {
+    /// Before each request to a model, even [one that another hook makes](Turn::is_aside).
+    /// `messages` is a copy, so the run keeps the originals. Afterwards, it is trimmed to fit.
+    async fn before_request(
+        &self,
+        turn: &mut Turn<'_>,
+        messages: &mut Vec<Message>,
+    ) -> Result<Flow, Error> {
+        Ok(Flow::Pass)
+    }
+
+    /// Before a call is checked, approved and run. The run records the call as you leave it. If the
+    /// approval is deferred, this is called again after the verdict, and can then only stop the call.
+    async fn before_call(&self, turn: &mut Turn<'_>, call: &mut ToolCall) -> Result<Flow, Error> {
+        Ok(Flow::Pass)
+    }
+
+    /// After a call has run, and before the model or the run gets its result. Changing the result
+    /// here does not change whether an action counts as done or failed.
+    async fn after_call(
+        &self,
+        turn: &mut Turn<'_>,
+        call: &ToolCall,
+        result: &mut Result<Output, ToolError>,
+    ) -> Result<Flow, Error> {
+        Ok(Flow::Pass)
+    }
+
+    /// Before an answer is accepted.
+    async fn before_answer(&self, turn: &mut Turn<'_>, answer: &mut String) -> Result<Flow, Error> {
+        Ok(Flow::Pass)
+    }
+}
+
+/// What a hook decides about a request, a call, a result or an answer.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Flow {
+    /// Go ahead, with any changes that the hook has made.
+    Pass,
+    /// Tell the model this reason, and let it go on. For a call, the reason replaces the result.
+    /// For an answer or a request, it is added as a [note](Message::Note).
+    SendBack(String),
+    /// End the turn with [`Stop::Blocked`](crate::Stop::Blocked) and this reason.
+    End(String),
+}
