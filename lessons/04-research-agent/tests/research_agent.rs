@@ -111,21 +111,15 @@ fn a_missing_or_refused_key_names_its_variable() {
 }
 
 #[test]
-fn the_default_run_asks_for_little_more_than_half_of_groqs_minute() {
-    let server = research();
-    lesson().run(&["--live", "--provider", "groq", "--base-url", server.url()]).success();
-
-    let requests = server.requests();
-    let bytes: usize = requests.iter().map(|request| request.body.to_string().len()).sum();
-    let reserved: u64 = requests
-        .iter()
-        .map(|request| request.body["max_completion_tokens"].as_u64().unwrap())
-        .sum();
-    // Three bytes a token is a cautious rate.
-    assert!(
-        bytes <= 5_000 && bytes as u64 / 3 + reserved <= 4_800,
-        "{bytes} bytes, {reserved} reserved"
+fn the_default_run_does_not_wait_for_groqs_free_tier() {
+    let search = |topic| chat::call("search_notes", json!({"topic": topic}));
+    let replies = ["tubeless tyres", "gravel bikes", "chain wax"].map(search);
+    let groq = testkit::FreeTier::start(
+        testkit::Service::Groq,
+        replies.into_iter().chain([chat::answer("Gravel.")]),
     );
+    lesson().run_free(&groq, &[], "").success();
+    assert_eq!((groq.tally().requests, groq.tally().waited.is_zero()), (4, true));
 }
 
 #[test]
