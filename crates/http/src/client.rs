@@ -12,7 +12,7 @@ use std::{
 
 use backon::{BackoffBuilder, ExponentialBuilder};
 use parking_lot::Mutex;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::{
     Endpoint, Error, Piece, Protocol, Refusal, RefusalKind, Tape,
@@ -20,6 +20,7 @@ use crate::{
     network::{Post, Response},
     protocol::PlainJson,
     recorder::Recorder,
+    tape::LOOK_UP,
 };
 
 /// How long one try may take, unless the endpoint or [`Http::with_timeout`] says otherwise.
@@ -139,16 +140,26 @@ impl Http {
         outcome.inspect_err(|error| (self.observer)(Event::Failed(error)))
     }
 
-    /// Asks a live service about itself, with a GET if `body` is null. This is no part of a run, so
-    /// it is not retried, recorded or observed.
+    /// Asks a service about itself, with a GET if `body` is null. It is not retried or observed. A
+    /// recording keeps the answer, but a replay does not have to ask for it.
     pub async fn look_up(&self, endpoint: &Endpoint, body: &Value) -> Result<Value, Error> {
-        let (Mode::Live(network) | Mode::Record(network, _)) = &*self.mode else {
-            return Err(Error::Offline { service: endpoint.service.clone() });
+        let path = endpoint.url()?.path().to_owned();
+        let offline = || Error::Offline { service: endpoint.service.clone() };
+        let (network, recorder) = match &*self.mode {
+            Mode::Live(network) => (network, None),
+            Mode::Record(network, recorder) => (network, Some(recorder)),
+            Mode::Replay(tape) => return tape.lock().look_up(&path).ok_or_else(offline),
+            Mode::Offline => return Err(offline()),
         };
         let post = self.post_of(endpoint, body, &PlainJson);
         let response = post.send(network, drop).await?;
-        Refusal::read(post, &response)
-            .map_or(Ok(response.body), |no| Err(Error::Refused(no.into())))
+        if let Some(refusal) = Refusal::read(post, &response) {
+            return Err(Error::Refused(refusal.into()));
+        }
+        if let Some(recorder) = recorder {
+            recorder.lock().add(&json!({LOOK_UP: path}), 200, &response.body)?;
+        }
+        Ok(response.body)
     }
 
     fn post_of<'a>(

@@ -65,7 +65,7 @@ pub enum Error {
     /// The server would have dropped a part of the request without saying so, so nothing was sent.
     #[error(
         "{model} has a context window of {tokens} tokens, and this request is longer. \
-         Send less at once, or give the server a larger window."
+         Send less at once, or start Ollama's server with OLLAMA_CONTEXT_LENGTH=16384 or more."
     )]
     TooLong { model: String, tokens: u64 },
 

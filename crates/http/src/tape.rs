@@ -10,6 +10,8 @@ use crate::{
 };
 
 pub(crate) const VERSION: u64 = 1;
+/// The field of `expect` that marks a [look-up](crate::Http::look_up), and holds its path.
+pub(crate) const LOOK_UP: &str = "look_up";
 
 /// Replies to play back: a script that someone wrote, or the recording of a live run.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -65,7 +67,7 @@ impl Tape {
 
     /// The question, or search query, that the tape starts with.
     pub fn question(&self) -> Option<&str> {
-        let expect = &self.exchanges.first()?.expect;
+        let expect = &self.requests().next()?.expect;
         expect.get("question").or(expect.get("query"))?.as_str()
     }
 
@@ -73,15 +75,24 @@ impl Tape {
     pub(crate) fn play(&mut self, actual: &Value) -> Result<Response, Error> {
         let difference = |exchange: &Exchange| gist::difference(&exchange.expect, actual);
         let Some(fit) = self.exchanges.iter().position(|each| difference(each).is_none()) else {
-            let next = self.exchanges.first().and_then(difference);
+            let next = self.requests().next().and_then(difference);
             return Err(self.mismatch(next.unwrap_or("it has no reply left".into())));
         };
         let Exchange { status, reply, .. } = self.exchanges.remove(fit);
         Ok(Response { status, retry_after: None, body: reply })
     }
 
+    pub(crate) fn look_up(&mut self, path: &str) -> Option<Value> {
+        let is_it = |it: &Exchange| it.expect.get(LOOK_UP).is_some_and(|asked| asked == path);
+        Some(self.exchanges.remove(self.exchanges.iter().position(is_it)?).reply)
+    }
+
+    fn requests(&self) -> impl Iterator<Item = &Exchange> {
+        self.exchanges.iter().filter(|it| !it.expect.contains_key(LOOK_UP))
+    }
+
     pub(crate) fn check_used_up(&self) -> Result<(), Error> {
-        match self.exchanges.len() {
+        match self.requests().count() {
             0 => Ok(()),
             left => Err(self.mismatch(format!("the run ended with {left} of its replies unused"))),
         }

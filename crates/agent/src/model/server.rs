@@ -55,7 +55,7 @@ impl Server {
         if request.settings.seed.is_some() && !self.takes_a_seed() {
             return Err(ModelError::NoSetting { service: self.to_string(), setting: "a seed" });
         }
-        if !self.is_ollama() || !self.http.is_live() {
+        if !self.is_ollama() {
             return Ok(());
         }
         let root = self.base_url.trim_end_matches("/v1");
@@ -140,12 +140,11 @@ impl Server {
 
     fn assumed_window(&self) -> Option<u64> {
         if self.is_ollama() {
-            return match self.learnt.ollama_window.get() {
-                Some(None) => ollama::window_from_env().or(Some(ollama::SMALLEST_WINDOW)),
-                None if !self.http.is_live() => ollama::window_from_env(),
-                // It has said, or it will be asked before anything is sent.
-                _ => None,
-            };
+            // Until it has been asked, nothing is sent. A script has no window.
+            let has_not_said =
+                self.learnt.ollama_window.get() == Some(&None) && self.http.is_live();
+            let assumed = || ollama::window_from_env().unwrap_or(ollama::SMALLEST_WINDOW);
+            return has_not_said.then(assumed);
         }
         let Defaults { context_tokens, model, .. } = self.provider_defaults();
         context_tokens

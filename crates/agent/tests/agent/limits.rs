@@ -2,7 +2,7 @@
 
 use agent_loop::{Agent, Api, Budget, Finish, Message, Model, Provider, ToolChoice};
 use agent_tools::{
-    http::{Http, Key, RefusalKind},
+    http::{Http, Key, RefusalKind, Tape},
     tool,
 };
 use serde_json::json;
@@ -11,8 +11,12 @@ use testkit::{FreeTier, Reply, Server, Service, chat};
 use crate::{expect_error, look, model_at, refusal, watched};
 
 fn model_on(tier: &FreeTier) -> Model {
+    model_through(&Http::live(), tier)
+}
+
+fn model_through(http: &Http, tier: &FreeTier) -> Model {
     let provider: Provider = tier.flags()[1].parse().unwrap();
-    Model::new(&Http::live(), provider).with_base_url(tier.url()).with_key(Key::new("KEY", "k"))
+    Model::new(http, provider).with_base_url(tier.url()).with_key(Key::new("KEY", "k"))
 }
 
 fn words(tokens: usize) -> String {
@@ -72,14 +76,26 @@ fn read() -> String {
 }
 
 #[tokio::test]
-async fn a_turn_that_reads_more_than_a_service_takes_goes_on() {
+async fn a_turn_that_reads_more_than_a_service_takes_goes_on_and_can_be_replayed() {
     for service in Service::ALL {
         let calls = vec![chat::call("read", json!({})); 5];
         let tier = FreeTier::start(service, calls.into_iter().chain([chat::answer("Done.")]));
-        let budget = Budget { tokens: u64::MAX, ..Budget::default() };
-        let agent = Agent::new(model_on(&tier), "", [read()]).with_budget(budget);
-        let run = agent.run("Go.").await.unwrap();
-        assert_eq!((run.answer(), tier.tally().truncated), (Some("Done."), 0), "{service:?}");
+        let run = async |http: &Http| {
+            let agent = Agent::new(model_through(http, &tier), "", [read()]);
+            agent
+                .with_budget(Budget { tokens: u64::MAX, ..Budget::default() })
+                .run("Go.")
+                .await
+                .unwrap()
+        };
+        let folder = testkit::tempfile::tempdir().unwrap();
+        let path = folder.path().join("run.json");
+        let live = run(&Http::record(&path).unwrap()).await;
+        assert_eq!((live.answer(), tier.tally().truncated), (Some("Done."), 0), "{service:?}");
+
+        let replay = Http::replay(Tape::parse(&std::fs::read_to_string(path).unwrap()).unwrap());
+        assert_eq!(run(&replay).await.messages, live.messages);
+        replay.finish().unwrap();
     }
 }
 
