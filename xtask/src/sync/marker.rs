@@ -1,12 +1,13 @@
 //! Reads a marker such as `<!-- source: src/main.rs from "fn main" -->` and fetches what it names.
 
+use std::process::{Command, Stdio};
 use std::str::FromStr;
 
 use anyhow::{Context, Result, bail, ensure};
 
 use super::excerpt::{self, Span};
 use crate::lesson::Lesson;
-use crate::{files, sandbox, snapshot};
+use crate::{cargo, files, sandbox, snapshot};
 
 #[derive(Debug, PartialEq)]
 pub struct Marker {
@@ -19,13 +20,14 @@ enum Origin {
     Source { path: String },
     Output { lesson: String },
     Run { lesson: String, args: Vec<String>, typed: String },
+    Cost { lesson: String },
 }
 
 /// The text inside the comment, if this line is a marker.
 pub fn in_line(line: &str) -> Option<&str> {
     let text = line.trim().strip_prefix("<!--")?.strip_suffix("-->")?.trim();
     let (kind, _) = text.split_once(':')?;
-    matches!(kind, "source" | "output" | "run").then_some(text)
+    matches!(kind, "source" | "output" | "run" | "cost").then_some(text)
 }
 
 impl Marker {
@@ -43,11 +45,12 @@ impl Marker {
         let origin = match (kind, &words[..]) {
             ("source", [path]) => Origin::Source { path: path.clone() },
             ("output", [lesson]) => Origin::Output { lesson: lesson.clone() },
+            ("cost", [lesson]) => Origin::Cost { lesson: lesson.clone() },
             ("run", [lesson, args @ ..]) => {
                 Origin::Run { lesson: lesson.clone(), args: args.to_vec(), typed }
             }
             _ => bail!(
-                "a marker is `source: PATH`, `output: NN` or `run: NN ARGS`, and then perhaps \
+                "a marker is `source: PATH`, `output: NN`, `run: NN ARGS` or `cost: NN`, and then perhaps \
                  `from \"TEXT\"` and `to \"TEXT\"`"
             ),
         };
@@ -82,6 +85,12 @@ impl Marker {
                      `cargo xtask review`"
                 );
                 excerpt::of_output(&snapshot::read(&path)?, &self.span)
+            }
+            Origin::Cost { lesson } => {
+                let mut go_live = Command::new(cargo::binary("go-live")?);
+                let output = go_live.arg(lesson).stderr(Stdio::inherit()).output()?;
+                ensure!(output.status.success(), "the live commands have a problem: see above");
+                Ok(String::from_utf8(output.stdout)?)
             }
             Origin::Run { lesson, args, typed } => {
                 let transcript = sandbox::transcript(&Lesson::from_str(lesson)?, args, typed)?;

@@ -56,9 +56,10 @@ pub fn sync(mode: Mode, only: &[PathBuf]) -> Result<()> {
 }
 
 fn pages() -> Result<Vec<PathBuf>> {
-    let mut pages = vec![files::root().join("README.md")];
+    // The lessons come first, since the manual adds up their costs.
+    let mut pages = Vec::from_iter(Lesson::all()?.iter().map(Lesson::readme));
+    pages.push(files::root().join("README.md"));
     pages.extend(files::list(&files::root().join("docs"))?);
-    pages.extend(Lesson::all()?.iter().map(Lesson::readme));
     pages.retain(|page| is_markdown(page) && page.exists());
     Ok(pages)
 }
