@@ -48,7 +48,7 @@ pub struct Flags {
     /// The most tokens for one question [default: no limit but the steps']
     #[arg(long, value_name = "N", value_parser = positive::<u64>())]
     max_tokens: Option<u64>,
-    /// The most seconds for one question [default: 300, or 1800 on a CPU]
+    /// The most seconds for one question [default: 900, or 1800 on a CPU]
     #[arg(long, value_name = "N", value_parser = positive::<u64>())]
     max_seconds: Option<u64>,
     /// The most tokens in one reply, thinking included [default: 16384, or what the service has room for]

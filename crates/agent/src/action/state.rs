@@ -212,3 +212,6 @@ impl State {
 
 const HAS_CHANGED: &str = "what it would do has changed since it was started";
 const TWICE: &str = "another attempt took effect too";
+
+#[cfg(test)]
+mod tests;

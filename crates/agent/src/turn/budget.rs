@@ -17,7 +17,7 @@ pub struct Budget {
     pub tokens: u64,
     /// Money, at the model's [price](crate::Model::with_price). By default there is no limit.
     pub cost: f64,
-    /// Time spent waiting for the model and the tools. Waiting for approval is free.
+    /// Time spent waiting for the model, its rate limit and the tools. Waiting for approval is free.
     pub time: Duration,
 }
 
@@ -28,7 +28,7 @@ impl Default for Budget {
             tool_calls: 20,
             tokens: u64::MAX,
             cost: f64::INFINITY,
-            time: Duration::from_secs(300),
+            time: Duration::from_secs(900),
         }
     }
 }

@@ -91,14 +91,15 @@ impl Turn<'_> {
         let model = &self.agent.model;
         let Some(window) = model.context_tokens() else { return u64::MAX };
         // Our count is an estimate that can be a quarter too low, and the reply needs room too.
-        let reply = model.reply_tokens.min(window / 8);
+        let reply = model.reply_tokens.min((window / 4).min(4_000).max(window / 8));
         let tools = Vec::from_iter(self.agent.offered_tools(self).iter().map(Tool::definition));
         ((window - reply) / 4 * 3).saturating_sub(estimate::prompt(&[], &tools))
     }
 
     /// `messages`, or else the run's own, as they are to be sent. `None` if they cannot fit.
     pub(super) fn trim(&self, messages: Option<&[Message]>) -> Option<Trimmed> {
-        let (parts, window) = (Parts::of(self.run, messages.unwrap_or(&self.run.messages)), self.window_tokens());
+        let (parts, window) =
+            (Parts::of(self.run, messages.unwrap_or(&self.run.messages)), self.window_tokens());
         // What a refusal has taught is only a guess, so it does not keep a question from being asked.
         let guess = self.run.request_limit.unwrap_or(window).min(window);
         let sent = parts.fit(self.history_tokens(), guess).or_else(|| parts.fit(0, guess));
@@ -106,9 +107,14 @@ impl Turn<'_> {
     }
 
     /// Less than `refused`. The model may know its limit by now, and otherwise this guesses.
-    pub(super) fn trim_further(&mut self, messages: Option<&[Message]>, refused: &Trimmed) -> Option<Trimmed> {
+    pub(super) fn trim_further(
+        &mut self,
+        messages: Option<&[Message]>,
+        refused: &Trimmed,
+    ) -> Option<Trimmed> {
         if self.window_tokens() >= refused.tokens {
-            let without_history = (refused.history_tokens > 0).then(|| refused.tokens - refused.history_tokens);
+            let without_history =
+                (refused.history_tokens > 0).then(|| refused.tokens - refused.history_tokens);
             self.run.request_limit = Some(without_history.unwrap_or(0).max(refused.tokens / 2));
         }
         self.trim(messages).filter(|less| less.tokens < refused.tokens)
@@ -117,26 +123,24 @@ impl Turn<'_> {
 
 impl Parts<'_> {
     /// Keeps the earlier turns within `history` tokens, and all the messages within `window`. The
-    /// latest results are shortened only if no history is sent, and they still do not fit.
+    /// latest results are the last to be shortened.
     fn fit(&self, history: u64, window: u64) -> Option<Trimmed> {
         let room = window.checked_sub(size(self.instructions))?;
         // However long the latest turn is, a quarter is for what was said before it.
         let for_history = history.min(room.saturating_sub(size(self.turn)).max(room / 4));
-        // The turn before this one is the likeliest to be asked about, so its results get room.
-        let last = &self.history[self.history.iter().rposition(is_from_user).unwrap_or(0)..];
-        let for_results = size(last).saturating_sub(shortest_size(last)).min(for_history / 2);
-        let kept = newest(self.history, for_history - for_results, shortest_size);
-        let (mut earlier, mut turn) = (kept.to_vec(), self.turn.to_vec());
-        let history_tokens = shorten_oldest_first(&mut earlier, for_history);
+        let ((earlier, history_tokens), mut turn) =
+            (self.history_within(for_history), self.turn.to_vec());
+        let (left_out, kept) = self.history.split_at(self.history.len() - earlier.len());
 
         let latest = turn.iter().rposition(|it| matches!(it, Message::Assistant(..))).unwrap_or(0);
         let (old, new) = turn.split_at_mut(latest);
         let room = room.checked_sub(history_tokens)?;
         let mut tokens = size(new) + shorten_oldest_first(old, room.saturating_sub(size(new)));
         // JSON escapes make a result larger than its text, so the cut is tightened until all fits.
-        let mut bytes = usize::try_from(room).unwrap_or(usize::MAX).saturating_mul(estimate::BYTES_A_TOKEN);
+        let mut bytes =
+            usize::try_from(room).unwrap_or(usize::MAX).saturating_mul(estimate::BYTES_A_TOKEN);
         while tokens > room {
-            if history > 0 || bytes < SHORTEST_RESULT_BYTES {
+            if bytes < SHORTEST_RESULT_BYTES {
                 return None;
             }
             turn.splice(latest.., self.turn[latest..].iter().map(|it| shortened(it, bytes)));
@@ -144,7 +148,6 @@ impl Parts<'_> {
         }
 
         let changed = earlier.iter().chain(&turn).zip(kept.iter().chain(self.turn));
-        let left_out = &self.history[..self.history.len() - kept.len()];
         Some(Trimmed {
             results_shortened: changed.filter(|(now, was)| now != was).count(),
             turns_left_out: left_out.iter().filter(|it| is_from_user(it)).count(),
@@ -152,6 +155,21 @@ impl Parts<'_> {
             history_tokens,
             messages: with_every_turn_answered([self.instructions.to_vec(), earlier, turn]),
         })
+    }
+
+    /// As much of the earlier turns as fits in `room`, and its size.
+    fn history_within(&self, room: u64) -> (Vec<Message>, u64) {
+        let add =
+            |total, message| Some(total + size(slice::from_ref(message))).filter(|it| *it <= room);
+        if let Some(tokens) = self.history.iter().rev().try_fold(0, add) {
+            return (self.history.to_vec(), tokens);
+        }
+        // The turn before this one is the likeliest to be asked about, so its results get room.
+        let last = &self.history[self.history.iter().rposition(is_from_user).unwrap_or(0)..];
+        let for_results = size(last).saturating_sub(shortest_size(last)).min(room / 2);
+        let mut kept = newest(self.history, room - for_results, shortest_size).to_vec();
+        let tokens = shorten_oldest_first(&mut kept, room);
+        (kept, tokens)
     }
 }
 
@@ -185,7 +203,8 @@ fn shortened(message: &Message, bytes: usize) -> Message {
         Message::Assistant(_, calls) => {
             for call in calls.iter_mut().filter(|call| call.arguments.len() > bytes) {
                 let Ok(Value::Object(mut arguments)) = call.arguments.parse() else { continue };
-                for value in arguments.values_mut().filter(|value| value.to_string().len() > bytes) {
+                for value in arguments.values_mut().filter(|value| value.to_string().len() > bytes)
+                {
                     *value = cut(value.as_str().unwrap_or(&value.to_string()), bytes).into();
                 }
                 call.arguments = Value::from(arguments).to_string();
@@ -204,7 +223,10 @@ fn with_every_turn_answered(parts: [Vec<Message>; 3]) -> Vec<Message> {
     let (mut sent, mut after_results) = (Vec::new(), None);
     for message in parts.into_iter().flatten() {
         match &message {
-            Message::User(_) => after_results.take().into_iter().for_each(|at| sent.insert(at, Message::Assistant(NO_ANSWER.into(), vec![]))),
+            Message::User(_) => after_results
+                .take()
+                .into_iter()
+                .for_each(|at| sent.insert(at, Message::Assistant(NO_ANSWER.into(), vec![]))),
             Message::Tool(..) => after_results = Some(sent.len() + 1),
             Message::Image(_) => after_results = after_results.map(|at| at + 1),
             Message::Assistant(..) => after_results = None,

@@ -48,11 +48,12 @@ async fn a_failed_action_stays_open_over_later_turns_and_a_retry_keeps_its_key()
     assert_eq!(line, r#"call_1 failed: pay {"amount":5} (the bank is closed)"#);
     expect_error(run.retry("call_2"), "is done");
 
-    for expected in [Failed, Done] {
+    for (expected, steps) in [(Failed, 5), (Done, 6)] {
         run.retry("call_1").unwrap();
         agent.resume(&mut run).await.unwrap();
-        assert_eq!((states(&run), run.spent.steps), (vec![expected, Done], 4));
+        assert_eq!((states(&run), run.spent.steps), (vec![expected, Done], steps));
     }
+    expect_contains("what the model was told", "has a new result: \"Paid.", run.answer().unwrap());
     let keys = keys.lines();
     assert!(keys[0] == keys[2] && keys[0] == keys[3] && keys[0] != keys[1]);
     expect_contains("the history", "second attempt", &format!("{:?}", run.messages[3]));
@@ -131,6 +132,6 @@ async fn a_call_that_was_filtered_or_cut_off_before_its_arguments_is_not_run() {
         let tools = Toolbox::from([ending(&keys, [Ok("Paid.")])]);
         let tools = tools.with_approver(|_, _| Verdict::Approve);
         let run = Agent::new(calling(reply), "", tools).run("Pay.").await.unwrap();
-        assert_eq!((run.answer(), keys.lines().len()), (None, 0));
+        assert!(keys.lines().is_empty() && run.actions().is_empty());
     }
 }

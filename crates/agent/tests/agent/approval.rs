@@ -30,19 +30,18 @@ async fn approved(agent: &Agent, path: &Path) -> Run {
 }
 
 #[tokio::test]
-async fn nothing_runs_until_every_waiting_call_is_decided() {
+async fn each_call_runs_when_it_is_approved_and_the_model_waits_for_all() {
     let paid = Log::default();
     let calls = payment(1).and_call("pay", r#"{"amount": "2"}"#).and_call("pay", "{}");
     let agent = deferring(calls, [pay(paid.clone())]);
     let mut run = agent.run("Pay.").await.unwrap();
     let [first, second] = &run.waiting()[..] else { panic!("a call that cannot run needs no one") };
     assert_eq!(second.arguments, json!({"amount": 2}));
-    expect_error(agent.say(&mut run, "Well?").await, "waiting for approval");
 
     run.decide(&second.id, Verdict::Approve).unwrap();
     expect_error(run.decide(&second.id, Verdict::Refuse("no".into())), "decided already");
     agent.resume(&mut run).await.unwrap();
-    assert_eq!((&run.stop, paid.lines().len()), (&Stop::AwaitingApproval, 0));
+    assert_eq!((&run.stop, paid.lines().len()), (&Stop::AwaitingApproval, 1));
 
     run.decide(&first.id, Verdict::Refuse("too little".into())).unwrap();
     for _ in 0..2 {
@@ -106,11 +105,12 @@ async fn an_action_does_not_start_if_the_run_cannot_be_saved_first() {
     let (paid, folder) = (Log::default(), tempdir().unwrap());
     let agent = deferring(payment(5), [pay(paid.clone())]);
     let mut run = approved(&agent, &folder.path().join("run.json")).await;
-    fs::remove_dir_all(&folder).unwrap();
+    let lock = folder.path().join("run.json.lock");
+    fs::remove_file(&lock).and_then(|()| fs::create_dir(&lock)).unwrap();
     expect_error(agent.resume(&mut run).await, "cannot use");
     assert_eq!(paid.lines().len(), 0);
 
-    fs::create_dir(&folder).unwrap();
+    fs::remove_dir(&lock).unwrap();
     agent.resume(&mut run).await.unwrap();
     assert_eq!(run.answer(), Some("Paid 5."));
 }

@@ -54,7 +54,7 @@ async fn a_cancelled_request_is_paid_for_and_the_conversation_goes_on() {
         _ = is_shown.recv() => {}
         _ = agent.say(&mut run, "Hello?") => panic!("the reply ended"),
     }
-    assert_eq!((run.answer(), run.messages.len()), (None, 2));
+    assert_eq!((&run.stop, run.messages[2].text()), (&Stop::Cancelled, Some("Wel")));
     assert!(run.spent.usage.prompt_tokens > 0 && !run.spent.time.is_zero());
     agent.say(&mut run, "Still there?").await.unwrap();
     assert_eq!(run.answer(), Some("Yes."));
@@ -94,8 +94,8 @@ fn a_file_that_is_not_this_runs_own_is_named_and_left_alone() {
     for (content, cause) in [
         (&whole[..whole.len() / 2], "not a saved conversation"),
         (r#"{"version": 1, "exchanges": []}"#, "not a saved conversation"),
-        (&whole.replace(r#""version":2"#, r#""version":4"#), "format version 4"),
-        (r#"{"messages": 5, "version": 3}"#, "format version 3"),
+        (&whole.replace(r#""version":3"#, r#""version":5"#), "format version 5"),
+        (r#"{"messages": 5, "version": 4}"#, "format version 4"),
     ] {
         fs::write(&path, content).unwrap();
         expect_error(Run::load(&path), cause);
@@ -119,10 +119,8 @@ async fn a_run_in_format_1_opens_whole_and_resumes() {
     let text = include_str!("run-format-1.json");
     let mut run: Run = serde_json::from_str(text).unwrap();
     let mut stored: serde_json::Value = text.parse().unwrap();
-    for new_count in ["cached_tokens", "cache_write_tokens", "reasoning_tokens"] {
-        stored["spent"]["usage"][new_count] = 0.into();
-    }
-    assert_eq!(json!([run.messages, run.spent]), json!([stored["messages"], stored["spent"]]));
+    let spent = serde_json::from_value(stored["spent"].take()).unwrap();
+    assert_eq!((json!(run.messages), run.spent), (stored["messages"].take(), spent));
     let calls = Vec::from_iter(run.calls().into_iter().map(|called| &called.call.name));
     assert_eq!(calls, ["pay", "send", "pay"]);
     let states = Vec::from_iter(run.actions().into_iter().map(|action| action.state));
@@ -152,7 +150,7 @@ async fn a_turn_is_estimated_only_if_one_of_its_own_replies_was() {
     let mut run = agent.run("Hi.").await.unwrap();
     assert!(run.this_turn().usage.estimated);
     agent.say(&mut run, "Hi.").await.unwrap();
-    assert_eq!(run.this_turn().usage, Usage::new(7, 3));
+    assert_eq!(run.this_turn().usage.to_string(), "10 tokens");
 }
 
 #[test]

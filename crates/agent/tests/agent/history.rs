@@ -171,7 +171,7 @@ proptest! {
             let kept = run.messages.clone();
             run = reload(&run);
             prop_assert_eq!(&run.messages, &kept);
-            prop_assert_eq!(run.stop == Stop::AwaitingApproval, !run.waiting().is_empty());
+            prop_assert!(run.stop != Stop::AwaitingApproval || !run.waiting().is_empty());
             prop_assert!(run.answer() != Some("") && run.this_turn().steps <= 4 && run.this_turn().tool_calls <= 4);
             assert_valid(&Vec::from_iter(kept.iter().map(Message::to_json)));
         }

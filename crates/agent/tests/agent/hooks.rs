@@ -53,14 +53,23 @@ async fn a_hook_ends_the_turn_at_any_point_and_resuming_does_not_get_past_it() {
         let paid = Log::default();
         let agent = paying(&paid, At(point, Some(Flow::End("no".into()))));
         let mut run = agent.run("Secret.").await.unwrap();
-        paying(&paid, At("", None)).resume(&mut run).await.unwrap();
-        assert_eq!((&run.stop, paid.lines().len()), (&Stop::Blocked("no".into()), payments));
-        assert_eq!(
-            run.question() == "Secret.",
-            point != "request",
-            "a blocked question is not kept"
-        );
+        assert_eq!(run.stop, Stop::Blocked("no".into()));
+        agent.resume(&mut run).await.unwrap();
+        expect_lacks("the answer", "Paid", run.answer().unwrap_or_default());
+        assert_eq!(paid.lines().len(), payments);
     }
+}
+
+#[tokio::test]
+async fn a_blocked_question_can_be_resumed_and_is_not_sent_with_the_next() {
+    let blocking = paying(&Log::default(), At("request", Some(Flow::End("too dear".into()))));
+    let (mut run, open) =
+        (reload(&blocking.run("Secret.").await.unwrap()), paying(&Log::default(), At("", None)));
+    let mut other = run.clone();
+    open.resume(&mut run).await.unwrap();
+    assert_eq!((run.question(), run.answer()), ("Secret.", Some("Paid 5.")));
+    open.say(&mut other, "Pay.").await.unwrap();
+    expect_lacks("the history", "Secret", &format!("{:?}", other.messages));
 }
 
 #[tokio::test]
@@ -157,4 +166,42 @@ async fn a_hook_calls_asks_and_keeps_on_the_turns_budget() {
 
     let poor = agent.with_budget(Budget { tokens: 500, ..Budget::default() });
     expect_contains("the stop", "token limit", &poor.run("Hi.").await.unwrap().stop.to_string());
+}
+
+#[tokio::test]
+async fn what_a_hook_redacts_is_redacted_in_another_hooks_request_too() {
+    struct Redact;
+    #[async_trait]
+    impl Hook for Redact {
+        async fn before_request(
+            &self,
+            _: &mut Turn<'_>,
+            messages: &mut Vec<Message>,
+        ) -> Result<Flow, Error> {
+            for message in messages {
+                if let Message::User(text) = message {
+                    *text = text.replace("ann@example.com", "[address]");
+                }
+            }
+            Ok(Flow::Pass)
+        }
+    }
+    struct Judge;
+    #[async_trait]
+    impl Hook for Judge {
+        async fn before_answer(&self, turn: &mut Turn<'_>, _: &mut String) -> Result<Flow, Error> {
+            turn.ask(&[Message::User(turn.question().into())]).await.map(|_| Flow::Pass)
+        }
+    }
+    let model = agent_loop::Model::from_fn(|request| {
+        expect_lacks("a request", "ann@", &format!("{request:?}"));
+        Ok(Reply::text("Hello."))
+    });
+    let agent =
+        Agent::new(model, "", []).with_hook(agent_loop::Summarise::within(20)).with_hook(Judge);
+    let (agent, mut run) = (agent.with_hook(Redact), agent_loop::Run::new(""));
+    for _ in 0..2 {
+        agent.say(&mut run, "I am ann@example.com, and I have a question.").await.unwrap();
+    }
+    assert_eq!(run.spent.usage.requests, 5, "two answers, two judgements and a summary");
 }

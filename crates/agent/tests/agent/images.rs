@@ -102,7 +102,8 @@ async fn a_blocked_question_leaves_no_image_behind() {
     let agent = Agent::new(crate::script([]), "", []).with_hook(Block);
     let mut run = agent.start();
     agent.say_with_images(&mut run, "What?", &[image()]).await.unwrap();
-    assert_eq!((run.stop.code(), run.messages.len()), ("blocked", 2));
+    agent.say(&mut run, "Well?").await.unwrap();
+    assert_eq!((run.stop.code(), run.messages.len()), ("blocked", 3));
 }
 
 #[test]

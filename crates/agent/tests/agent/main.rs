@@ -13,10 +13,13 @@ mod limits;
 mod quirks;
 mod replies;
 mod spans;
+mod stored;
 mod streaming;
+mod terms;
 mod the_loop;
 mod trimming;
 mod typed;
+mod watching;
 mod wire_native;
 mod wire_replies;
 #[cfg(feature = "langchain")]
@@ -36,10 +39,10 @@ fn script(replies: impl IntoIterator<Item = Reply>) -> Model {
     })
 }
 
-/// A model that meets each question with `calls`, and then answers with the last result.
+/// A model that meets each question with `calls`, and then answers with the last result or note.
 fn calling(calls: Reply) -> Model {
     Model::from_fn(move |request| match request.messages.last() {
-        Some(Message::Tool(_, result)) => Ok(Reply::text(result)),
+        Some(Message::Tool(_, result) | Message::Note(_, result)) => Ok(Reply::text(result)),
         _ => Ok(calls.clone()),
     })
 }

@@ -24,23 +24,24 @@ fn reading(words: usize, change: impl FnOnce(Model) -> Model) -> Agent {
 }
 
 #[tokio::test]
-async fn a_default_agent_holds_500_turns_and_most_requests_start_as_the_last_did() {
+async fn an_agent_holds_200_turns_and_most_requests_start_as_the_last_did() {
     let starts = Log::default();
     let log = starts.clone();
-    let agent = reading(100, |model| model).with_observer(move |event| {
-        if let Event::Asking { messages: [_, first, ..], .. } = event {
-            log.add(first.to_json());
-        }
-    });
+    let agent =
+        reading(100, |model| model.with_context_tokens(8_000)).with_observer(move |event| {
+            if let Event::Asking { messages: [_, first, ..], .. } = event {
+                log.add(first.to_json());
+            }
+        });
     let mut run = agent.start();
-    for turn in 0..500 {
+    for turn in 0..200 {
         agent.say(&mut run, &format!("Read part {turn}.")).await.unwrap();
         assert!(run.answer().is_some(), "turn {turn}: {}", run.stop);
     }
-    assert_eq!(run.messages.len(), 2_001, "all is kept");
+    assert_eq!(run.messages.len(), 801, "all is kept");
     let mut starts = starts.lines();
     starts.dedup();
-    assert!((10..=125).contains(&starts.len()), "the start moved {} times", starts.len());
+    assert!((4..=50).contains(&starts.len()), "the start moved {} times", starts.len());
 }
 
 #[tokio::test]
@@ -170,4 +171,65 @@ async fn the_answer_after_a_long_result_reaches_the_summary() {
     let mut run = agent.run("Why?").await.unwrap();
     agent.say(&mut run, "And now?").await.unwrap();
     assert_eq!(run.kept::<serde_json::Value>("summary").unwrap()["text"], "true");
+}
+
+#[tokio::test]
+async fn what_fits_is_sent_and_results_are_shortened_before_a_turn_is_left_out() {
+    for (window, told) in [(1_000_000, None), (8_000, Some("0 2"))] {
+        let read = Tool::from_schema("read", "", json!({}), async |_, _| Ok("word ".repeat(2_300)));
+        let replies = [Reply::call("read", "").and_call("read", ""), Reply::text("Read.")];
+        let model = crate::script(replies).with_context_tokens(window);
+        let (trims, sizes) = (Log::default(), Log::default());
+        let (trimmed, sent) = (trims.clone(), sizes.clone());
+        let agent = Agent::new(model, "Help.", [read]).with_observer(move |event| match event {
+            Event::Trimmed { turns_left_out, results_shortened } => {
+                trimmed.add(format!("{turns_left_out} {results_shortened}"))
+            }
+            Event::Asking { messages, .. } => sent.add(messages.len()),
+            _ => {}
+        });
+        let mut run = agent.run("Read both.").await.unwrap();
+        agent.say(&mut run, "And what does that mean?").await.unwrap();
+        assert_eq!(
+            (run.answer(), sizes.lines()),
+            (Some("Read."), ["2", "5", "7"].map(String::from).into())
+        );
+        assert_eq!(trims.lines().first().map(String::as_str), told);
+    }
+}
+
+#[tokio::test]
+async fn a_long_task_keeps_its_question_and_its_latest_result() {
+    let write = Tool::from_schema("write", "", json!({}), async |_, _| Ok("word ".repeat(1_000)));
+    let model = Model::from_fn(|request| {
+        assert_eq!(request.messages[1].text(), Some("The task."));
+        assert!(
+            request.messages.len() == 2
+                || request.messages.last().unwrap().text().unwrap().len() == 5_000
+        );
+        Ok(Reply::call("write", json!({"content": "code ".repeat(1_000)})))
+    });
+    let run =
+        Agent::new(model.with_context_tokens(8_000), "", [write]).run("The task.").await.unwrap();
+    assert_eq!(run.stop.code(), "max_steps");
+}
+
+#[tokio::test]
+async fn all_of_a_long_message_is_summarised_in_pieces_that_the_service_takes() {
+    for (finish, summary) in [("stop", Some("true")), ("length", None), ("content_filter", None)] {
+        let server = Server::answering(move |request| match request.body.to_string() {
+            sent if !sent.contains("Notes so far") => chat::answer("Yes."),
+            sent if sent.len() > 1_500 => testkit::Reply::status(413, "too large"),
+            sent => chat::completion(json!({"content": sent.contains("Ann").to_string()}), finish),
+        });
+        let model = Model::at(&Http::live(), server.url(), "m");
+        let agent = Agent::new(model, "Help.", []).with_hook(Summarise::within(400));
+        let mut run = agent.run(&format!("{} I am Ann.", "word ".repeat(1_000))).await.unwrap();
+        agent.say(&mut run, "Who am I?").await.unwrap();
+        let kept = run.kept::<serde_json::Value>("summary");
+        assert_eq!(
+            (run.answer(), kept.as_ref().and_then(|it| it["text"].as_str())),
+            (Some("Yes."), summary)
+        );
+    }
 }

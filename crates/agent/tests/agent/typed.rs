@@ -1,6 +1,6 @@
 //! Answers of the caller's own type.
 
-use agent_loop::{Agent, Budget, Model, Reply, ToolChoice};
+use agent_loop::{Agent, Model, Reply, Stop, ToolChoice};
 use serde_json::json;
 use testkit::expect_contains;
 
@@ -41,9 +41,9 @@ async fn prose_is_never_a_typed_answer_and_makes_a_call_compulsory() {
         seen.add(request.tool_choice == &ToolChoice::Required);
         Ok(Reply::text("Three days."))
     });
-    let agent = Agent::new(model, "", []).with_budget(Budget { steps: 2, ..Budget::default() });
+    let agent = Agent::new(model, "", []);
     let run = agent.answering::<Plan>().run("Plan.").await.unwrap();
-    assert_eq!((run.stop.code(), run.answer()), ("max_steps", None));
+    assert_eq!((&run.stop, run.answer()), (&Stop::Untyped("Three days.".into()), None));
     assert_eq!(choices.lines(), ["false", "true"]);
 }
 
@@ -59,4 +59,35 @@ async fn any_type_can_be_asked_for() {
 
     let run = agent(json!("Hi.")).answering::<String>().run("?").await.unwrap();
     assert_eq!(run.answer_as::<String>().unwrap().unwrap(), "Hi.");
+}
+
+#[tokio::test]
+async fn a_type_is_extracted_with_no_agent_and_the_wrong_type_is_an_error() {
+    let model = script([answer(json!({"days": "many"})), answer(json!({"days": 3}))]);
+    assert_eq!(model.extract::<Plan>("Read the plan.", "Three days.").await.unwrap().days, 3);
+    let run = Agent::new(model, "", []).answering::<Plan>().run("Plan.").await.unwrap();
+    crate::expect_error(run.answer_as::<Vec<u8>>(), "the same type");
+    crate::expect_error(
+        script([Reply::text("No.")]).extract::<Plan>("", "?").await,
+        "nothing was extracted",
+    );
+}
+
+#[tokio::test]
+async fn a_typed_answer_is_shown_as_it_is_written() {
+    let model = Model::from_fn(|request| {
+        let pieces =
+            ["", r#"{"days": 3, "no"#, r#"te": "a \"{"#, r#"b", "parts": [{"days": 1"#, "}]}"];
+        pieces.iter().for_each(|piece| request.show_call("final_answer", piece));
+        Ok(Reply::call("final_answer", pieces.concat()))
+    });
+    let agent = Agent::new(model, "", []).answering::<Plan>();
+    let (mut updates, mut seen) = (agent.stream(agent.start(), Some("Plan.")), Vec::new());
+    while let Some(update) = updates.recv().await {
+        if let agent_loop::Update::PartialAnswer(so_far) = update {
+            seen.push(so_far);
+        }
+    }
+    let whole = json!({"days": 3, "note": "a \"{b", "parts": [{"days": 1}]});
+    assert_eq!(seen, [json!({"days": 3, "note": "a \"{"}), whole.clone(), whole]);
 }
