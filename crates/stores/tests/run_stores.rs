@@ -51,12 +51,12 @@ fn sqlite_leaves_any_other_file_alone() {
     fs::write(&text, "Buy milk.").unwrap();
     rusqlite::Connection::open(&foreign).unwrap().execute_batch("CREATE TABLE t (a)").unwrap();
     Sqlite::open(&later).unwrap();
-    rusqlite::Connection::open(&later).unwrap().pragma_update(None, "user_version", 2).unwrap();
+    rusqlite::Connection::open(&later).unwrap().pragma_update(None, "user_version", 3).unwrap();
     #[cfg(unix)]
     assert_eq!(std::os::unix::fs::MetadataExt::mode(&fs::metadata(&later).unwrap()) & 0o77, 0);
 
     for (path, cause) in
-        [(text, "not a database"), (foreign, "another program's"), (later, "version 2")]
+        [(text, "not a database"), (foreign, "another program's"), (later, "version 3")]
     {
         let before = fs::read(&path).unwrap();
         expect_contains("the error", cause, &Sqlite::open(&path).err().unwrap().to_string());
@@ -71,4 +71,20 @@ async fn a_bad_mongodb_address_is_not_shown() {
         expect_contains("the error", "percent-encode", &error);
         expect_lacks("the error", "sec", &error);
     }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs MONGOD"]
+async fn a_write_that_mongodb_never_confirms_ends_in_an_error() {
+    let mongod = Mongod::start(&["--setParameter".into(), "enableTestCommands=1".into()]);
+    let runs = Runs::new(Mongo::connect(&mongod.uri("desk")).await.unwrap());
+    let stall = mongodb::bson::doc! {
+        "configureFailPoint": "failCommand",
+        "mode": "alwaysOn",
+        "data": {"failCommands": ["insert"], "blockConnection": true, "blockTimeMS": 600_000},
+    };
+    let client = mongodb::Client::with_uri_str(mongod.uri("")).await.unwrap();
+    client.database("admin").run_command(stall).await.unwrap();
+    let error = runs.open(&agent(), "run").await.unwrap().checkpoint().await.unwrap_err();
+    expect_contains("the error", "may or may not have been made", &error.to_string());
 }

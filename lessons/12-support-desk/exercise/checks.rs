@@ -250,3 +250,16 @@ async fn rule_6_no_other_credit_can_come_between_the_check_and_the_write() {
          expected: one of the two\n  actual:   {credits:?}"
     );
 }
+
+#[tokio::test]
+async fn at_work() {
+    let shop = Shop::new(&ORDERS);
+    let mut run = shop.approved(1, 17, 500).await;
+    let mut copy = run.clone();
+    for run in [&mut run, &mut copy] {
+        shop.agent(1).resume(run).await.unwrap();
+    }
+    print!("{}", agent_cli::transcript(&run.messages));
+    println!("A copy of the run was resumed too. The credits are {:?}.", shop.credits());
+    assert_eq!(shop.credits(), [(17, 500)]);
+}

@@ -1,6 +1,9 @@
 //! The real program, one process a command, with no network but a loopback server.
 
+#[cfg(unix)]
+mod interrupted;
 mod paying;
+mod released;
 
 use std::fs;
 
@@ -10,6 +13,7 @@ use testkit::{Lesson, Reply, Server, chat, expect_contains, expect_lacks};
 
 const REFUND: &str = "The helmet in order 17 does not fit. Please refund it.";
 const APPROVE: &[&str] = &["approve", "call_3"];
+const ONCE: [(u32, u32); 1] = [(17, 320_000)];
 
 fn desk() -> Lesson {
     testkit::lesson(env!("CARGO_BIN_EXE_support-desk"))
@@ -33,6 +37,13 @@ fn paid(desk: &Lesson) -> Vec<(u32, u32)> {
     rows.query_map([], |row| row.try_into()).unwrap().map(Result::unwrap).collect()
 }
 
+/// The states of the actions that `pending` lists.
+fn listed(desk: &Lesson, flags: &[&str]) -> Vec<Value> {
+    let pending: Value =
+        desk.run(&[&["pending", "--json"], flags].concat()).success().parse().unwrap();
+    pending["actions"].as_array().unwrap().iter().map(|action| action["state"].clone()).collect()
+}
+
 fn answer(reply: &str) -> Reply {
     chat::call("final_answer", json!({"reply": reply, "topic": "other"}))
 }
@@ -41,7 +52,8 @@ fn answer(reply: &str) -> Reply {
 fn a_refund_waits_until_a_second_process_approves_it() {
     let desk = waiting();
     expect_contains("pending", "3,200 rupees to customer 1", desk.run(&["pending"]).success());
-    desk.run(&["Yes, I approve it."]).failure(1, &["waiting for approval"]);
+    let writes = desk.run_live(&Server::start([answer("Not yet.")]), &["Yes, I approve it."]);
+    expect_contains("the output", "Not yet.\nFiled under: Other\ncall_3 waits", writes.success());
     let by_hand = desk.run(&["--orders", "orders.sqlite", "--call", "refund", r#"{"order": 17}"#]);
     expect_contains("a call by hand", "not approved", &by_hand.stdout);
     desk.run(&["pending", "--conversation", "new.json"]).failure(1, &["--conversation"]);
@@ -50,7 +62,7 @@ fn a_refund_waits_until_a_second_process_approves_it() {
     desk.run(&[APPROVE, &["--orders", "new.sqlite"]].concat()).failure(1, &["--orders"]);
     assert_eq!(paid(&desk), []);
 
-    // The owner comes from the database, whoever the approver is signed in as.
+    // The owner comes from the run, whoever the approver is signed in as.
     let outcome = desk.run(&[APPROVE, &["--json", "--customer", "2"]].concat());
     let outcome: Value = outcome.success().parse().unwrap();
     assert_eq!((&outcome["summary"]["order"], &outcome["refunded"]), (&json!(17), &json!([17])));
@@ -77,8 +89,46 @@ fn a_refusal_reaches_the_model_and_stands_even_if_the_model_is_down() {
 fn an_approval_lapses_if_the_price_has_changed() {
     let desk = waiting();
     db(&desk).execute("UPDATE orders SET paise = 990000 WHERE id = 17", []).unwrap();
-    expect_contains("the output", "waits for approval: Refund 9,900", desk.run(APPROVE).success());
+    expect_contains(
+        "the output",
+        "call_3@2 waits for approval: Refund 9,900",
+        desk.run(APPROVE).success(),
+    );
+    desk.run(APPROVE).failure(1, &["terms have changed"]);
     assert_eq!(paid(&desk), []);
+
+    desk.run_live(&Server::start([answer("Paid.")]), &["approve", "call_3@2"]).success();
+    db(&desk).execute("UPDATE orders SET paise = 5 WHERE id = 17", []).unwrap();
+    expect_contains(
+        "the receipt",
+        "(pretend): 9,900 rupees",
+        desk.run(&["--customer", "1"]).success(),
+    );
+}
+
+#[test]
+fn a_store_lists_every_conversations_refunds_and_deletes_for_good() {
+    let desk = desk();
+    let run = |args: &[&str]| desk.run(&[args, &["--runs", "runs.sqlite"]].concat());
+    for name in ["a", "b"] {
+        run(&[REFUND, "--conversation", name]).success();
+    }
+    expect_contains("pending", "(Helmet)\nb: call_3 waits", run(&["pending"]).success());
+    run(&["delete", "a", "--customer", "2"]).failure(1, &["someone else's"]);
+    run(&["delete", "a"]).success();
+    assert_eq!(run(&["conversations"]).success(), format!("b: {REFUND}\n"));
+    expect_contains(
+        "another's list",
+        "no conversations",
+        run(&["conversations", "--customer", "2"]).success(),
+    );
+    run(&["approve", "call_3", "--conversation", "a"]).failure(1, &["there is no a"]);
+}
+
+#[test]
+fn a_reply_in_prose_still_reaches_the_customer() {
+    let outcome = desk().run_live(&Server::start([chat::answer("It is on its way.")]), &["Where?"]);
+    expect_contains("the output", "│ It is on its way.\nNot filed", outcome.success());
 }
 
 #[test]
@@ -111,9 +161,11 @@ fn another_customers_order_never_reaches_the_model() {
 fn a_conversation_opens_only_for_its_customer_and_its_orders() {
     let desk = waiting();
     let other = desk.run(&["--customer", "2"]);
-    other.failure(1, &["another customer's"]);
+    other.failure(1, &["someone else's"]);
     expect_lacks("the output", "Helmet", &format!("{other:?}"));
-    desk.run(&["--orders", "other.sqlite", "Hello."]).failure(1, &["not started on these orders"]);
+    desk.run(&["--orders", "other.sqlite", "Hello."]).failure(1, &["someone else's"]);
+    desk.run(&[APPROVE, &["--orders", "other.sqlite"]].concat())
+        .failure(1, &["not started on these"]);
 }
 
 #[test]
@@ -149,11 +201,11 @@ fn a_reply_cannot_pass_for_a_receipt() {
 fn a_file_that_is_something_else_is_left_alone() {
     let desk = waiting().file("notes.txt", "Buy milk.");
     Connection::open(desk.path("foreign.db")).unwrap().execute_batch("CREATE TABLE t (a)").unwrap();
-    db(&desk).pragma_update(None, "user_version", 2).unwrap();
+    db(&desk).pragma_update(None, "user_version", 3).unwrap();
     for (flags, file, cause) in [
         (&["--orders"][..], "notes.txt", "not an orders database"),
         (&["--orders"], "foreign.db", "not an orders database"),
-        (&["--orders"], "orders.sqlite", "format version 2"),
+        (&["--orders"], "orders.sqlite", "format version 3"),
         (&["--orders", "new.sqlite", "--conversation"], "notes.txt", "not a saved conversation"),
     ] {
         let before = fs::read(desk.path(file)).unwrap();

@@ -4,27 +4,17 @@ use std::{
     fs,
     process::Child,
     sync::mpsc,
-    thread,
     time::{Duration, Instant},
 };
 
-use serde_json::{Value, json};
-use testkit::{Lesson, Mongod, Server, expect_contains, expect_lacks};
+use serde_json::json;
+use testkit::{Lesson, Server, expect_contains};
 
-use crate::{APPROVE, REFUND, answer, db, desk, paid, waiting};
-
-const ONCE: [(u32, u32); 1] = [(17, 320_000)];
+use crate::{APPROVE, ONCE, answer, db, listed, paid, waiting};
 
 fn kill(mut child: Child) {
     child.kill().unwrap();
     child.wait().unwrap();
-}
-
-/// The states of the actions that `pending` lists.
-fn listed(desk: &Lesson, flags: &[&str]) -> Vec<Value> {
-    let pending: Value =
-        desk.run(&[&["pending", "--json"], flags].concat()).success().parse().unwrap();
-    pending["actions"].as_array().unwrap().iter().map(|action| action["state"].clone()).collect()
 }
 
 #[test]
@@ -101,8 +91,7 @@ fn a_locked_database_is_a_failure_that_stays_listed_until_a_retry_pays() {
     assert_eq!((paid(&desk), listed(&desk, &[])), (vec![], vec![json!("failed")]));
 
     let retried = desk.run(&["retry", "call_3"]);
-    expect_contains("the output", "Paid so far", retried.success());
-    expect_lacks("the output", "│", retried.success());
+    expect_contains("what the customer is told", "We have refunded", retried.success());
     desk.run(&["retry", "call_3"]).failure(1, &["is done"]);
     assert_eq!((paid(&desk), listed(&desk, &[])), (ONCE.into(), vec![]));
 }
@@ -157,66 +146,4 @@ fn a_settled_refund_leaves_the_list_and_the_model_is_told() {
         "in cash",
         &server.requests()[0].said_by("tool").concat(),
     );
-}
-
-/// Kills `approve` at moments that are spread over its life, and then gives the command again.
-/// `KILLS` sets how many. The desks work side by side, since some have to wait out the dead process.
-fn kills_leave_every_refund_paid_once(runs: &[&str]) {
-    let kills: u32 = std::env::var("KILLS").map_or(20, |count| count.parse().unwrap());
-    let desk_and_flags = |name: String| {
-        let flags = [runs, &["--conversation", &name]].concat();
-        let desk = desk();
-        desk.run(&[&[REFUND], &flags[..]].concat()).success();
-        (desk, Vec::from_iter(flags.into_iter().map(str::to_owned)))
-    };
-    let approve =
-        |desk: &Lesson, flags: &[String]| desk.command(APPROVE).args(flags).spawn().unwrap();
-    let (desk, flags) = desk_and_flags("timed".into());
-    let started = Instant::now();
-    assert!(approve(&desk, &flags).wait_with_output().unwrap().status.success());
-    let life = started.elapsed();
-
-    thread::scope(|threads| {
-        for number in 0..kills {
-            let (desk, flags) = desk_and_flags(number.to_string());
-            let child = approve(&desk, &flags);
-            thread::sleep(life * number / kills);
-            kill(child);
-            threads.spawn(move || {
-                let flags = Vec::from_iter(flags.iter().map(String::as_str));
-                println!("after the kill: {:?}, paid {:?}", listed(&desk, &flags), paid(&desk));
-                desk.run(&[APPROVE, &flags].concat());
-                assert_eq!((paid(&desk), listed(&desk, &flags)), (ONCE.into(), vec![]));
-            });
-        }
-    });
-}
-
-#[test]
-fn kills_with_runs_in_files() {
-    kills_leave_every_refund_paid_once(&[]);
-}
-
-#[test]
-fn kills_with_runs_in_sqlite() {
-    kills_leave_every_refund_paid_once(&["--runs", "runs.sqlite"]);
-}
-
-#[test]
-#[ignore = "needs MONGOD"]
-fn kills_with_runs_in_mongodb() {
-    kills_leave_every_refund_paid_once(&["--runs", &Mongod::start(&[]).uri("desk")]);
-}
-
-#[test]
-fn a_refund_that_waited_in_an_earlier_release_is_paid() {
-    let released = concat!(env!("CARGO_MANIFEST_DIR"), "/../../fixtures/released/e31072d");
-    let copy =
-        |desk: Lesson, name| desk.file(name, fs::read(format!("{released}/{name}")).unwrap());
-    let desk = ["ticket.json", "orders.sqlite"].into_iter().fold(desk(), copy);
-    // The policy gives 30 days, and the file grows older.
-    db(&desk).execute("UPDATE orders SET delivered_at = unixepoch() WHERE id = 17", []).unwrap();
-    assert_eq!(listed(&desk, &[]), ["waiting"]);
-    expect_contains("the reply", "We have refunded", desk.run(APPROVE).success());
-    assert_eq!(paid(&desk), ONCE);
 }

@@ -1,9 +1,6 @@
-//! Two everyday hooks and a wrapper, written as a program outside the crates writes them.
+//! Three everyday hooks, written as a program outside the crates writes them.
 
-use agent_loop::{
-    Agent, Backend, Error, Flow, Hook, Message, Model, ModelError, Reply, Request, ToolCall, Turn,
-    Wrapper, async_trait,
-};
+use agent_kit::{Error, ToolCall, prelude::*};
 use regex::Regex;
 
 use crate::{notes, reading_notes};
@@ -13,16 +10,14 @@ type Checked = Result<Flow, Error>;
 struct Redact(Regex);
 
 #[async_trait]
-impl Wrapper for Redact {
-    async fn reply(&self, request: Request<'_>, model: &dyn Backend) -> Result<Reply, ModelError> {
-        let (mut request, mut messages) = (request, request.messages.to_vec());
-        for message in &mut messages {
-            if let Message::User(text) | Message::Tool(_, text) = message {
+impl Hook for Redact {
+    async fn before_request(&self, _: &mut Turn<'_>, messages: &mut Vec<Message>) -> Checked {
+        for message in messages {
+            if let Message::User(text) | Message::Note(_, text) | Message::Tool(_, text) = message {
                 *text = self.0.replace_all(text, "[e-mail address]").into();
             }
         }
-        request.messages = &messages;
-        model.reply(request).await
+        Ok(Flow::Pass)
     }
 }
 
@@ -54,14 +49,10 @@ impl Hook for NoGuarantees {
 #[tokio::test]
 async fn an_e_mail_address_never_reaches_the_model() -> anyhow::Result<()> {
     let model = Model::from_fn(|request| Ok(Reply::text(format!("{:?}", request.messages[1]))));
-    let agent = Agent::new(model.wrap(Redact(Regex::new(r"\S+@\S+\w")?)), "Help.", []);
+    let agent = Agent::new(model, "Help.", []).with_hook(Redact(Regex::new(r"\S+@\S+\w")?));
     let run = agent.run("I am ann@example.com.").await?;
     assert_eq!(run.answer(), Some(r#"User("I am [e-mail address].")"#));
     assert_eq!(run.question(), "I am ann@example.com.");
-
-    // A judge asks the model directly.
-    let asked = [Message::System("Judge.".into()), Message::User("ann@example.com".into())];
-    assert_eq!(agent.model().ask(&asked).await?.text, r#"User("[e-mail address]")"#);
     Ok(())
 }
 

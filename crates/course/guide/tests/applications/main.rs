@@ -1,16 +1,16 @@
 //! The code that docs/applications.md quotes, where no lesson has it as briefly.
 
+mod analyst;
 mod hooks;
 
-use std::sync::{Arc, Mutex, mpsc};
+use std::sync::{Arc, Mutex};
 
-use agent_loop::{
-    Agent, CallKey, Event, Message, Model, Reply, Run, Runs, StoreError, Toolbox, Verdict,
-    keep_within,
+use agent_kit::tools::{Notes, Tool, search_notes, tool};
+use agent_kit::{
+    Agent, CallKey, Message, Model, Reply, Run, Runs, StoreError, Toolbox, Verdict, keep_within,
 };
 use agent_mcp::{Client, Server};
 use agent_stores::Sqlite;
-use agent_tools::{Notes, Tool, search_notes, tool};
 use anyhow::Result;
 use rusqlite::Connection;
 
@@ -53,20 +53,6 @@ async fn a_view_limits_what_is_sent_and_not_what_is_kept() -> Result<()> {
         agent.say(&mut run, &"word ".repeat(2_000)).await?;
     }
     assert_eq!((run.answer(), run.messages.len()), (Some("2"), 7));
-    Ok(())
-}
-
-#[tokio::test]
-async fn a_streamed_reply_reaches_a_channel() -> Result<()> {
-    let (model, (sender, pieces)) = (reading_notes(), mpsc::channel());
-    let agent = Agent::new(model.with_streaming(), "Help.", [notes()]);
-    let agent = agent.with_observer(move |event| {
-        if let Event::Text(piece) = event {
-            let _ = sender.send(piece.to_owned());
-        }
-    });
-    agent.run("When do bells sell?").await?;
-    assert_eq!(pieces.try_iter().collect::<String>(), "In spring.");
     Ok(())
 }
 
