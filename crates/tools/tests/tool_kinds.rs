@@ -169,7 +169,7 @@ async fn a_tool_returns_any_serializable_value_and_the_model_never_sees_its_cont
 
     assert!(tool.decode(r#"{"id": 7, "customer": 7}"#).is_err());
     let error = tool.call(r#"{"id": 7}"#).await.unwrap_err().to_string();
-    expect_contains("a missing context", "Customer` in its context", &error);
+    expect_contains("a missing context", "Customer` from the tool context", &error);
 }
 
 #[derive(serde::Deserialize, schemars::JsonSchema)]

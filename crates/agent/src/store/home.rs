@@ -71,11 +71,12 @@ impl Home {
             for previous in candidates {
                 if store.save(&name, &record, previous.as_deref()).await? {
                     let mut known = known.lock();
-                    // A later save may have begun meanwhile.
-                    let older = known.revisions.iter().position(|it| *it == revision);
-                    known.revisions.drain(..older.unwrap_or(0));
-                    known.beats = is_acting && known.revisions == [revision];
-                    known.last = Some(record);
+                    // A later save may have begun meanwhile, or even ended.
+                    if let Some(older) = known.revisions.iter().position(|it| *it == revision) {
+                        known.revisions.drain(..older);
+                        known.beats = is_acting && known.revisions == [revision];
+                        known.last = Some(record);
+                    }
                     return Ok(true);
                 }
             }
