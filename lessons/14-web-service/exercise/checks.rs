@@ -1,123 +1,121 @@
-//! The checks. They call `receive` as a client's requests would, and then look in the store.
+//! The checks. Each gives `messages` the updates of a real agent, whose model is scripted.
 
-use std::sync::{
-    Arc,
-    atomic::{AtomicUsize, Ordering::SeqCst},
+use std::{fmt, sync::Mutex, time::Duration};
+
+use agent_loop::{Agent, Backend, Model, ModelError, Reply, Request, async_trait};
+use futures::{StreamExt, stream::LocalBoxStream};
+use serde_json::json;
+use support_desk::{
+    database,
+    orders::{Customer, Orders},
 };
-
-use agent_loop::{Agent, Folder, Message, Model, ModelError, Reply, Run, Runs};
 use testkit::expect_eq;
+use tokio::{sync::oneshot, time::timeout};
 
-#[derive(Debug, PartialEq)]
-pub enum Response {
-    Answer(String),
-    Conflict,
+pub const LOOKING: &str = "One moment, please.";
+pub const SORRY: &str = "Sorry, something went wrong. Please write again.";
+const PATIENCE: Duration = Duration::from_secs(5);
+
+/// What the model does next.
+enum Move {
+    Write(&'static str),
+    Call,
+    Fail,
+    /// It writes no more. The sender is dropped when its request is.
+    Hang(oneshot::Sender<()>),
 }
 
-pub fn count_messages(run: &Run) -> usize {
-    messages(run).len()
-}
+struct Script(Mutex<std::vec::IntoIter<Move>>);
 
-fn messages(run: &Run) -> Vec<String> {
-    let said = run.messages.iter().filter(|message| matches!(message, Message::User(_)));
-    said.filter_map(Message::text).map(String::from).collect()
-}
-
-/// Its model numbers its replies, so an answer shows how often the model has been asked.
-struct Service {
-    agent: Agent,
-    runs: Runs,
-    _folder: tempfile::TempDir,
-}
-
-impl Service {
-    fn new() -> Self {
-        let (folder, replies) = (tempfile::tempdir().unwrap(), Arc::new(AtomicUsize::new(1)));
-        let model = Model::from_fn(move |_| {
-            Ok(Reply::text(format!("Reply {}", replies.fetch_add(1, SeqCst))))
-        });
-        let runs = Runs::new(Folder::new(folder.path()));
-        Self { agent: Agent::new(model, "Help.", []), runs, _folder: folder }
-    }
-
-    async fn expect(&self, position: usize, text: &str, expected: Response) {
-        let response = super::receive(&self.agent, &self.runs, position, text).await;
-        let response = response.map_err(|error| error.to_string());
-        expect_eq(
-            &format!("the response to {text:?} at position {position}"),
-            Ok(expected),
-            response,
-        );
-    }
-
-    async fn expect_saved(&self, expected: &[&str]) {
-        let run = self.runs.open(&self.agent, "conversation").await.unwrap();
-        expect_eq("the customer's messages in the store", expected, messages(&run));
-    }
-
-    /// Another process saves `text`, and is then cut off from its model.
-    async fn cut_short(&self, text: &str) {
-        let agent = Agent::new(Model::from_fn(|_| Err(ModelError::other("cut off"))), "Help.", []);
-        let mut run = self.runs.open(&agent, "conversation").await.unwrap();
-        agent.say(&mut run, text).await.unwrap_err();
+#[async_trait]
+impl Backend for Script {
+    async fn reply(&self, request: Request<'_>) -> Result<Reply, ModelError> {
+        let mut reply = Reply::text("");
+        loop {
+            let next = self.0.lock().unwrap().next();
+            match next {
+                Some(Move::Write(piece)) => {
+                    request.show(piece);
+                    reply.text += piece;
+                }
+                Some(Move::Call) => {
+                    reply.calls = Reply::call("find_order", json!({"order": 18})).calls;
+                    return Ok(reply);
+                }
+                Some(Move::Fail) => return Err(ModelError::other("account acme-7 is closed")),
+                Some(Move::Hang(_sender)) => std::future::pending().await,
+                None => return Ok(reply),
+            }
+        }
     }
 }
 
-fn reply(number: usize) -> Response {
-    Response::Answer(format!("Reply {number}"))
-}
-
-#[tokio::test]
-async fn rule_1_a_message_at_the_next_position_is_answered() {
-    let service = Service::new();
-    service.expect(1, "Hello.", reply(1)).await;
-    service.expect(2, "Where is my helmet?", reply(2)).await;
-    service.expect_saved(&["Hello.", "Where is my helmet?"]).await;
-}
-
-#[tokio::test]
-async fn rule_2_the_latest_message_sent_again_gets_the_same_answer() {
-    let service = Service::new();
-    service.expect(1, "Hello.", reply(1)).await;
-    service.expect(1, "Hello.", reply(1)).await;
-    service.expect(2, "Thanks.", reply(2)).await;
-    service.expect(2, "Thanks.", reply(2)).await;
-    service.expect_saved(&["Hello.", "Thanks."]).await;
-}
-
-#[tokio::test]
-async fn rule_3_the_same_words_at_the_next_position_are_a_new_message() {
-    let service = Service::new();
-    service.expect(1, "Yes.", reply(1)).await;
-    service.expect(2, "Yes.", reply(2)).await;
-    service.expect_saved(&["Yes.", "Yes."]).await;
-}
-
-#[tokio::test]
-async fn rule_4_a_turn_that_was_cut_short_is_finished_and_not_started_again() {
-    let service = Service::new();
-    service.cut_short("Hello.").await;
-    service.expect(1, "Hello.", reply(1)).await;
-    service.expect_saved(&["Hello."]).await;
-}
-
-#[tokio::test]
-async fn rule_5_any_other_position_or_other_words_are_a_conflict() {
-    let service = Service::new();
-    service.expect(2, "Hello.", Response::Conflict).await;
-    service.expect(1, "Hello.", reply(1)).await;
-    service.expect(2, "Thanks.", reply(2)).await;
-    for (position, text) in [(0, "Hi."), (1, "Hello."), (1, "Thanks."), (2, "Hi."), (4, "Thanks.")]
-    {
-        service.expect(position, text, Response::Conflict).await;
+impl fmt::Display for Script {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("script")
     }
-    service.expect_saved(&["Hello.", "Thanks."]).await;
+}
+
+fn turn(moves: Vec<Move>) -> LocalBoxStream<'static, String> {
+    let model = Model::from_backend(Script(Mutex::new(moves.into_iter())));
+    let tools =
+        [support_desk::look_up::find_order(Orders::new(database::samples().unwrap()).unwrap())];
+    let agent = Agent::new(model, support_desk::INSTRUCTIONS, tools).with_context(Customer(1));
+    super::messages(agent.stream(agent.start(), Some("Where is order 18?"))).boxed_local()
+}
+
+async fn expect_messages(case: &str, moves: Vec<Move>, expected: &[&str]) {
+    let sent: Vec<String> = turn(moves).collect().await;
+    expect_eq(&format!("the messages when {case}"), expected, sent);
+}
+
+use Move::{Call, Fail, Hang, Write};
+
+#[tokio::test]
+async fn rule_1_each_line_is_one_message() {
+    let pieces = vec![Write("Hel"), Write("lo.\nIt is "), Write("late.")];
+    expect_messages("lines come in pieces", pieces, &["Hello.", "It is late."]).await;
+    let piece = vec![Write("₹650. \n\n Paid.\nThanks.\n")];
+    expect_messages("one piece has several lines", piece, &["₹650.", "Paid.", "Thanks."]).await;
 }
 
 #[tokio::test]
-async fn rule_6_a_new_message_waits_until_the_one_before_has_its_answer() {
-    let service = Service::new();
-    service.cut_short("Hello.").await;
-    service.expect(2, "Are you there?", Response::Conflict).await;
-    service.expect_saved(&["Hello."]).await;
+async fn rule_2_a_line_is_sent_while_the_model_writes_the_next() {
+    let mut messages = turn(vec![Write("Hello.\nIt is"), Hang(oneshot::channel().0)]);
+    let first = timeout(PATIENCE, messages.next()).await;
+    let first = first.expect("the model wrote \"Hello.\" and a line break, and nothing was sent");
+    expect_eq("the first message", "Hello.", first.unwrap_or_default());
+}
+
+#[tokio::test]
+async fn rule_3_a_call_ends_the_line_and_is_not_named() {
+    let moves = vec![Write("I will look."), Call, Write("It is on its way.")];
+    expect_messages("a tool is called", moves, &["I will look.", LOOKING, "It is on its way."])
+        .await;
+}
+
+#[tokio::test]
+async fn rule_4_an_error_drops_the_half_line_and_is_not_quoted() {
+    let moves = vec![Write("Hello.\nYour refund is"), Fail];
+    expect_messages("the model's service fails", moves, &["Hello.", SORRY]).await;
+}
+
+#[tokio::test]
+async fn rule_5_dropping_the_stream_stops_the_model() {
+    let (sender, request_ended) = oneshot::channel();
+    let mut messages = turn(vec![Write("Hello.\n"), Hang(sender)]);
+    messages.next().await;
+    drop(messages);
+    let has_stopped = timeout(PATIENCE, request_ended).await.is_ok();
+    assert!(has_stopped, "the stream was dropped, and the model's request is still open");
+}
+
+#[tokio::test]
+async fn at_work() {
+    let (first, second) = ("Order 18 is chain ", "wax.\n\nIt is on its way.");
+    let moves = vec![Write("Hello! I will "), Write("look."), Call, Write(first), Write(second)];
+    let sent: Vec<String> = turn(moves).collect().await;
+    println!("From the customer: Where is order 18?");
+    sent.iter().for_each(|message| println!("To the customer:   {message}"));
+    assert_eq!(sent.len(), 4);
 }

@@ -1,25 +1,24 @@
-//! Exercise 14: write `receive`, which makes it safe for a client to send a message again.
+//! Exercise 14: write `messages`, which turns a turn's updates into a stream of text messages.
 //!
-//! If a connection breaks before the response, the client cannot know whether its message was
-//! saved. So it sends the message again, perhaps to another process. To tell that from a new
-//! message, each one comes with its `position`: 1 for the customer's first, 2 for the next.
+//! The shop also answers by SMS. A message that has been sent cannot be changed, so the pieces of a
+//! reply cannot be shown one by one. But the customer should not wait for the whole reply either.
 //!
-//! 1. A message at the next position is a new turn. Return its answer.
-//! 2. The latest message, sent again, gets the same answer. The model is not asked again.
-//! 3. The same words at the next position are a new message.
-//! 4. If the latest message is sent again and its turn was cut short, finish that turn. The
-//!    conversation must hold the message once.
-//! 5. Any other position, or other words at the latest position, is a `Conflict` and changes nothing.
-//! 6. So is a new message, for as long as the one before it has no answer.
+//! 1. Each line of the model's text is one message, trimmed. A blank line is none. The last line
+//!    may have no line break after it.
+//! 2. A line is sent as soon as it is whole, while the model is still writing the next.
+//! 3. When a tool is called, the model's reply is over. Send what is left of it, and then `LOOKING`.
+//!    The customer never reads a tool's name or its result.
+//! 4. If the turn ends with an error, drop the half-written line, and send `SORRY`. The customer
+//!    never reads the error.
+//! 5. When your stream is dropped, the model stops, since you pay for what nobody reads.
 //!
 //! What you need:
 //!
 //! ```text
-//! count_messages(&run)                how many messages the customer has sent
-//! run.question()                      the latest of them
-//! run.answer()                        its answer, or None if it has none yet
-//! agent.say(&mut run, text).await?    a new turn
-//! agent.resume(&mut run).await?       goes on with the latest turn, if it has not ended
+//! Update::Text(piece)           the next piece of a reply. It may hold several line breaks, or none
+//! Update::Calling(call)         a tool is about to run
+//! Update::Ended(run, outcome)   the last update. `outcome` is a Result
+//! updates.flat_map(|update| stream::iter(list))    a stream, from a list for each update
 //! ```
 //!
 //! Check your work with `cargo xtask check 14`. If you are stuck, `cargo xtask hint 14`.
@@ -27,14 +26,12 @@
 // The starter leaves some things unused until you fill it in.
 #![allow(unused)]
 
-use agent_loop::{Agent, Runs};
-use anyhow::{Context, Result};
-use checks::{Response, count_messages};
+use agent_loop::{Update, Updates};
+use checks::{LOOKING, SORRY};
+use futures::{Stream, StreamExt, stream};
 
-/// Returns `Response::Answer(text)` or `Response::Conflict`.
-async fn receive(agent: &Agent, runs: &Runs, position: usize, text: &str) -> Result<Response> {
-    let mut run = runs.open(agent, "conversation").await?;
-    todo!("start a turn, finish the latest one, or refuse")
+fn messages(updates: Updates) -> impl Stream<Item = String> {
+    updates.map(|update| todo!("keep the pieces, and send each line once it is whole"))
 }
 
 mod checks;

@@ -1,19 +1,20 @@
-//! A plausible answer to exercise 14. It knows a repeat by its words, so nobody can say "Yes." twice.
+//! A plausible answer to exercise 14. It sends the right messages, but only once the turn has ended.
 
-use agent_loop::{Agent, Runs};
-use anyhow::{Context, Result};
-use checks::{Response, count_messages};
+use agent_loop::{Update, Updates};
+use checks::{LOOKING, SORRY};
+use futures::{Stream, StreamExt, stream};
 
-async fn receive(agent: &Agent, runs: &Runs, position: usize, text: &str) -> Result<Response> {
-    let mut run = runs.open(agent, "conversation").await?;
-    if text == run.question() {
-        agent.resume(&mut run).await?;
-    } else if position == count_messages(&run) + 1 {
-        agent.say(&mut run, text).await?;
-    } else {
-        return Ok(Response::Conflict);
-    }
-    Ok(Response::Answer(run.answer().context("the turn ended with no answer")?.into()))
+fn messages(updates: Updates) -> impl Stream<Item = String> {
+    stream::once(updates.collect::<Vec<_>>()).flat_map(|all| {
+        let text = String::from_iter(all.into_iter().map(|update| match update {
+            Update::Text(piece) => piece,
+            Update::Calling(_) => format!("\n{LOOKING}\n"),
+            Update::Ended(_, Err(_)) => format!("\n{SORRY}"),
+            _ => String::new(),
+        }));
+        let lines = text.lines().map(str::trim).filter(|line| !line.is_empty());
+        stream::iter(Vec::from_iter(lines.map(String::from)))
+    })
 }
 
 mod checks;

@@ -1,21 +1,25 @@
-//! What a customer can do. Each customer's conversations are numbered from 1.
+//! What a customer can do.
 
-use agent_loop::{Run, RunError};
+use std::time::UNIX_EPOCH;
+
+use agent_loop::Stop;
 use axum::{
-    extract::{Path, State},
+    extract::{Query, State},
     http::StatusCode,
     response::Response,
 };
+use serde_json::{Value, json};
 use support_desk::orders::Customer;
-use tokio::sync::mpsc;
 
-use super::{
-    desk::{Desk, name},
+use crate::{
+    access::Own,
+    desk::Desk,
+    events,
     json::Json,
-    limits::{self, MAX_CONVERSATIONS},
+    limits::check_text,
+    paging::{Page, Start},
     problem::{Problem, Result},
-    transcript::{Progress, Transcript},
-    updates::{self, Update},
+    transcript::Transcript,
 };
 
 #[derive(serde::Deserialize)]
@@ -23,93 +27,64 @@ pub struct Message {
     text: String,
 }
 
-/// Lists a title for each conversation: the start of its latest question.
-pub async fn list(State(desk): State<Desk>, customer: Customer) -> Result<Json<Vec<String>>> {
-    desk.list_rate.admit(customer)?;
-    let mut titles = Vec::new();
-    while let Some(run) = desk.runs.load(&name(customer, titles.len() as u32 + 1)).await? {
-        titles.push(run.question().chars().take(60).collect());
-    }
-    Ok(Json(titles))
-}
-
-pub async fn read(
+pub async fn list(
     State(desk): State<Desk>,
     customer: Customer,
-    Path(number): Path<u32>,
-) -> Result<Json<Transcript>> {
-    Ok(Json(Transcript::of(&load(&desk, customer, number).await?)))
+    Query(start): Query<Start>,
+) -> Result<Json<Page<Value>>> {
+    let runs =
+        desk.runs.owned_by(&desk.orders.owner_name(customer), start.after.as_deref()).await?;
+    Ok(Json(Page::of(runs, |run| [json!({"name": run.name, "title": run.title})])))
+}
+
+pub async fn read(conversation: Own) -> Json<Transcript> {
+    Json(Transcript::of(&conversation.run))
+}
+
+pub async fn begin(
+    State(desk): State<Desk>,
+    customer: Customer,
+    message: Json<Message>,
+) -> Result<Response> {
+    // A store lists runs by name, so the oldest come first. No name is used twice.
+    let time = UNIX_EPOCH.elapsed().unwrap_or_default().as_millis();
+    let name = format!("desk-{time:013}-{:08x}", rand::random::<u32>());
+    let run =
+        desk.runs.open_for(&desk.orders.owner_name(customer), &desk.agent(customer), &name).await?;
+    say(State(desk), Own { customer, name, run }, message).await
 }
 
 pub async fn say(
     State(desk): State<Desk>,
-    customer: Customer,
-    Path(number): Path<u32>,
+    conversation: Own,
     Json(Message { text }): Json<Message>,
 ) -> Result<Response> {
-    limits::check_text(&text)?;
-    let run = open(&desk, customer, number).await?;
-    match Progress::of(&run) {
-        Progress::Ended => take_turn(&desk, customer, run, Some(text)).await,
-        Progress::Waiting => Err(RunError::AwaitingApproval.into()),
-        Progress::Unfinished => Err(Problem::new(
-            StatusCode::CONFLICT,
-            "Your last message has no answer yet. Wait for it, or continue the conversation.",
-        )),
+    check_text(&text)?;
+    stream_turn(&desk, conversation, Some(&text)).await
+}
+
+/// Continues a turn that was stopped, that broke off, or that used up its budget.
+pub async fn resume(State(desk): State<Desk>, mut conversation: Own) -> Result<Response> {
+    if matches!(conversation.run.stop, Stop::Spent(_)) {
+        conversation.run.renew_budget();
     }
+    stream_turn(&desk, conversation, None).await
 }
 
-/// Continues a turn that a closed connection, a restart or an error has interrupted.
-pub async fn resume(
-    State(desk): State<Desk>,
-    customer: Customer,
-    Path(number): Path<u32>,
-) -> Result<Response> {
-    take_turn(&desk, customer, load(&desk, customer, number).await?, None).await
-}
-
-async fn take_turn(
-    desk: &Desk,
-    customer: Customer,
-    mut run: Run,
-    text: Option<String>,
-) -> Result<Response> {
-    desk.rate.admit(customer)?;
-    let (sender, receiver) = mpsc::unbounded_channel();
+async fn stream_turn(desk: &Desk, conversation: Own, text: Option<&str>) -> Result<Response> {
+    let Own { customer, name, run } = conversation;
+    desk.allowance.admit(customer).await?;
     let stop = desk.shutdown.child_token();
-    let agent = desk.agent(customer, stop.clone()).with_observer(updates::observer(sender.clone()));
-
-    // A handler is dropped when its connection closes. A task is not, so an action can finish.
-    desk.tasks.spawn(async move {
-        let outcome = match text {
-            Some(text) => agent.say(&mut run, &text).await,
-            None => agent.resume(&mut run).await,
-        };
-        let _ = sender.send(match outcome {
-            Ok(()) => Update::End(Progress::of(&run)),
-            Err(error) => Update::Error(error.into()),
-        });
-    });
-    // The response owns this guard, which cancels `stop` when it is dropped.
-    updates::respond(receiver, stop.drop_guard()).await
+    let updates = desk.take_turn(customer, run, text, stop.clone());
+    // The response owns this guard, which cancels `stop` when the connection closes.
+    events::respond(name, updates, stop.drop_guard()).await
 }
 
-async fn load(desk: &Desk, customer: Customer, number: u32) -> Result<Run> {
-    let missing =
-        || Problem::new(StatusCode::NOT_FOUND, format!("You have no conversation {number}."));
-    desk.runs.load(&name(customer, number)).await?.ok_or_else(missing)
-}
-
-/// The conversation as it was last saved, or a new one if this is the next number.
-async fn open(desk: &Desk, customer: Customer, number: u32) -> Result<Run> {
-    if !(1..=MAX_CONVERSATIONS).contains(&number) {
-        let limit = format!("Conversations go from 1 to {MAX_CONVERSATIONS}. Use one of those.");
-        return Err(Problem::new(StatusCode::NOT_FOUND, limit));
+pub async fn delete(State(desk): State<Desk>, conversation: Own) -> Result<()> {
+    if !conversation.run.open_actions().is_empty() {
+        let text = "Our staff still have something to do here. You can delete it afterwards.";
+        return Err(Problem::new(StatusCode::CONFLICT, text));
     }
-    let agent = desk.agent(customer, desk.shutdown.clone());
-    let run = desk.runs.open(&agent, &name(customer, number)).await?;
-    if run.question().is_empty() && number > 1 {
-        load(desk, customer, number - 1).await?;
-    }
-    Ok(run)
+    desk.runs.delete(&conversation.name).await?;
+    Ok(())
 }

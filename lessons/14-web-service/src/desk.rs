@@ -2,74 +2,91 @@
 
 use std::path::Path;
 
-use agent_loop::{
-    Agent, Backend, Budget, Model, ModelError, Reply, Request, Runs, Wrapper, async_trait,
-};
-use support_desk::{
-    database,
-    orders::{Customer, Orders},
-};
+use agent_loop::{Agent, Budget, Model, Run, Runs, Toolbox, Update};
+use agent_tools::Tool;
+use futures::StreamExt;
+use support_desk::orders::{Customer, Orders};
+use tokio::sync::mpsc::{self, UnboundedReceiver};
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
-use super::{
-    limits::{LISTS_A_MINUTE, Rate, TURNS_A_MINUTE},
-    sign_in::Tokens,
+use crate::{
+    database::Database,
+    limits::Allowance,
+    problem::{Problem, Result, log},
 };
 
 #[derive(Clone)]
 pub struct Desk {
     model: Model,
-    orders: Orders,
+    budget: Budget,
+    pub orders: Orders,
     pub runs: Runs,
-    pub tokens: Tokens,
-    pub rate: Rate,
-    pub list_rate: Rate,
-    pub budget: Budget,
+    pub db: Database,
+    pub allowance: Allowance,
     /// Cancelled when the server is asked to stop.
     pub shutdown: CancellationToken,
-    /// The connections and turns that the server waits for before it exits.
-    pub tasks: TaskTracker,
+    /// The turns in progress, which the server waits for before it exits.
+    pub turns: TaskTracker,
 }
 
 impl Desk {
-    pub fn open(model: Model, runs: Runs, orders: &Path) -> anyhow::Result<Self> {
-        Ok(Self {
-            model,
-            orders: Orders::new(database::open(orders)?),
-            runs,
-            tokens: Tokens::new(database::open(orders)?)?,
-            rate: Rate::per_minute(TURNS_A_MINUTE, "messages"),
-            list_rate: Rate::per_minute(LISTS_A_MINUTE, "requests for your conversations"),
-            budget: Budget::default(),
-            shutdown: CancellationToken::new(),
-            tasks: TaskTracker::new(),
-        })
+    pub async fn open(
+        model: Model,
+        budget: Budget,
+        runs: &str,
+        orders: &Path,
+        daily_tokens: u32,
+    ) -> anyhow::Result<Self> {
+        let db = Database::open(orders)?;
+        let orders = Orders::new(support_desk::database::open(orders)?)?;
+        let runs = support_desk::open_runs(runs).await?;
+        support_desk::give_old_runs_owners(&runs, &orders).await?;
+        let allowance = Allowance::new(db.clone(), daily_tokens);
+        let (shutdown, turns) = Default::default();
+        Ok(Self { model, budget, orders, runs, db, allowance, shutdown, turns })
     }
 
-    /// An agent for one turn. Cancelling `stop` ends its requests to the model, and nothing else.
-    pub fn agent(&self, customer: Customer, stop: CancellationToken) -> Agent {
-        let model = self.model.clone().wrap(Until(stop));
-        super::for_customer(model, &self.orders, customer).with_budget(self.budget)
+    /// Lesson 12's agent, except that it answers in prose, and can hand over to a person.
+    pub fn agent(&self, customer: Customer) -> Agent {
+        let mut tools = Vec::from(support_desk::tools(&self.orders));
+        let when = "Pass a question to the shop's staff, if the customer asks for a person.";
+        tools.push(Tool::question("ask_staff", when));
+        let toolbox = Toolbox::from(tools).with_deferred_approval();
+        Agent::new(self.model.clone(), support_desk::INSTRUCTIONS, toolbox)
+            .with_context(customer)
+            .with_budget(self.budget)
     }
-}
 
-struct Until(CancellationToken);
-
-#[async_trait]
-impl Wrapper for Until {
-    async fn reply(&self, request: Request<'_>, model: &dyn Backend) -> Result<Reply, ModelError> {
-        let reply = self.0.run_until_cancelled(model.reply(request)).await;
-        reply.unwrap_or_else(|| Err(ModelError::other("the connection or the server was closed")))
+    /// A saved conversation, and whose it is.
+    pub async fn load(&self, name: &str) -> Result<(Customer, Run)> {
+        let run = self.runs.load(name).await?.ok_or_else(Problem::no_conversation)?;
+        Ok((self.orders.customer_of(run.owner()).ok_or_else(Problem::no_conversation)?, run))
     }
-}
 
-/// A conversation's name in the store. The customer is part of it, so nobody can name another's.
-pub fn name(customer: Customer, number: u32) -> String {
-    format!("customer-{}/{number}", customer.0)
-}
-
-/// The customer and the number in a [`name`].
-pub fn parse_name(name: &str) -> Option<(u32, u32)> {
-    let (customer, number) = name.strip_prefix("customer-")?.split_once('/')?;
-    Some((customer.parse().ok()?, number.parse().ok()?))
+    /// Starts a turn, or with no `text` continues one. It goes on until it ends or `stop` is
+    /// cancelled, whether or not anyone reads its updates.
+    pub fn take_turn(
+        &self,
+        customer: Customer,
+        run: Run,
+        text: Option<&str>,
+        stop: CancellationToken,
+    ) -> UnboundedReceiver<Update> {
+        let (allowance, spent_before) = (self.allowance.clone(), run.spent.usage.total_tokens);
+        let mut updates = self.agent(customer).stream(run, text);
+        let (sender, receiver) = mpsc::unbounded_channel();
+        self.turns.spawn(async move {
+            while let Some(update) = tokio::select! {
+                update = updates.next() => update,
+                () = stop.cancelled() => { updates.remote().stop(); updates.next().await }
+            } {
+                if let Update::Ended(run, _) = &update {
+                    let spent = run.spent.usage.total_tokens - spent_before;
+                    allowance.charge(customer, spent).await.unwrap_or_else(log);
+                }
+                let _ = sender.send(update);
+            }
+        });
+        receiver
+    }
 }

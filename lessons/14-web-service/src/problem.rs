@@ -25,25 +25,36 @@ impl Problem {
         Self { status, text: text.into() }
     }
 
+    pub fn no_conversation() -> Self {
+        Self::new(StatusCode::NOT_FOUND, "There is no such conversation. It may have been deleted.")
+    }
+
     pub fn internal(cause: impl Display) -> Self {
         log(format!("A request failed: {cause}"));
         Self::new(StatusCode::INTERNAL_SERVER_ERROR, "The server has a fault. Try again later.")
     }
 }
 
+impl From<anyhow::Error> for Problem {
+    fn from(error: anyhow::Error) -> Self {
+        Self::internal(format!("{error:#}"))
+    }
+}
+
 impl From<RunError> for Problem {
     fn from(error: RunError) -> Self {
         let text = match error {
-            RunError::AwaitingApproval => {
-                "A refund is waiting for our staff. Wait for it, or start a new conversation."
-            }
             RunError::Changed(_) | RunError::Busy(_) => {
-                "Another request is working on this conversation. Look again in a moment."
+                "This conversation is busy, or has just changed. Try again in a moment."
             }
             RunError::NotWaiting(_) | RunError::NotOpen { .. } => {
-                "That action is not open to this choice. It may have been decided already."
+                "That has been decided already, or has changed. Look at it again."
             }
-            RunError::TooLarge { .. } => "This conversation is full. Start a new one.",
+            RunError::WrongVerdict { .. } => "A question takes an answer, and a refund does not.",
+            RunError::TooLarge { .. } => {
+                let text = "This conversation is full. Start a new one.";
+                return Self::new(StatusCode::PAYLOAD_TOO_LARGE, text);
+            }
             error => return Self::internal(error),
         };
         Self::new(StatusCode::CONFLICT, text)

@@ -9,18 +9,27 @@ use axum::{
     routing::{MethodRouter, get, post},
 };
 
-use super::{chat, desk::Desk, json::Json, problem::Problem, sign_in::Who, staff};
+use crate::{
+    chat,
+    desk::Desk,
+    json::Json,
+    problem::Problem,
+    sign_in::{Who, sign_out},
+    staff,
+};
 
 /// The page may load and run only its own files, and no other site may put it in a frame.
 const POLICY: &str = "default-src 'self'; img-src data:; frame-ancestors 'none'";
 
 pub fn router(desk: Desk) -> Router {
+    let me = get(async |who: Who| Json(who)).delete(sign_out).with_state(desk.db.clone());
     Router::new()
-        .route("/api/me", get(async |who: Who| Json(who)))
-        .route("/api/conversations", get(chat::list))
-        .route("/api/conversations/{number}", get(chat::read).post(chat::say))
-        .route("/api/conversations/{number}/resume", post(chat::resume))
+        .route("/api/me", me)
+        .route("/api/conversations", get(chat::list).post(chat::begin))
+        .route("/api/conversations/{name}", get(chat::read).post(chat::say).delete(chat::delete))
+        .route("/api/conversations/{name}/resume", post(chat::resume))
         .route("/api/actions", get(staff::list).post(staff::decide))
+        .route("/api/transcripts/{name}", get(staff::read))
         .merge(page())
         .layer(middleware::from_fn(guard))
         .with_state(desk)

@@ -1,43 +1,43 @@
-//! Accepts connections, and shuts down without cutting an action short.
-//!
-//! `axum::serve` has a loop like this one, but no limit on how long a client can keep it waiting.
+//! Accepts connections. `axum::serve` would too, but it lets a client take for ever over its headers.
 
 use std::{pin::pin, time::Duration};
 
 use axum::Router;
 use hyper::{server::conn::http1, service::service_fn};
 use hyper_util::rt::{TokioIo, TokioTimer};
-#[cfg(unix)]
-use tokio::signal::unix;
 use tokio::{
     net::{TcpListener, TcpStream},
     time::{sleep, timeout},
 };
-use tokio_util::sync::CancellationToken;
+use tokio_util::{sync::CancellationToken, task::TaskTracker};
 use tower_service::Service;
 
-use super::{desk::Desk, problem::log, routes};
+use crate::{desk::Desk, problem::log, routes::router};
 
 /// How long a response has to finish once the server is stopping.
 const GRACE: Duration = Duration::from_secs(5);
 
+/// Serves until `stop` ends, and then shuts down without cutting an action short.
 pub async fn serve(listener: TcpListener, desk: Desk, stop: impl Future) {
-    let router = routes::router(desk.clone());
+    let connections = TaskTracker::new();
     tokio::select! {
         _ = stop => {}
-        () = accept(listener, router, &desk) => {}
+        () = accept(listener, &desk, &connections) => {}
     }
-    // This ends every request to the model. Each turn then saves its run, and its task ends.
+    // This stops every turn. Each then saves its run, and its task ends.
     desk.shutdown.cancel();
-    desk.tasks.close();
-    desk.tasks.wait().await;
+    for tasks in [connections, desk.turns] {
+        tasks.close();
+        tasks.wait().await;
+    }
 }
 
-async fn accept(listener: TcpListener, router: Router, desk: &Desk) {
+async fn accept(listener: TcpListener, desk: &Desk, connections: &TaskTracker) {
+    let router = router(desk.clone());
     loop {
         match listener.accept().await {
             Ok((socket, _)) => {
-                desk.tasks.spawn(connection(socket, router.clone(), desk.shutdown.clone()));
+                connections.spawn(connection(socket, router.clone(), desk.shutdown.clone()));
             }
             // The usual cause is too many open files, which clears as connections close.
             Err(error) => {
@@ -62,18 +62,12 @@ async fn connection(socket: TcpStream, router: Router, shutdown: CancellationTok
     }
 }
 
-/// Waits for Ctrl-C or SIGTERM.
-pub async fn stop_signal() {
-    tokio::select! {
-        _ = tokio::signal::ctrl_c() => {}
-        () = terminated() => {}
-    }
-}
-
 /// Waits for the SIGTERM with which Docker and systemd stop a service. Windows has none.
 pub async fn terminated() {
     #[cfg(unix)]
-    if let Ok(mut signal) = unix::signal(unix::SignalKind::terminate()) {
+    if let Ok(mut signal) =
+        tokio::signal::unix::signal(tokio::signal::unix::SignalKind::terminate())
+    {
         signal.recv().await;
         return;
     }

@@ -1,94 +1,58 @@
-//! What a customer is shown of a run: no system prompt, no tool results and no inner errors.
+//! What a customer is shown of a run: no system prompt, no tools, no notes and no inner errors.
 
-use agent_loop::{Action, ActionState, Called, Message, Run, Stop};
-use agent_tools::ToolError;
+use agent_loop::{ActionState, Run, Said, Stop};
 use serde::Serialize;
+
+const HANDED_OVER: &str = "This conversation was passed to a person.";
 
 #[derive(Serialize)]
 pub struct Transcript {
     entries: Vec<Entry>,
-    progress: Progress,
+    progress: &'static str,
 }
 
 #[derive(Serialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 enum Entry {
-    Customer {
-        text: String,
-    },
-    Model {
-        text: String,
-    },
-    Call {
-        text: String,
-    },
-    FailedCall {
-        text: String,
-    },
-    /// The program's own record, whatever the model says.
-    Action {
-        text: String,
-        state: ActionState,
-    },
-    /// Why the latest turn ended with no answer.
-    Stopped {
-        text: String,
-    },
-}
-
-/// How far the latest turn has come.
-#[derive(Clone, Copy, PartialEq, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Progress {
-    Ended,
-    /// An action waits for the staff.
-    Waiting,
-    /// Some process is working on it, or it was cut short.
-    Unfinished,
-}
-
-impl Progress {
-    pub fn of(run: &Run) -> Self {
-        match run.stop {
-            Stop::AwaitingApproval => Self::Waiting,
-            Stop::Unfinished if !run.question().is_empty() => Self::Unfinished,
-            _ => Self::Ended,
-        }
-    }
+    Customer { text: String },
+    Model { html: String },
+    Action { text: String, state: ActionState, note: Option<String> },
 }
 
 impl Transcript {
     pub fn of(run: &Run) -> Self {
-        let mut entries = Vec::new();
-        for message in &run.messages {
-            match message {
-                // The loop has sent the model's last reply back, so neither is shown.
-                _ if message.is_correction() => drop(entries.pop()),
-                Message::User(text) => entries.push(Entry::Customer { text: text.clone() }),
-                Message::Assistant(text, _) if !text.is_empty() => {
-                    entries.push(Entry::Model { text: text.clone() });
-                }
-                Message::Tool(id, _) => {
-                    entries.extend(run.tool_calls.iter().find(|it| it.call.id == *id).map(entry));
-                }
-                _ => {}
-            }
-        }
-        let progress = Progress::of(run);
-        if progress == Progress::Ended && run.answer().is_none() {
-            entries.push(Entry::Stopped { text: run.stop.to_string() });
-        }
-        Self { entries, progress }
+        let entries = run.transcript().into_iter().map(|said| match said {
+            Said::User(text) => Entry::Customer { text },
+            Said::Model { text, .. } => Entry::Model { html: html(&text) },
+            Said::Action(action) => Entry::Action {
+                text: action.preview.filter(|_| !action.is_question).unwrap_or(HANDED_OVER.into()),
+                state: action.state,
+                // The staff write their notes for the customer. An error is only for the staff.
+                note: action.note.filter(|_| !action.state.is_open()),
+            },
+        });
+        Self { entries: entries.collect(), progress: progress(run) }
     }
 }
 
-fn entry(called: &Called) -> Entry {
-    let text = called.call.name.clone();
-    match (&called.action, &called.result) {
-        (Some(Action { preview, state, .. }), _) => {
-            Entry::Action { text: preview.clone().unwrap_or(text), state: *state }
-        }
-        (None, Ok(_) | Err(ToolError::Unfinished)) => Entry::Call { text },
-        (None, Err(_)) => Entry::FailedCall { text },
+/// How far the latest turn has come. The page has a sentence for each of these.
+pub fn progress(run: &Run) -> &'static str {
+    match run.stop {
+        Stop::Answered(_) => "ended",
+        Stop::AwaitingApproval => "waiting",
+        // Some process is working on it, or it broke off.
+        Stop::Unfinished => "unfinished",
+        Stop::Cancelled | Stop::CutOff => "stopped",
+        Stop::Spent(_) => "spent",
+        Stop::ContextFull => "full",
+        _ => "no_answer",
     }
+}
+
+/// Renders a model's Markdown. Any HTML in it stays text, and a `javascript:` link leads nowhere.
+pub fn html(markdown: &str) -> String {
+    let mut options = comrak::Options::default();
+    (options.extension.table, options.extension.strikethrough) = (true, true);
+    (options.render.escape, options.render.hardbreaks) = (true, true);
+    comrak::markdown_to_html(markdown, &options).trim_end().into()
 }

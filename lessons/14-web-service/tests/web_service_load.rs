@@ -1,7 +1,7 @@
 //! 200 customers at once. With `--nocapture`, these print the figures in docs/benchmarks.md.
 //!
-//! Each customer asks about an order, asks for its refund, and says thanks. Two members of staff
-//! approve each refund at the same moment, on different processes if there are two.
+//! Each customer asks about an order, asks for its refund, and says thanks. The staff lower every
+//! other refund. Two of them approve it at the same moment, on different processes if there are two.
 
 #[allow(dead_code, reason = "the other tests use the rest")]
 #[path = "web_service/service.rs"]
@@ -73,6 +73,42 @@ async fn killing_one_of_two_processes_loses_nothing_and_pays_once() {
     assert!(load.failures.get() > 0, "the kill came too late to test anything");
 }
 
+#[tokio::test]
+#[ignore = "needs MONGOD"]
+async fn two_thousand_waiting_refunds_come_in_pages() {
+    let _alone = ALONE.lock().await;
+    let mongod = Mongod::start(&[]);
+    for (store, runs) in [("SQLite", "runs.sqlite"), ("MongoDB", &mongod.uri("desk"))] {
+        let load = Load::start(1, runs);
+        let service = &load.services[0];
+        for _ in 0..10 {
+            let refunds = (1001..).zip(&service.customers).map(|(order, token)| {
+                send(service.post(
+                    token,
+                    "conversations",
+                    &json!({"text": format!("Refund {order}")}),
+                ))
+            });
+            join_all(refunds).await;
+        }
+        let (mut path, mut names, mut times) = ("actions".to_owned(), Vec::new(), Vec::new());
+        loop {
+            let start = Instant::now();
+            let page = read(service.get(&service.staff, &path)).await;
+            times.push(start.elapsed());
+            names.extend(
+                page["items"].as_array().unwrap().iter().map(|it| it["conversation"].to_string()),
+            );
+            let Some(next) = page["next"].as_str() else { break };
+            path = format!("actions?after={next}");
+        }
+        assert!(names.len() == 2_000 && names.is_sorted_by(|a, b| a < b) && times.len() >= 40);
+        times.sort();
+        let (median, slowest) = (times[times.len() / 2], times[times.len() - 1]);
+        println!("\n{store}, a page of 2,000 refunds: median {median:.1?}, slowest {slowest:.1?}");
+    }
+}
+
 struct Load {
     folder: Lesson,
     services: Vec<Service>,
@@ -97,8 +133,10 @@ impl Load {
 
     async fn run(&self) {
         join_all((1..=CUSTOMERS).map(|customer| self.converse(customer))).await;
-        assert_eq!(self.services[0].open_actions().await, json!([]));
+        assert_eq!(self.services[0].cards().await, json!([]));
         assert_eq!(count(&self.folder, "SELECT count(*) FROM refunds"), 200);
+        let as_approved = "SELECT count(*) FROM refunds WHERE paise = 40000 + order_id % 2 * 10000";
+        assert_eq!(count(&self.folder, as_approved), 200);
         // A payment service pays once for each key.
         assert_eq!(count(&self.folder, "SELECT count(DISTINCT call_key) FROM attempts"), 200);
     }
@@ -108,31 +146,34 @@ impl Load {
         let (token, order) = (&self.services[0].customers[customer - 1], 1000 + customer);
         let messages = [format!("Find {order}"), format!("Refund {order}"), "Thanks".into()];
         let mut acknowledged = 0;
-        for round in 0..60 {
+        for round in 0..120 {
             // As behind a load balancer, each request may go to another process.
             let at = |offset| &self.services[(customer + round + offset) % self.services.len()];
-            let Some((transcript, ..)) = self.attempt(at(0).get(token, CHAT)).await else {
-                continue;
-            };
-            let transcript: Value = serde_json::from_str(&transcript).unwrap_or_default();
+            let Some(list) = self.read(at(0).get(token, "conversations")).await else { continue };
+            let name = list["items"][0]["name"].as_str();
+            let chat = name.map_or("conversations".into(), |name| format!("conversations/{name}"));
+            let Some(transcript) = self.read(at(0).get(token, &chat)).await else { continue };
             let saved = texts(&transcript, &["customer"]).len();
             assert!(saved >= acknowledged, "a message was lost: {transcript}");
             match (transcript["progress"].as_str(), messages.get(saved)) {
                 (Some("waiting"), _) => {
-                    let mut approval = decision(customer, "approve");
+                    let is_lowered = texts(&transcript, &["action"])[0].contains("400 rupees");
+                    let choice =
+                        if customer.is_multiple_of(2) && !is_lowered { "lower" } else { "approve" };
                     // The first call had the model's id, so the loop has named the second.
-                    approval["id"] = "call_2".into();
-                    let approve =
-                        |at: &Service| self.attempt(at.post(&at.staff, "actions", &approval));
-                    join(approve(at(0)), approve(at(1))).await;
-                    self.approved.update(|count| count + 1);
+                    let id = if is_lowered { "call_2@2" } else { "call_2" };
+                    let card = json!({"conversation": name, "action": {"id": id}});
+                    let decide = |at: &Service| self.attempt(at.decide(&card, choice));
+                    join(decide(at(0)), decide(at(1))).await;
+                    self.approved.update(|count| count + usize::from(choice == "approve"));
+                    self.wait_for_the_reply(token, &chat).await;
                 }
                 (Some("unfinished"), _) => {
                     self.resumed.update(|count| count + 1);
-                    self.attempt(at(0).post(token, "conversations/1/resume", &json!({}))).await;
+                    self.attempt(at(0).post(token, &format!("{chat}/resume"), &json!({}))).await;
                 }
                 (_, Some(text)) => {
-                    let sent = self.attempt(at(0).post(token, CHAT, &json!({"text": text}))).await;
+                    let sent = self.attempt(at(0).post(token, &chat, &json!({"text": text}))).await;
                     if let Some((_, 200, times)) = sent {
                         acknowledged = saved + 1;
                         self.times.borrow_mut().push(times);
@@ -140,14 +181,30 @@ impl Load {
                 }
                 (_, None) => {
                     assert_eq!(texts(&transcript, &["customer"]), messages);
-                    let answers = texts(&transcript, &["model"]);
-                    let paid = echo(&format!("Refunded 500 rupees for order {order}."));
-                    assert!(answers.len() == 3 && answers[1].starts_with(&paid), "{transcript}");
+                    assert_eq!(list["items"].as_array().unwrap().len(), 1);
+                    let (answers, rupees) =
+                        (texts(&transcript, &["model"]), 400 + customer % 2 * 100);
+                    let paid = format!("Refunded {rupees} rupees for order {order}.");
+                    assert!(answers.len() == 3 && answers[1].contains(&paid), "{transcript}");
                     return;
                 }
             }
         }
         panic!("customer {customer} never finished");
+    }
+
+    /// As the page does, gives up on a reply that another process was writing after 30 seconds.
+    async fn wait_for_the_reply(&self, token: &str, chat: &str) {
+        for _ in 0..15 {
+            if read(self.services[0].get(token, chat)).await["progress"] != "unfinished" {
+                return;
+            }
+            tokio::time::sleep(Duration::from_secs(2)).await;
+        }
+    }
+
+    async fn read(&self, request: RequestBuilder) -> Option<Value> {
+        Some(serde_json::from_str(&self.attempt(request).await?.0).unwrap())
     }
 
     /// The body, the status, and the times until the status and the end. `None` if it failed.

@@ -1,90 +1,103 @@
 // @ts-check
 // The customer's page. It shows a turn as it streams, and then what the server has saved.
 
-import { STATES, UNREACHABLE, api, byId, element, poll, showProblem } from "./common.js";
+import { UNREACHABLE, api, byId, element, poll, read, row, showProblem } from "./common.js";
 
-/** @typedef {{kind: string, text: string, state?: import("./common.js").State}} Entry */
-/** @typedef {"ended" | "waiting" | "unfinished"} Progress */
-/** @typedef {{entries: Entry[], progress: Progress}} Transcript */
+/** What the page says about the latest turn, and whether it offers Continue. */
+const PROGRESS = /** @type {Record<string, [string, boolean]>} */ ({
+  ended: ["", false],
+  writing: ["Writing a reply…", false],
+  waiting: ["Our staff will answer here. You can keep writing, or come back later.", false],
+  unfinished: ["Waiting for a reply…", false],
+  stopped: ["The reply stopped before its end.", true],
+  overdue: ["There is no reply yet.", true],
+  spent: ["This is taking longer than usual. Continue, or ask for a person.", true],
+  full: ["This is more than the assistant can read. Start a new conversation.", false],
+  no_answer: ["The assistant could not answer that. Try other words, or ask for a person.", false],
+});
+/** Another tab or process may be writing a reply. After this long, we stop counting on that. */
+const PATIENCE_MILLISECONDS = 30_000;
 
-/** @type {Record<Progress, string>} */
-const PROGRESS = {
-  ended: "",
-  waiting: "Waiting for our staff. You can close this page and come back.",
-  unfinished: "There is no answer yet.",
-};
-/** @type {Record<string, (text: string) => string>} */
-const WORDING = {
-  call: (tool) => `Tool: ${tool}`,
-  failed_call: (tool) => `Tool: ${tool}, which gave an error`,
-  stopped: (reason) => `There is no answer: ${reason}.`,
-};
-
-const log = byId("log");
-const box = /** @type {HTMLTextAreaElement} */ (byId("text"));
-const picker = /** @type {HTMLSelectElement} */ (byId("conversations"));
-const newButton = /** @type {HTMLButtonElement} */ (byId("new"));
-let number = Number(sessionStorage.getItem("conversation"));
-let count = 0;
-let isStreaming = false;
+const [log, box, picker] = [byId("log"), byId("text"), byId("conversations")];
+/** The conversation's name, or "" for a new one. */
+let name = "";
+/** Set while this page streams a turn. @type {AbortController | undefined} */
+let turn;
+let waitUntil = Infinity;
 /** Goes up whenever the page moves on, so that a late reply to `refresh` is dropped. */
 let version = 0;
 
+const address = () => (name ? `conversations/${encodeURIComponent(name)}` : "conversations");
+
 /** @returns {Promise<void>} */
 export async function startChat() {
-  await list();
   byId("composer").onsubmit = send;
   box.onkeydown = (event) => {
     if (event.key === "Enter" && !event.shiftKey && !event.isComposing) send(event);
   };
+  // Closing the connection is what stops the model, whichever process has the turn.
+  byId("stop").onclick = () => (box.focus(), turn?.abort());
   byId("resume").onclick = () => (box.focus(), takeTurn());
-  newButton.onclick = () => (box.focus(), choose(0).catch(showProblem));
-  picker.onchange = () => choose(Number(picker.value)).catch(showProblem);
+  byId("new").onclick = () => (box.focus(), choose(""));
+  byId("delete").onclick = () => remove().catch(showProblem);
+  picker.onchange = () => choose(picker.value);
+
+  const names = await list();
   byId("chat").hidden = false;
   box.focus();
-  poll(async () => void (isStreaming || (await refresh())));
-
-  // A reload closes the connection, which stops the model. So go on from where it was.
-  if ((await choose(number || count)) === "unfinished") await takeTurn();
+  poll(async () => void (turn || (await refresh())));
+  await choose(["", ...names].includes(sessionStorage.conversation) ? sessionStorage.conversation : (names[0] ?? ""));
+  // A reload closes the connection too. So go on from where the reply was.
+  if (name && sessionStorage.writing === name) await takeTurn();
 }
 
-/** @param {number} chosen Its number, or 0 for a new one. @returns {Promise<Progress | void>} */
+/** @param {string} chosen @returns {Promise<void>} */
 async function choose(chosen) {
   showProblem();
-  number = chosen && chosen <= count ? chosen : count + 1;
-  sessionStorage.setItem("conversation", (picker.value = String(number)));
-  return refresh();
+  sessionStorage.conversation = picker.value = name = chosen;
+  waitUntil = Infinity;
+  log.replaceChildren();
+  await refresh().catch(showProblem);
+}
+
+/** Fills the picker, with the newest first. @returns {Promise<string[]>} */
+async function list() {
+  const options = [];
+  for (let after = ""; after !== null; ) {
+    const page = await read(`conversations?${new URLSearchParams(after ? { after } : {})}`);
+    for (const { name, title } of page.items) options.unshift(new Option(title, name));
+    after = page.next;
+  }
+  picker.replaceChildren(new Option("A new conversation", ""), ...options);
+  picker.value = name;
+  return options.map((option) => option.value);
 }
 
 /** @returns {Promise<void>} */
-async function list() {
-  /** @type {string[]} */
-  const titles = await (await api("conversations")).json();
-  count = titles.length;
-  const labels = [...titles.map((title, index) => `${index + 1}. ${title}`), "A new conversation"];
-  picker.replaceChildren(...labels.map((label, index) => new Option(label, String(index + 1))));
-  picker.value = String(number);
+async function remove() {
+  if (!confirm("Delete this conversation? You cannot get it back.")) return;
+  await api("DELETE", address());
+  await choose("");
+  await list();
 }
 
-/** Shows the conversation as it is saved. @returns {Promise<Progress | void>} */
+/** Shows the conversation as it is saved. @returns {Promise<void>} */
 async function refresh() {
   const asked = ++version;
-  if (number > count) await list();
-  /** @type {Transcript} */
-  const { entries, progress } =
-    number > count
-      ? { entries: [], progress: "ended" }
-      : await (await api(`conversations/${number}`)).json();
+  /** @type {{entries: import("./common.js").Entry[], progress: string}} */
+  const { entries, progress } = name ? await read(address()) : { entries: [], progress: "ended" };
   if (asked !== version) return;
-
-  // Only what has changed is replaced, or a screen reader would read it all out again.
-  const rows = entries.map(row);
-  const same = rows.findIndex((made, index) => !made.isEqualNode(log.children[index] ?? null));
-  const kept = same < 0 ? rows.length : same;
-  [...log.children].slice(kept).forEach((old) => old.remove());
-  rows.slice(kept).forEach(add);
-  showProgress(PROGRESS[progress], progress === "unfinished");
-  return progress;
+  keepingPlace(() => {
+    // Only what has changed is replaced, or a screen reader would read it all out again.
+    entries.map(row).forEach((made, index) => {
+      const old = log.children[index];
+      if (!old) log.append(made);
+      else if (!old.isEqualNode(made)) old.replaceWith(made);
+    });
+    [...log.children].slice(entries.length).forEach((old) => old.remove());
+    waitUntil = progress === "unfinished" ? Math.min(waitUntil, Date.now() + PATIENCE_MILLISECONDS) : Infinity;
+    showProgress(Date.now() > waitUntil ? "overdue" : progress);
+  });
 }
 
 /** @param {Event} event @returns {void} */
@@ -95,40 +108,41 @@ function send(event) {
 
 /** Sends `text`, or with none continues the turn. @param {string} [text] @returns {Promise<void>} */
 async function takeTurn(text) {
-  if (isStreaming) return;
-  newButton.disabled = picker.disabled = isStreaming = true;
+  if (turn) return;
+  turn = new AbortController();
   version++;
+  waitUntil = Infinity;
   showProblem();
-  showProgress("Working…", false);
+  showProgress("writing");
   try {
-    const response = await api(`conversations/${number}${text ? "" : "/resume"}`, { text });
+    const response = await api("POST", address() + (text ? "" : "/resume"), { text }, turn.signal);
     // The message is saved now. If it had been refused, it would still be in the box.
-    if (text) {
-      add(row({ kind: "customer", text }));
-      box.value = box.value.replace(text, "");
-    }
+    if (text) log.append(row({ kind: "customer", text }));
+    box.value = box.value.replace(text ?? "", "");
+    log.scrollTop = log.scrollHeight;
     await showStream(response);
   } catch (error) {
-    showProblem(error);
+    if (!turn.signal.aborted) showProblem(error), (waitUntil = 0);
   }
-  showProgress("", false);
+  // The server needs a moment to save a reply that was stopped.
+  if (turn.signal.aborted) await new Promise((wake) => setTimeout(wake, 500));
+  turn = undefined;
+  showProgress("ended");
   await list().then(refresh).catch(showProblem);
-  newButton.disabled = picker.disabled = isStreaming = false;
+  if (!turn) sessionStorage.removeItem("writing");
 }
 
 /** @param {Response} response @returns {Promise<void>} */
 async function showStream(response) {
-  /** @type {HTMLElement | undefined} */
-  let reply;
-  for await (const [name, data] of events(response)) {
-    if (name === "step") reply = undefined;
-    if (name === "call") add(row({ kind: "call", text: data }));
-    if (name === "error") throw new Error(data);
-    if (name === "text") {
-      reply ??= add(row({ kind: "model", text: "" }));
-      reply.textContent += data;
-      log.scrollTop = log.scrollHeight;
+  let reply = element("div", "model");
+  for await (const [event, data] of events(response)) {
+    if (event === "error") throw new Error(data);
+    if (event === "saved") {
+      sessionStorage.writing = sessionStorage.conversation = name = data;
+      byId("stop").disabled = false;
+      reply = element("div", "model");
     }
+    if (event === "reply") keepingPlace(() => ((reply.innerHTML = data), reply.isConnected || log.append(reply)));
   }
 }
 
@@ -151,21 +165,21 @@ async function* events(response) {
   }
 }
 
-/** @param {Entry} entry @returns {HTMLElement} */
-function row({ kind, text, state }) {
-  if (state) return element("p", `action ${state}`, element("strong", "", STATES[state]), text);
-  return element("p", kind, WORDING[kind]?.(text) ?? text);
+/** Follows new text only for a reader who is at the end. @param {() => unknown} change @returns {void} */
+function keepingPlace(change) {
+  const isAtEnd = log.scrollHeight - log.scrollTop - log.clientHeight < 8;
+  change();
+  if (isAtEnd) log.scrollTop = log.scrollHeight;
 }
 
-/** @param {HTMLElement} made @returns {HTMLElement} */
-function add(made) {
-  log.append(made);
-  log.scrollTop = log.scrollHeight;
-  return made;
-}
-
-/** @param {string} text @param {boolean} canContinue @returns {void} */
-function showProgress(text, canContinue) {
+/** @param {string} progress @returns {void} */
+function showProgress(progress) {
+  const [text, canContinue] = PROGRESS[progress];
   if (byId("progress").textContent !== text) byId("progress").textContent = text;
   byId("resume").hidden = !canContinue;
+  // Stop waits for the message to be saved. It is not in Send's place, where a double click would land.
+  byId("stop").hidden = !turn;
+  byId("stop").disabled = true;
+  byId("send").disabled = byId("new").disabled = picker.disabled = Boolean(turn);
+  byId("delete").disabled = Boolean(turn) || !name;
 }

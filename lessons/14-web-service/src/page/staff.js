@@ -1,91 +1,192 @@
 // @ts-check
-// The staff's page: every open action, with the choices that its state allows.
+// The staff's page: a queue of cards, a page at a time.
+//
+// A click must decide only the card that the person was looking at. So a finished card keeps its
+// place, and new cards join at the end. If a card does appear, change or move, its buttons are off
+// for a second, which is longer than a double click.
 
-import { STATES, api, byId, element, poll, showProblem } from "./common.js";
+import { STATES, api, byId, element, poll, read, row, showProblem } from "./common.js";
 
-/** @typedef {import("./common.js").State} State */
 /**
  * @typedef {object} Action
- * @property {number} customer
- * @property {number} conversation
  * @property {string} id
- * @property {string} tool
- * @property {string | null} preview
- * @property {State} state
+ * @property {string | null} text
+ * @property {import("./common.js").State} state
+ * @property {boolean} is_question
  * @property {string | null} note
  */
+/** @typedef {{conversation: string, customer: number | null, action?: Action, problem?: string}} Item */
 
-/** The second choice of each pair needs a note. @type {Partial<Record<State, [string, string]>>} */
+const HOLD_MILLISECONDS = 1000;
+/** The choices that each state allows. @type {Record<string, string[]>} */
 const CHOICES = {
-  waiting: ["Approve", "Refuse"],
+  question: ["Answer"],
+  waiting: ["Approve", "Lower", "Refuse"],
+  approved: ["Approve"],
   failed: ["Retry", "Settle"],
   unknown: ["Retry", "Settle"],
+  late: ["Settle"],
+};
+/** What a choice needs to be typed. @type {Record<string, Record<string, string>>} */
+const FIELDS = {
+  Answer: { name: "note", placeholder: "Your answer to the customer" },
+  Lower: { name: "rupees", placeholder: "Rupees", type: "number", min: "1" },
+  Refuse: { name: "note", placeholder: "Why, for the customer" },
+  Settle: { name: "note", placeholder: "What you did, for the customer" },
 };
 
-/** The cards on the page, by their action's JSON. @type {Map<string, HTMLElement>} */
+/** @type {Map<string, Card>} */
 const cards = new Map();
+/** For each page up to this one, the name that it comes after. @type {string[]} */
+const pages = [];
+/** @type {string | null} */
+let next = null;
+/** Goes up whenever the page moves on, so that a late reply to `refresh` is dropped. */
+let version = 0;
 
 /** @returns {Promise<void>} */
 export async function startStaff() {
   byId("staff").hidden = false;
+  byId("previous").onclick = () => (pages.pop(), startPage());
+  byId("next").onclick = () => (pages.push(next ?? ""), startPage());
+  byId("tidy").onclick = startPage;
+  // This runs after every change to the page, and before the next click can arrive.
+  new MutationObserver(() => {
+    if ([...cards.values()].filter((card) => card.hasMoved()).length) cards.forEach((card) => card.hold());
+  }).observe(document.body, { subtree: true, childList: true, attributes: true });
   poll(refresh);
-  await refresh();
+  await startPage();
 }
 
-/** A card that has not changed stays, with its focus and its note. @returns {Promise<void>} */
-async function refresh() {
-  /** @type {Action[]} */
-  const actions = await (await api("actions")).json();
-  const open = new Map(actions.map((action) => [JSON.stringify(action), action]));
-  for (const [key, old] of cards) {
-    if (!open.has(key)) old.remove(), cards.delete(key);
-  }
-  for (const [key, action] of open) {
-    if (!cards.has(key)) cards.set(key, byId("actions").appendChild(card(action)));
-  }
-}
-
-/** @param {Action} action @returns {HTMLElement} */
-function card(action) {
-  const { customer, conversation, tool, preview, state, note } = action;
-  const made = element("li", `action ${state}`, element("strong", "", STATES[state]), preview ?? tool);
-  const source = `Customer ${customer}, conversation ${conversation}`;
-  made.append(element("p", "", element("small", "", note ? `${source}: ${note}` : source)));
-  const choices = CHOICES[state];
-  if (!choices) return made;
-
-  const [yes, no] = [element("button", "primary", choices[0]), element("button", "", choices[1])];
-  const input = element("input", "");
-  input.placeholder = input.ariaLabel = `Why you ${choices[1].toLowerCase()} it`;
-  input.required = true;
-  yes.type = "button";
-  const form = made.appendChild(element("form", "row", yes, input, no));
-  /** @param {Event} event @param {string} choice @returns {Promise<void>} */
-  async function choose(event, choice) {
-    event.preventDefault();
-    form.inert = true;
-    await decide(action, choice, input.value);
-    form.inert = false;
-  }
-  yes.onclick = (event) => choose(event, choices[0]);
-  form.onsubmit = (event) => choose(event, choices[1]);
-  return made;
-}
-
-/** @param {Action} action @param {string} choice @param {string} note @returns {Promise<void>} */
-async function decide({ customer, conversation, id, tool, preview }, choice, note) {
-  showProblem();
-  // The card is about to go, and the keyboard's place would go with it.
-  byId("heading").focus();
-  byId("outcome").textContent = "Working…";
-  try {
-    const decision = { customer, conversation, id, choice: choice.toLowerCase(), note };
-    /** @type {State} */
-    const state = await (await api("actions", decision)).json();
-    byId("outcome").textContent = `${STATES[state]}: ${preview ?? tool}`;
-  } catch (error) {
-    byId("outcome").textContent = "";
-    showProblem(error);
-  }
+/** @returns {Promise<void>} */
+async function startPage() {
+  cards.clear();
+  byId("cards").replaceChildren();
+  byId("cards").ariaBusy = "true";
+  byId("page").textContent = `Page ${pages.length + 1}`;
+  byId("previous").disabled = !pages.length;
+  byId("next").disabled = true;
   await refresh().catch(showProblem);
+}
+
+/** @returns {Promise<void>} */
+async function refresh() {
+  const [asked, after] = [++version, pages.at(-1)];
+  /** @type {{items: Item[], next: string | null}} */
+  const page = await read(`actions?${new URLSearchParams(after ? { after } : {})}`);
+  if (asked !== version) return;
+  byId("next").disabled = !(next = page.next);
+  byId("cards").ariaBusy = "false";
+
+  // New terms change an action's id only after the `@`, so they stay on the same card.
+  const open = new Map(page.items.map((item) => [`${item.conversation} ${item.action?.id.split("@")[0]}`, item]));
+  for (const [key, item] of open) if (!cards.has(key)) cards.set(key, new Card(item));
+  for (const [key, card] of cards) {
+    const item = open.get(key);
+    if (card.isDeciding) continue;
+    if (item) card.show(item);
+    else card.finish(next && card.item.conversation > next ? "Moved to the next page" : "No longer open");
+  }
+}
+
+class Card {
+  heading = element("strong", "");
+  summary = element("p", "");
+  choices = element("div", "choices");
+  error = element("p", "error");
+  isDeciding = false;
+  /** The JSON of what the card shows, or "" once it is finished. */
+  shown = "";
+  place = "";
+  timer = 0;
+
+  /** @param {Item} item */
+  constructor(item) {
+    this.item = item;
+    const log = element("div", "log");
+    const details = element("details", "", element("summary", "", `Customer ${item.customer}'s conversation`), log);
+    details.hidden = !item.action;
+    details.ontoggle = async () => {
+      if (!details.open) return;
+      const transcript = await read(`transcripts/${encodeURIComponent(item.conversation)}`).catch(showProblem);
+      log.replaceChildren(...(transcript?.entries ?? []).map(row));
+    };
+    this.heading.role = "status";
+    this.error.role = "alert";
+    this.node = element("li", "", this.heading, this.summary, this.choices, this.error, details);
+    this.node.tabIndex = -1;
+    byId("cards").append(this.node);
+  }
+
+  /** A card that has not changed is left alone, with what was typed in it. @param {Item} item @returns {void} */
+  show(item) {
+    if (this.shown === JSON.stringify(item)) return;
+    const { action, problem = "" } = item;
+    const hasNewTerms = action?.id !== this.item.action?.id;
+    [this.item, this.shown] = [item, JSON.stringify(item)];
+    this.node.className = `action ${action?.state ?? "failed"}`;
+    this.heading.textContent = action ? STATES[action.state] : "Cannot be read";
+    if (hasNewTerms) this.heading.textContent = "Changed. Read it again";
+    this.summary.replaceChildren(action?.text ?? problem, action?.note ? element("q", "", action.note) : "");
+    const choices = CHOICES[action?.is_question ? "question" : (action?.state ?? "")] ?? [];
+    this.choices.replaceChildren(...choices.map((choice) => this.form(choice)));
+    this.hold();
+  }
+
+  /** Changes only the heading, so that the card keeps its size. @param {string} outcome @returns {void} */
+  finish(outcome, state = "gone") {
+    if (!this.shown) return;
+    this.shown = "";
+    this.heading.textContent = outcome;
+    this.node.className = `action finished ${state}`;
+  }
+
+  /** @returns {boolean} */
+  hasMoved() {
+    const before = this.place;
+    this.place = `${this.node.offsetTop} ${this.node.offsetHeight}`;
+    return before !== "" && before !== this.place;
+  }
+
+  /** @returns {void} */
+  hold() {
+    const buttons = this.choices.querySelectorAll("button");
+    buttons.forEach((button) => (button.disabled = true));
+    clearTimeout(this.timer);
+    this.timer = setTimeout(() => buttons.forEach((button) => (button.disabled = false)), HOLD_MILLISECONDS);
+  }
+
+  /** @param {string} choice @returns {HTMLElement} */
+  form(choice) {
+    const field = FIELDS[choice];
+    const form = element("form", choice.toLowerCase(), element("button", field ? "" : "primary", choice));
+    const input = Object.assign(element("input", ""), field, { required: true, ariaLabel: field?.placeholder });
+    if (field) form.prepend(input);
+    form.onsubmit = (event) => {
+      event.preventDefault();
+      const typed = field && { [input.name]: input.type === "number" ? input.valueAsNumber : input.value };
+      this.decide({ choice: choice.toLowerCase(), ...typed });
+    };
+    return form;
+  }
+
+  /** @param {object} choice @returns {Promise<void>} */
+  async decide(choice) {
+    const { conversation, action } = this.item;
+    // The button is about to go, and the keyboard's place would go with it.
+    this.node.focus({ preventScroll: true });
+    this.choices.inert = this.isDeciding = true;
+    this.error.textContent = "";
+    try {
+      /** @type {Action} */
+      const now = await (await api("POST", "actions", { conversation, id: action?.id, ...choice })).json();
+      if (now.state in CHOICES) this.show({ ...this.item, action: now });
+      else this.finish(STATES[now.state], now.state);
+    } catch (error) {
+      this.error.textContent = /** @type {Error} */ (error).message;
+    }
+    version++;
+    this.hold();
+    this.choices.inert = this.isDeciding = false;
+  }
 }

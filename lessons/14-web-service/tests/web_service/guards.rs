@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use reqwest::Method;
 use serde_json::json;
 use testkit::{expect_contains, expect_lacks};
 
@@ -11,23 +12,26 @@ use crate::service::*;
 async fn each_address_needs_the_right_token() {
     let (folder, model) = (folder(), model(Duration::ZERO));
     let service = Service::start(&folder, model.url(), &[]);
-    send(service.say(REFUND)).await;
-    let (customer, staff) = (&service.customers[0], &service.staff);
-    let (message, approval) = (json!({"text": "Hello"}), decision(1, "approve"));
-    for (path, body, wrong_role) in [
-        ("conversations", None, staff),
-        (CHAT, None, staff),
-        (CHAT, Some(&message), staff),
-        ("conversations/1/resume", Some(&message), staff),
-        ("actions", None, customer),
-        ("actions", Some(&approval), customer),
+    send(service.begin(REFUND)).await;
+    let (customer, staff, chat) = (&service.customers[0], &service.staff, service.chat().await);
+    for (method, path, wrong_role) in [
+        (Method::GET, "conversations", staff),
+        (Method::POST, "conversations", staff),
+        (Method::GET, &chat, staff),
+        (Method::POST, &chat, staff),
+        (Method::DELETE, &chat, staff),
+        (Method::POST, &format!("{chat}/resume"), staff),
+        (Method::GET, "actions", customer),
+        (Method::POST, "actions", customer),
+        (Method::GET, &format!("transcripts/{}", service.name().await), customer),
     ] {
+        let body = decision(&service.cards().await[0], "approve");
         for (token, expected) in [("", 401), (&staff[1..], 401), (wrong_role, 403)] {
-            let request = body.map_or(service.get(token, path), |it| service.post(token, path, it));
+            let request = service.request(method.clone(), token, path).json(&body);
             assert_eq!(send(request).await.0, expected, "{path}");
         }
     }
-    assert_eq!(service.open_actions().await[0]["state"], "waiting");
+    assert_eq!(service.cards().await[0]["action"]["state"], "waiting");
 
     let stored = std::fs::read(folder.path("orders.sqlite")).unwrap();
     expect_lacks("the database", staff, &String::from_utf8_lossy(&stored));
@@ -40,17 +44,34 @@ async fn a_customer_sees_only_their_own_conversations_and_orders() {
     let (folder, model) = (folder(), model(Duration::ZERO));
     let service = Service::start(&folder, model.url(), &[]);
     let [one, two] = &service.customers[..] else { panic!() };
-    send(service.say("Mine")).await;
-    assert_eq!(read(service.get(two, "conversations")).await, json!([]));
-    assert_eq!(send(service.get(two, CHAT)).await.0, 404);
-
-    let (_, events) = send(service.post(two, CHAT, &json!({"text": "Find 17"}))).await;
-    expect_contains("the stream", "has no order 17", &events);
-    for (number, status) in [(0, 404), (3, 404), (2, 200), (201, 404)] {
-        let path = format!("conversations/{number}");
-        assert_eq!(send(service.post(one, &path, &json!({"text": "More"}))).await.0, status);
+    send(service.begin("Mine")).await;
+    assert_eq!(read(service.get(two, "conversations")).await["items"], json!([]));
+    let (chat, message) = (service.chat().await, json!({"text": "Find 17"}));
+    for method in [Method::GET, Method::POST, Method::DELETE] {
+        assert_eq!(send(service.request(method, two, &chat).json(&message)).await.0, 404);
     }
-    assert_eq!(read(service.get(one, "conversations")).await, json!(["Mine", "More"]));
+    let (_, events) = send(service.post(two, "conversations", &message)).await;
+    expect_contains("the stream", "has no order 17", &events);
+
+    send(service.begin("More")).await;
+    let list = read(service.get(one, "conversations")).await;
+    assert_eq!(
+        [0, 1, 2].map(|it| list["items"][it]["title"].as_str()),
+        [Some("Mine"), Some("More"), None]
+    );
+}
+
+#[tokio::test]
+async fn a_deleted_conversation_does_not_come_back() {
+    let (folder, model) = (folder(), model(Duration::from_millis(50)));
+    let service = Service::start(&folder, model.url(), &[]);
+    let stream = service.begin("Hello").send().await.unwrap();
+    let (token, chat) = (&service.customers[0], service.chat().await);
+    assert_eq!(send(service.request(Method::DELETE, token, &chat)).await.0, 200);
+    stream.text().await.unwrap();
+    assert_eq!(send(service.post(token, &chat, &json!({"text": "Hello"}))).await.0, 404);
+    send(service.begin("Hello")).await;
+    assert_ne!(service.chat().await, chat);
 }
 
 #[tokio::test]
@@ -58,10 +79,10 @@ async fn a_request_from_another_site_is_refused() {
     let (folder, model) = (folder(), model(Duration::ZERO));
     let service = Service::start(&folder, model.url(), &[]);
     for origin in ["https://shop.example", "http://127.0.0.1", "null"] {
-        assert_eq!(send(service.say("Hello").header("origin", origin)).await.0, 403, "{origin}");
+        assert_eq!(send(service.begin("Hello").header("origin", origin)).await.0, 403, "{origin}");
     }
     assert!(model.requests().is_empty());
-    let own = service.say("Hello").header("origin", &service.url).send().await.unwrap();
+    let own = service.begin("Hello").header("origin", &service.url).send().await.unwrap();
     assert_eq!(own.status(), 200);
     assert!(own.headers().contains_key("content-security-policy"));
 }
@@ -75,32 +96,37 @@ async fn a_message_has_limits_on_its_size_and_rate() {
         ("固".repeat(4_001), 413, "4000"),
         ("a".repeat(66_000), 413, "4000"),
     ] {
-        let response = send(service.say(&text)).await;
+        let response = send(service.begin(&text)).await;
         assert_eq!(response.0, status);
         expect_contains("the refusal", words, &response.1);
     }
-    assert_eq!(send(service.post(&service.customers[0], CHAT, &json!({}))).await.0, 400);
+    assert_eq!(send(service.post(&service.customers[0], "conversations", &json!({}))).await.0, 400);
     assert!(model.requests().is_empty());
 
-    assert_eq!(send(service.say(&"固".repeat(4_000))).await.0, 200);
+    assert_eq!(send(service.begin(&"固".repeat(4_000))).await.0, 200);
     for _ in 1..20 {
-        assert_eq!(send(service.resume()).await.0, 200);
+        assert_eq!(service.resume().await.0, 200);
     }
-    assert_eq!(send(service.say("One more")).await.0, 429);
+    assert_eq!(send(service.begin("One more")).await.0, 429);
     assert_eq!(
-        send(service.post(&service.customers[1], CHAT, &json!({"text": "Hi"}))).await.0,
+        send(service.post(&service.customers[1], "conversations", &json!({"text": "Hi"}))).await.0,
         200
     );
 }
 
 #[tokio::test]
-async fn listing_conversations_has_a_rate_limit_of_its_own() {
+async fn a_days_tokens_are_counted_across_processes_and_do_not_hold_up_the_staff() {
     let (folder, model) = (folder(), model(Duration::ZERO));
-    let service = Service::start(&folder, model.url(), &[]);
-    let list = |customer: usize| send(service.get(&service.customers[customer], "conversations"));
-    for _ in 0..120 {
-        assert_eq!(list(0).await.0, 200);
-    }
-    assert_eq!((list(0).await.0, list(1).await.0), (429, 200));
-    assert_eq!(send(service.say("Hello")).await.0, 200);
+    let services = [(); 2].map(|()| Service::start(&folder, model.url(), &["--daily-tokens=10"]));
+    assert_eq!(send(services[0].begin(REFUND)).await.0, 200);
+    assert_eq!((services[1].say("Well?").await.0, services[1].resume().await.0), (429, 429));
+    let card = &services[1].cards().await[0];
+    assert_eq!(read(services[1].decide(card, "approve")).await["state"], "done");
+    services[1].answered().await;
+
+    let folder = crate::service::folder();
+    let service = Service::start(&folder, model.url(), &["--daily-tokens=10"]);
+    send(service.begin("Hello")).await;
+    orders(&folder).execute("UPDATE spending SET day = date('now', '-1 day')", []).unwrap();
+    assert_eq!(service.say("Good morning").await.0, 200);
 }

@@ -6,12 +6,11 @@ use std::{
     time::Duration,
 };
 
-use reqwest::{Client, RequestBuilder};
+use reqwest::{Client, Method, RequestBuilder};
 use rusqlite::Connection;
 use serde_json::{Value, json};
 use testkit::{Lesson, Reply, Server, chat};
 
-pub const CHAT: &str = "conversations/1";
 pub const REFUND: &str = "Refund 17";
 
 pub fn folder() -> Lesson {
@@ -80,34 +79,59 @@ impl Service {
         }
     }
 
+    pub fn request(&self, method: Method, token: &str, path: &str) -> RequestBuilder {
+        self.http.request(method, format!("{}/api/{path}", self.url)).bearer_auth(token)
+    }
+
     pub fn get(&self, token: &str, path: &str) -> RequestBuilder {
-        self.http.get(format!("{}/api/{path}", self.url)).bearer_auth(token)
+        self.request(Method::GET, token, path)
     }
 
     pub fn post(&self, token: &str, path: &str, body: &Value) -> RequestBuilder {
-        self.http.post(format!("{}/api/{path}", self.url)).bearer_auth(token).json(body)
+        self.request(Method::POST, token, path).json(body)
     }
 
-    /// Customer 1 writes in their first conversation.
-    pub fn say(&self, text: &str) -> RequestBuilder {
-        self.post(&self.customers[0], CHAT, &json!({"text": text}))
+    /// Customer 1 begins a conversation.
+    pub fn begin(&self, text: &str) -> RequestBuilder {
+        self.post(&self.customers[0], "conversations", &json!({"text": text}))
     }
 
-    pub fn resume(&self) -> RequestBuilder {
-        self.post(&self.customers[0], "conversations/1/resume", &json!({}))
+    /// The name of customer 1's first conversation.
+    pub async fn name(&self) -> String {
+        let list = read(self.get(&self.customers[0], "conversations")).await;
+        list["items"][0]["name"].as_str().unwrap().into()
+    }
+
+    /// Its address.
+    pub async fn chat(&self) -> String {
+        format!("conversations/{}", self.name().await.replace('/', "%2F"))
+    }
+
+    pub async fn say(&self, text: &str) -> (u16, String) {
+        send(self.post(&self.customers[0], &self.chat().await, &json!({"text": text}))).await
+    }
+
+    pub async fn resume(&self) -> (u16, String) {
+        send(self.post(&self.customers[0], &(self.chat().await + "/resume"), &json!({}))).await
     }
 
     pub async fn transcript(&self) -> Value {
-        read(self.get(&self.customers[0], CHAT)).await
+        read(self.get(&self.customers[0], &self.chat().await)).await
     }
 
-    pub async fn open_actions(&self) -> Value {
-        read(self.get(&self.staff, "actions")).await
+    /// The transcript, once the model has answered.
+    pub async fn answered(&self) -> Value {
+        until(async || self.transcript().await["progress"] == "ended").await;
+        self.transcript().await
     }
 
-    /// The staff decide the first action of a customer's first conversation.
-    pub fn decide(&self, customer: usize, choice: &str) -> RequestBuilder {
-        self.post(&self.staff, "actions", &decision(customer, choice))
+    /// The first page of the staff's queue.
+    pub async fn cards(&self) -> Value {
+        read(self.get(&self.staff, "actions")).await["items"].take()
+    }
+
+    pub fn decide(&self, card: &Value, choice: &str) -> RequestBuilder {
+        self.post(&self.staff, "actions", &decision(card, choice))
     }
 
     #[cfg(unix)]
@@ -123,8 +147,9 @@ impl Drop for Service {
     }
 }
 
-pub fn decision(customer: usize, choice: &str) -> Value {
-    json!({"customer": customer, "conversation": 1, "id": "id0", "choice": choice, "note": "Worn."})
+pub fn decision(card: &Value, choice: &str) -> Value {
+    let (name, id) = (&card["conversation"], &card["action"]["id"]);
+    json!({"conversation": name, "id": id, "choice": choice, "note": "Worn.", "rupees": 400})
 }
 
 /// The status and the whole body.
@@ -143,7 +168,9 @@ pub async fn read(request: RequestBuilder) -> Value {
 pub fn texts(transcript: &Value, kinds: &[&str]) -> Vec<String> {
     let entries = transcript["entries"].as_array().into_iter().flatten();
     let chosen = entries.filter(|entry| kinds.iter().any(|kind| entry["kind"] == *kind));
-    chosen.map(|entry| entry["text"].as_str().unwrap().to_owned()).collect()
+    let text =
+        |entry: &Value| entry.get("html").unwrap_or(&entry["text"]).as_str().map(String::from);
+    chosen.map(|entry| text(entry).unwrap().replace("<p>", "").replace("</p>", "")).collect()
 }
 
 pub async fn until(mut is_so: impl AsyncFnMut() -> bool) {
