@@ -35,9 +35,13 @@ fn reply_to(messages: &[Message]) -> Reply {
         ([.., Message::User(_)], _) if question.contains("person") => {
             Reply::call("ask_staff", json!({"question": "The customer wants a person."}))
         }
-        ([.., Message::User(_)], Some(order)) => {
-            let tool = if question.contains("refund") { "refund" } else { "find_order" };
-            Reply::call(tool, json!({"order": order}))
+        ([.., Message::User(_)], Some(order)) => Reply::call("find_order", json!({"order": order})),
+        ([.., Message::Tool(_, found)], Some(order))
+            if question.contains("refund") && found.starts_with("Order") =>
+        {
+            let mut reply = Reply::call("refund", json!({"order": order}));
+            reply.text = "I will ask.".into();
+            reply
         }
         ([.., Message::Tool(_, result)], _) => tell(result),
         // It was stopped, so it writes the rest.
