@@ -24,6 +24,42 @@ pub fn with_origins(text: &str) -> String {
     page
 }
 
+/// Ends each excerpt of JSON that stops half-way with `…`, and closes its brackets.
+pub fn with_json_closed(text: &str) -> String {
+    let mut page = text.to_owned();
+    for block in
+        blocks::find(text).iter().rev().filter(|it| text[it.range.start..].starts_with("```json\n"))
+    {
+        let (mut open, mut is_in_string, mut letters) = (Vec::new(), false, block.content.chars());
+        while let Some(letter) = letters.next() {
+            match (is_in_string, letter) {
+                (true, '\\') => _ = letters.next(),
+                (_, '"') => is_in_string = !is_in_string,
+                (false, '{') => open.push('}'),
+                (false, '[') => open.push(']'),
+                (false, '}' | ']') => _ = open.pop(),
+                _ => {}
+            }
+        }
+        if !open.is_empty() {
+            let fence = text[..block.range.end].rfind("```").unwrap_or(block.range.end);
+            page.insert_str(
+                fence,
+                &format!("… {}\n{}", String::from_iter(open.iter().rev()), block.margin),
+            );
+        }
+    }
+    page
+}
+
+/// Shows the YAML that a Markdown file starts with as code. mdBook would take it for a heading.
+pub fn with_front_matter_shown(text: &str) -> String {
+    match text.strip_prefix("---\n").and_then(|rest| rest.split_once("\n---\n")) {
+        Some((yaml, rest)) => format!("```yaml\n---\n{yaml}\n---\n```\n{rest}"),
+        None => text.to_owned(),
+    }
+}
+
 /// An exercise's opening `//!` comment as Markdown, and the code after it.
 pub fn task_and_code(exercise: &str) -> (String, String) {
     let task = exercise.lines().map_while(|line| line.strip_prefix("//!"));
@@ -80,6 +116,14 @@ mod tests {
         assert_eq!(with_origins(excerpt), excerpt.replace("-->", &format!("-->\n   {link}")));
         let output = "<!-- output: 01 -->\n```text\n```\n";
         assert_eq!(with_origins(output), output);
+    }
+
+    #[test]
+    fn json_that_stops_half_way_is_closed() {
+        let half = "- A\n\n  ```json\n  {\"a\": [\"}\\\"\", {},\n  ```\n";
+        assert_eq!(with_json_closed(half), half.replace(",\n", ",\n  … ]}\n"));
+        let whole = "```json\n{}\n```\n```rust\n{\n```\n";
+        assert_eq!(with_json_closed(whole), whole);
     }
 
     #[test]

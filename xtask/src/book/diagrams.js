@@ -64,6 +64,23 @@ for (const written of document.querySelectorAll(".mermaid")) {
             await draw(block, source, theme).catch(reportError);
         });
     };
+    update();
     new ResizeObserver(update).observe(block);
     new MutationObserver(update).observe(document.documentElement, { attributeFilter: ["class"] });
 }
+
+// The diagrams change the page's height after the browser has scrolled to the reader's place.
+const placeKey = `place ${location.pathname}`;
+addEventListener("pagehide", () => sessionStorage.setItem(placeKey, scrollY));
+if (document.querySelector(".mermaid")) {
+    const hasReturned = performance.getEntriesByType("navigation")[0].type !== "navigate";
+    const place = sessionStorage.getItem(placeKey);
+    queue.then(() => {
+        if (hasReturned && place) scrollTo(0, Number(place));
+        else document.querySelector(":target")?.scrollIntoView();
+    });
+}
+
+// mdBook's page for printing asks to print as soon as it has loaded.
+const printNow = window.print.bind(window);
+window.print = () => queue.then(printNow);

@@ -16,6 +16,11 @@ for (const code of document.querySelectorAll("main code")) {
     }
 }
 
+// Wrapping would jumble output whose columns are lined up with spaces.
+for (const code of document.querySelectorAll("pre > code")) {
+    code.classList.toggle("aligned", code.textContent.match(/^.*\S {2,}\S/gm)?.length > 1);
+}
+
 /** About as many characters as fit across a phone, and between two cells. */
 const [PHONE_COLUMNS, GAP_COLUMNS] = [45, 4];
 

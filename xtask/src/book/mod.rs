@@ -2,6 +2,7 @@
 
 mod additions;
 mod check;
+mod glossary;
 mod links;
 mod pages;
 
@@ -52,6 +53,7 @@ pub fn book(serve: bool) -> Result<()> {
     files::write(&folder.join("layout.css"), include_str!("layout.css"))?;
     files::write(&folder.join("layout.js"), include_str!("layout.js"))?;
     run("mdbook", "build", &folder)?;
+    files::write(&folder.join("site/404.html"), include_str!("404.html"))?;
     check::site(&folder.join("site"))?;
 
     eprintln!("The book is in {}.", files::shown(&folder.join("site/index.html")));

@@ -1,11 +1,13 @@
 //! Lays the Markdown out for mdBook. Each file that it links to becomes a page too.
 
+use std::collections::HashMap;
 use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result};
 
 use super::additions::{self, EXERCISE};
+use super::glossary;
 use super::links::{self, Target};
 use crate::lesson::Lesson;
 use crate::new::Source;
@@ -25,7 +27,8 @@ pub fn write(folder: &Path) -> Result<()> {
 
     // The list grows as links are found, so only what the course links to is in the book.
     let (mut course, mut manual, mut others) = (String::new(), String::new(), Vec::new());
-    let mut next = 0;
+    // For each page, a link to each page that leads to it.
+    let (mut next, mut ways_back) = (0, HashMap::<String, Vec<String>>::new());
     while let Some(target) = targets.get(next).cloned() {
         next += 1;
         let address = target.address();
@@ -37,17 +40,28 @@ pub fn write(folder: &Path) -> Result<()> {
             }
         };
         let lesson = lessons.iter().find(|lesson| source.starts_with(lesson.folder()));
-        let text = if address.starts_with("source/") {
+        let (title, text) = if address.starts_with("source/") {
             others
                 .push(format!("  - [{}]({address})\n", files::shown(&source).replace('_', "\\_")));
-            file_page(&source, lesson)?
+            let own = lesson
+                .map(|it| format!("[lesson {}: {}](/lessons/{})", it.number, it.title(), it.id));
+            let back = own.unwrap_or_else(|| ways_back[&address].join(", or to "));
+            (format!("`{}`", files::shown(&source)), file_page(&source, &back)?)
         } else {
-            let (title, text) = chapter(&source, lesson)?;
+            let (title, text) = chapter(&source, lesson, &lessons)?;
             let part = if address.starts_with("docs/") { &mut manual } else { &mut course };
             *part += &format!("- [{title}]({address})\n");
-            text
+            (title, text)
         };
-        files::write(&folder.join(address), &links::rewrite(&source, &text, &mut targets))?;
+        let mut linked = Vec::new();
+        files::write(&folder.join(address), &links::rewrite(&source, &text, &mut linked))?;
+        for target in linked {
+            let back = format!("[{title}](/{})", files::shown(&source).replace(' ', "%20"));
+            ways_back.entry(target.address()).or_default().push(back);
+            if !targets.contains(&target) {
+                targets.push(target);
+            }
+        }
     }
     others.sort();
     let others = others.concat();
@@ -57,9 +71,13 @@ pub fn write(folder: &Path) -> Result<()> {
 }
 
 /// The title and the text of the README, a lesson, or a page of the manual.
-fn chapter(source: &Path, lesson: Option<&Lesson>) -> Result<(String, String)> {
+fn chapter(source: &Path, lesson: Option<&Lesson>, lessons: &[Lesson]) -> Result<(String, String)> {
     let name = files::shown(source);
-    let mut text = additions::with_origins(&files::read(source)?);
+    let mut text = additions::with_origins(&additions::with_json_closed(&files::read(source)?));
+    text = match name.as_str() {
+        glossary::PAGE => glossary::in_sections(&text, lessons),
+        _ => glossary::with_links(&text, &files::read(&files::root().join(glossary::PAGE))?),
+    };
     // A reader may start at the README or at lesson 1.
     if name == "README.md" || lesson.is_some_and(|lesson| lesson.number == 1) {
         text = additions::with_first_step(&text, &Source::of_checkout());
@@ -74,8 +92,8 @@ fn chapter(source: &Path, lesson: Option<&Lesson>) -> Result<(String, String)> {
     })
 }
 
-/// A page that shows a file or a folder. One that belongs to a lesson leads back to it.
-fn file_page(source: &Path, lesson: Option<&Lesson>) -> Result<String> {
+/// A page that shows a file or a folder. `back` is a link to where its reader came from.
+fn file_page(source: &Path, back: &str) -> Result<String> {
     let fenced = |language: &str, code: &str| format!("``````{language}\n{code}\n``````\n");
     let body = if source.is_dir() {
         listing(source)?
@@ -85,15 +103,12 @@ fn file_page(source: &Path, lesson: Option<&Lesson>) -> Result<String> {
     } else {
         let text = files::read(source)?;
         match source.extension().unwrap_or_default().to_string_lossy().as_ref() {
-            "md" => text,
+            "md" => additions::with_front_matter_shown(&text),
             "rs" => fenced("rust", text.trim_end()),
             language => fenced(language, text.trim_end()),
         }
     };
-    let back = lesson.map_or(String::new(), |it| {
-        format!("Back to [lesson {}: {}](/lessons/{}).", it.number, it.title(), it.id)
-    });
-    Ok(format!("# `{}`\n\n{back}\n\n{body}", files::shown(source)))
+    Ok(format!("# `{}`\n\nBack to {back}.\n\n{body}", files::shown(source)))
 }
 
 /// A link to each thing in a folder. What git ignores may be private, and is left out.
@@ -110,6 +125,6 @@ fn copy(file: &Path, to: &Path) -> Result<()> {
 
 #[test]
 fn a_folder_links_to_what_it_holds() {
-    let page = file_page(&files::root().join(".ci"), None).unwrap();
+    let page = file_page(&files::root().join(".ci"), "").unwrap();
     assert!(page.contains("- [`.ci/run`](/.ci/run)\n"), "{page}");
 }
