@@ -9,7 +9,6 @@ pub(crate) fn on_error(error: &Error) {
         Error::OtherModel { .. } => "--embedder and --embedding-model choose the model.",
         Error::NoTextIndex => "(--mode vector searches by vector.)",
         Error::NoVoyageKey => "--embedder local chooses that.",
-        Error::TagRequired(_) => "--where KEY=VALUE is that filter.",
         _ => return,
     };
     agent_cli::add_advice(error, advice);
@@ -18,4 +17,6 @@ pub(crate) fn on_error(error: &Error) {
 /// A search may run inside a tool, where its error is out of our sight. So these are added first.
 pub(crate) fn before_searching() {
     [Error::NoTextIndex, Error::NoVoyageKey].iter().for_each(on_error);
+    // `TagRequired` starts with a key that is not known yet, so this goes by how it ends.
+    agent_cli::add_advice(&"must give it a filter.", "--where KEY=VALUE is that filter.");
 }

@@ -116,6 +116,21 @@ impl StoreFlags {
         Ok(report)
     }
 
+    /// Makes the `--store` refuse a search that has no `--where` for each of `keys`.
+    pub async fn require_tags(&self, flags: &ServiceFlags, keys: &[String]) -> Result<()> {
+        self.refuse_where("Give only the tag's key.")?;
+        if !self.given() {
+            return Err(usage("only a store of yours can require a tag. Add --store FILE."));
+        }
+        let keys: Vec<_> = keys.iter().map(|key| key.trim()).collect();
+        self.open(flags).await?.require_tags(&keys).await?;
+        match keys.join(" and ").as_str() {
+            "" => note!("A search of this store now needs no filter."),
+            keys => note!("A search of this store now needs a filter for {keys}."),
+        }
+        Ok(())
+    }
+
     /// Indexes a benchmark's `corpus` file into the `--store`, or into memory without one.
     ///
     /// Pages that cannot be read are named, and the rest are used.

@@ -28,6 +28,12 @@ pub enum Command {
         #[arg(required = true, value_name = "PATH")]
         paths: Vec<PathBuf>,
     },
+    /// Make the --store refuse any search that has no --where for each of these keys
+    RequireTags {
+        /// Such as customer. They replace any earlier ones, so give none to lift them
+        #[arg(value_name = "KEY")]
+        keys: Vec<String>,
+    },
     /// Show the passages that best match a query
     Search {
         /// A question, or some words
@@ -72,6 +78,7 @@ impl Command {
                 say!("Pages: {} removed.", report.removed);
                 ensure!(report.failed.is_empty(), "not every path was found in the store.");
             }
+            Self::RequireTags { keys } => store.require_tags(flags, &keys).await?,
             Self::Search { query, limit, mode, json } => {
                 let library = store.open(flags).await?;
                 let hits = library.search(&query, mode, limit).await?;

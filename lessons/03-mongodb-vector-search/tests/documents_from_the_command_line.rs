@@ -93,6 +93,12 @@ fn where_sees_only_tagged_pages_until_they_are_forgotten() {
     let typo = run(&["search", "wax", "--where", "team=sale"]);
     expect_contains("the notice", "No page has team=sale.", &typo.stderr);
 
+    run(&["require-tags", "team"]).success();
+    run(&["search", "wax"]).failure(1, &["the tag \"team\"", "--where"]);
+    run(&["page", "Tyres"]).failure(1, &["the tag \"team\""]);
+    assert_eq!(hits(&lesson, &sales).len(), 1);
+    lesson.run(&["require-tags", "team"]).failure(2, &["--store"]);
+
     expect_contains("the report", "1 removed", run(&["forget", "docs/more"]).success());
     assert_eq!(hits(&lesson, &sales).len(), 0);
     run(&["forget", "docs/more"]).failure(1, &["not every path"]);
