@@ -119,6 +119,16 @@ pub use agent_http as http;
 ///     String::new()
 /// }
 /// ```
+///
+/// And here, threads cannot share the state:
+///
+/// ```compile_fail,E0277
+/// /// Count.
+/// #[agent_tools::tool]
+/// fn count(#[state] count: &std::cell::Cell<u32>) -> u32 {
+///     count.get()
+/// }
+/// ```
 pub use agent_tools_macros::tool;
 pub use call_key::CallKey;
 pub use context::Context;

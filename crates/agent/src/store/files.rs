@@ -170,7 +170,10 @@ fn read(path: &Path, name: &str) -> Result<Option<String>, StoreError> {
         return Err("it is not a file".into());
     }
     check_size(name, file.len())?;
-    Ok(Some(agent_tools::read_text(path, u64::MAX)?).filter(|json| !json.is_empty()))
+    fs::File::open(path)?;
+    let not_text = |_| RunError::NotARun { name: name.into(), cause: "it is not text".into() };
+    Ok(Some(agent_tools::read_text(path, u64::MAX).map_err(not_text)?)
+        .filter(|json| !json.is_empty()))
 }
 
 /// `None` if the text is not even JSON.

@@ -1,4 +1,4 @@
-//! A data analyst over SQLite. Each numbered function is one thing that such a program needs.
+//! A data analyst over SQLite. Each number is one thing that such a program needs.
 
 use std::sync::{Arc, Mutex};
 
@@ -22,6 +22,7 @@ struct Finding {
 }
 
 // 1. A result of any size. The model reads it a page at a time.
+
 /// Run a query, and get the first column of each row.
 #[tool]
 fn query(
@@ -37,6 +38,7 @@ fn query(
 }
 
 // 2. A change that needs approval.
+
 /// Change the data.
 #[tool(action)]
 fn change(
@@ -48,6 +50,7 @@ fn change(
 }
 
 // 3. A tool for some users only.
+
 fn analyst(model: Model, db: &Database, user: User) -> Agent {
     let tools = Toolbox::from([query(db.clone()), ask_user()]).with_deferred_approval();
     let may_write = |turn: &Turn<'_>| turn.context().get::<User>().is_some_and(|it| it.may_write);
@@ -56,12 +59,14 @@ fn analyst(model: Model, db: &Database, user: User) -> Agent {
 }
 
 // 4. The approver changes the arguments.
+
 async fn approve_instead(agent: &Agent, run: &mut Run, id: &str, sql: &str) -> Result<()> {
     run.decide(id, Verdict::Edit(json!({"sql": sql})))?;
     Ok(agent.resume(run).await?)
 }
 
 // 5. The user answers a question, later and in another process.
+
 async fn answer(runs: &Runs, agent: &Agent, name: &str, id: &str, text: &str) -> Result<Run> {
     let mut run = runs.open_for("ann", agent, name).await?;
     run.decide(id, Verdict::Answer(text.into()))?;
@@ -70,6 +75,7 @@ async fn answer(runs: &Runs, agent: &Agent, name: &str, id: &str, text: &str) ->
 }
 
 // 6. A turn as a stream, with a last event.
+
 async fn watch(mut updates: Updates, mut show: impl FnMut(Update)) -> Result<Run> {
     while let Some(update) = updates.next().await {
         match update {
@@ -81,12 +87,14 @@ async fn watch(mut updates: Updates, mut show: impl FnMut(Update)) -> Result<Run
 }
 
 // 7. A typed answer, while it is being written.
+
 fn text_so_far(update: &Update) -> Option<&str> {
     let Update::PartialAnswer(finding) = update else { return None };
     finding["text"].as_str()
 }
 
 // 8. A message while it works, and 9. a stop.
+
 fn on_input(updates: &Updates, line: &str) {
     match line {
         "stop" => updates.remote().stop(),
@@ -95,17 +103,20 @@ fn on_input(updates: &Updates, line: &str) {
 }
 
 // 10. A type from a text, with no agent.
+
 async fn headline(model: &Model, report: &str) -> Result<Finding> {
     Ok(model.extract("Give the report's main finding.", report).await?)
 }
 
 // 11. A limit on money.
+
 fn thrifty(model: Model, db: &Database) -> Agent {
     let agent = analyst(model.with_price(0.15, 0.60), db, User { may_write: false });
     agent.with_budget(Budget { cost: 0.02, ..Budget::default() })
 }
 
 // 12. A grader that has to wait.
+
 fn graders(model: Model) -> Graders {
     Graders::standard().with_async("has a finding", move |_, run: &Run| {
         let (model, answer) = (model.clone(), run.answer().unwrap_or_default().to_owned());
@@ -114,6 +125,7 @@ fn graders(model: Model) -> Graders {
 }
 
 // 13. A user's conversations are listed, and deleted for good.
+
 async fn forget(runs: &Runs, owner: &str) -> Result<()> {
     while let page @ [_, ..] = &runs.owned_by(owner, None).await?[..] {
         for conversation in page {
