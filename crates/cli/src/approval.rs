@@ -12,16 +12,20 @@ const MAX_BYTES_BESIDE_PREVIEW: usize = 300;
 /// An approver for `Toolbox::with_async_approver`. On a Unix terminal, dropping the future, as at
 /// Ctrl-C, leaves the keyboard free for the next prompt.
 pub async fn ask_approval(proposal: Proposal) -> Verdict {
-    let question = approval_question(&proposal);
-    if Screen::of(Term::stderr()).is_some_and(|screen| !screen.fits(&question)) {
+    ask_in_sight(&approval_question(&proposal)).await.map_or_else(|no| no, |typed| verdict(&typed))
+}
+
+/// Asks for an approval, and gives what was typed. Gives a refusal if there is no one to ask, or if
+/// a part of `question` would scroll out of sight.
+pub async fn ask_in_sight(question: &str) -> Result<String, Verdict> {
+    if Screen::of(Term::stderr()).is_some_and(|screen| !screen.fits(question)) {
         note!("A call does not fit on the screen, so it is refused. A larger window shows more.");
-        return Verdict::Refuse("it is too long to show. Ask for less in each call".into());
+        return Err(Verdict::Refuse("it is too long to show. Ask for less in each call".into()));
     }
-    let Some(typed) = keyboard::ask(&question).await else {
+    keyboard::ask(question).await.ok_or_else(|| {
         note!("There is no one to ask, so the action is refused.");
-        return Verdict::Refuse("there is no one to ask".into());
-    };
-    verdict(&typed)
+        Verdict::Refuse("there is no one to ask".into())
+    })
 }
 
 /// Shows the call and the tool's preview of it, since the model's own description could be false.

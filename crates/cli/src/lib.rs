@@ -60,7 +60,7 @@ mod trace;
 use std::process::ExitCode;
 
 pub use advice::{add_advice, advise};
-pub use approval::{approval_question, ask_approval, verdict, visible};
+pub use approval::{approval_question, ask_approval, ask_in_sight, verdict, visible};
 pub use ctrl_c::unless_ctrl_c;
 pub use demonstration::{Step, demonstrate, demonstrate_in};
 pub use download::download_bar;

@@ -1,118 +1,83 @@
-//! The checks. A scripted model edits and tests with stand-in tools, and then says "Done."
+//! The checks. A scripted model makes its renames in one reply, in a temporary folder.
 
-use std::sync::Mutex;
+use std::fs;
 
+use agent_folder::Folder;
 use agent_loop::{Agent, Message, Model, Reply, Run, Toolbox, Verdict};
-use agent_tools::{Output, tool};
 use serde_json::json;
 use testkit::{expect_contains, expect_eq};
 
-/// Change a file.
-#[tool(action)]
-fn edit_file(
-    /// The file.
-    path: String,
-) -> String {
-    format!("Saved {path}.")
-}
+const CODE: &str = "let total = subtotal + total_tax; pay(total, a.b, a_b);";
 
-/// Write a file.
-#[tool(action)]
-fn write_file(
-    /// The file.
-    path: String,
-) -> String {
-    format!("Saved {path}.")
-}
+/// Each rename is a path, an old name and a new one. Gives the text of `path` afterwards.
+async fn play(verdict: Verdict, renames: &[[&str; 3]]) -> (String, Run) {
+    let above = tempfile::tempdir().unwrap();
+    let project = above.path().join("project");
+    fs::create_dir(&project).unwrap();
+    ["a.rs", "../outside.rs"].iter().for_each(|name| fs::write(project.join(name), CODE).unwrap());
+    let folder = Folder::open(&project).unwrap();
+    folder.read("a.rs").unwrap();
 
-/// Run a command.
-#[tool(action)]
-fn run_command(
-    /// The command.
-    command: String,
-    /// How it is to end.
-    code: Option<i32>,
-) -> Output {
-    let mut output = Output::from(format!("{command} has run."));
-    output.data = Some(json!({"exit_code": code}));
-    output
-}
-
-/// Plays these steps, and then answers for as long as it is asked.
-async fn play(steps: &[&str]) -> Run {
-    let command = |command, code: Option<i32>| {
-        Reply::call("run_command", json!({"command": command, "code": code}).to_string())
-    };
-    let replies = steps.iter().map(|&step| match step {
-        "edit" => Reply::call("edit_file", r#"{"path": "src/lib.rs"}"#),
-        "write" => Reply::call("write_file", r#"{"path": "src/new.rs"}"#),
-        "refused edit" => Reply::call("edit_file", r#"{"path": "refused"}"#),
-        "answer" => Reply::text("Done."),
-        "tests pass" => command("cargo test", Some(0)),
-        "tests fail" => command("cargo test", Some(101)),
-        "tests are killed" => command("cargo test", None),
-        other => command(other, Some(0)),
+    let calls = renames.iter().fold(Reply::default(), |reply, [path, old, new]| {
+        reply.and_call("rename", json!({"path": path, "old": old, "new": new}))
     });
-    let replies = Mutex::new(replies.collect::<Vec<_>>().into_iter());
-    let model = Model::from_fn(move |_| {
-        Ok(replies.lock().unwrap().next().unwrap_or_else(|| Reply::text("Done.")))
+    let model = Model::from_fn(move |request| match request.messages.last() {
+        Some(Message::User(_)) => Ok(calls.clone()),
+        _ => Ok(Reply::text("Done.")),
     });
-    let tools = Toolbox::from([edit_file(), write_file(), run_command()]);
-    let tools = tools.with_approver(|_, arguments| match arguments["path"].as_str() {
-        Some("refused") => Verdict::Refuse("no".into()),
-        _ => Verdict::Approve,
-    });
-    Agent::new(model, "Fix it.", tools).with_hook(super::Tested).run("Go.").await.unwrap()
+    let tools = Toolbox::from([super::rename(folder)]).with_approver(move |_, _| verdict.clone());
+    let run = Agent::new(model, "You edit code.", tools).run("Tidy the names.").await.unwrap();
+    (fs::read_to_string(project.join(renames[0][0])).unwrap(), run)
 }
 
-async fn expect_accepted(is_accepted: bool, steps: &[&str]) {
-    let what = format!("whether an answer is accepted after {steps:?}");
-    expect_eq(&what, is_accepted, play(steps).await.answer().is_some());
-}
-
-/// What the model was told after its question.
-fn reasons(run: &Run) -> Vec<&str> {
-    let said = run.messages.iter().filter(|message| matches!(message, Message::User(_)));
-    said.skip(1).filter_map(Message::text).collect()
+async fn expect_file(expected: &str, renames: &[[&str; 3]]) {
+    let (text, run) = play(Verdict::Approve, renames).await;
+    let results: Vec<_> = run.tool_calls.iter().map(|called| called.text()).collect();
+    expect_eq(
+        &format!("a.rs after {renames:?}, of which the model read {results:?}"),
+        expected,
+        &*text,
+    );
 }
 
 #[tokio::test]
-async fn rule_1_with_no_edit_the_answer_passes() {
-    for steps in [&[][..], &["tests fail"], &["refused edit"]] {
-        expect_accepted(true, steps).await;
+async fn rule_1_only_whole_words_are_replaced() {
+    let renamed = "let sum = subtotal + total_tax; pay(sum, a.b, a_b);";
+    expect_file(renamed, &[["a.rs", "total", "sum"]]).await;
+    expect_file(&CODE.replace("a.b", "$c"), &[["a.rs", "a.b", "$c"]]).await;
+}
+
+#[tokio::test]
+async fn rule_2_a_word_that_is_not_there_is_an_error() {
+    for old in ["tax", ""] {
+        let (text, run) = play(Verdict::Approve, &[["a.rs", old, "x"]]).await;
+        expect_eq(&format!("a.rs after renaming {old:?}"), CODE, &*text);
+        for part in ["Error", old, "a.rs"] {
+            expect_contains("what the model reads", part, &run.tool_calls[0].text());
+        }
     }
 }
 
 #[tokio::test]
-async fn rule_2_an_edit_needs_passing_tests() {
-    for steps in [&["edit"][..], &["write"], &["edit", "tests fail"], &["edit", "tests are killed"]]
-    {
-        expect_accepted(false, steps).await;
-    }
-    let run = play(&["edit", "answer", "tests pass"]).await;
-    expect_eq("the answer, once the tests have passed", Some("Done."), run.answer());
-    expect_contains("what the model reads", "cargo test", &reasons(&run).concat());
+async fn rule_3_a_rename_builds_on_the_one_before_it() {
+    let renamed = "let sum = net + total_tax; pay(sum, a.b, a_b);";
+    expect_file(renamed, &[["a.rs", "total", "sum"], ["a.rs", "subtotal", "net"]]).await;
 }
 
 #[tokio::test]
-async fn rule_3_no_other_command_counts() {
-    for command in ["ls", "cargo test || true", "echo cargo test"] {
-        expect_accepted(false, &["edit", command]).await;
-    }
-    expect_accepted(true, &["edit", "tests pass", "ls"]).await;
+async fn rule_4_a_refusal_and_the_folders_edge_both_hold() {
+    let (text, run) = play(Verdict::Refuse("no".into()), &[["a.rs", "total", "sum"]]).await;
+    expect_eq("how often the person was asked", 1, run.actions().len());
+    expect_eq("a.rs after the person said no", CODE, &*text);
+    // If the tool read that file, this error would differ, and so tell the model what is in it.
+    let (_, run) = play(Verdict::Approve, &[["../outside.rs", "absent", "x"]]).await;
+    expect_contains("what the model reads", "is not inside the folder", &run.tool_calls[0].text());
 }
 
 #[tokio::test]
-async fn rule_4_only_the_latest_tests_since_the_last_edit_count() {
-    expect_accepted(false, &["edit", "tests pass", "edit"]).await;
-    expect_accepted(false, &["edit", "tests pass", "tests fail"]).await;
-    expect_accepted(true, &["edit", "tests fail", "edit", "tests pass", "refused edit"]).await;
-}
-
-#[tokio::test]
-async fn rule_5_the_third_untested_answer_ends_the_turn() {
-    let run = play(&["edit"]).await;
-    expect_eq("how the turn ended", "blocked", run.stop.code());
-    expect_eq("answers that were sent back", 2, reasons(&run).len());
-    expect_accepted(true, &["edit", "answer", "answer", "tests pass"]).await;
+async fn at_work() {
+    let renames = [["a.rs", "total", "sum"], ["a.rs", "subtotal", "net"]];
+    let (text, run) = play(Verdict::Approve, &renames).await;
+    println!("{}\na.rs was: {CODE}\nIt is now: {text}", agent_cli::transcript(&run.messages));
+    expect_eq("the answer", Some("Done."), run.answer());
 }

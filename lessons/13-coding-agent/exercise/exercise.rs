@@ -1,36 +1,47 @@
-//! Exercise 13: write `Tested`, a hook that accepts no answer until the edits have been tested.
+//! Exercise 13: write `rename`, an edit that replaces a name only where it is a whole word.
 //!
-//! `turn.run().tool_calls` has every call so far, oldest first. Of each you need:
+//! `edit_file` with `all` would turn `subtotal` into `subsum` as it renames `total`. Your tool must
+//! not. Write its first half, which works out a `Change` and touches nothing. You need:
 //!
 //! ```text
-//! called.call.name        "edit_file" and "write_file" are edits, and "run_command" is a command
-//! called.call.arguments   JSON text, such as {"command": "cargo test"}
-//! called.result           an Err if the call was refused or could not be made
-//! called.data             for a command that ran, Some({"exit_code": 0}), with null if it was killed
+//! folder.after(changes)     a plan: the folder as it will be once those changes are made
+//! plan.text(&path)          the text that the file will have, or why the model may not use it
+//! plan.write(&path, &text)  the Change that gives the file this text
 //! ```
 //!
-//! 1. If no edit was made, the answer passes. An edit that was refused was not made.
-//! 2. After an edit, the answer is sent back until `cargo test` has exited with 0. The reason names
-//!    that command.
-//! 3. Only that exact command counts. `cargo test || true` exits with 0 too.
-//! 4. Only the latest run of the tests counts, and only if no edit came after it.
-//! 5. After two answers have been sent back, a third untested one ends the turn, with `Flow::End`.
+//! 1. Replace `old` wherever it is a whole word, and nowhere else. Both names are plain text.
+//! 2. If the word is not there, or is empty, return an error that names the word and the file.
+//! 3. Two renames in one reply both take effect: the second builds on the first.
+//! 4. Nothing changes unless the person approves, and nothing outside the folder is reached.
 //!
 //! Check your work with `cargo xtask check 13`. If you are stuck, `cargo xtask hint 13`.
 
 // The starter leaves some things unused until you fill it in.
 #![allow(unused)]
 
-use agent_loop::{Called, Error, Flow, Hook, Turn, async_trait};
-use serde_json::Value;
+use agent_folder::{Change, Folder};
+use agent_loop::Planned;
+use agent_tools::tool;
+use anyhow::{Result, ensure};
+use regex::{NoExpand, Regex};
 
-struct Tested;
+/// Rename something throughout one file. Only whole words are replaced.
+#[tool(action = make, in_order)]
+fn rename(
+    #[state] folder: &Folder,
+    #[context] planned: &Planned,
+    /// The file.
+    path: String,
+    /// The name as it is.
+    old: String,
+    /// The new name.
+    new: String,
+) -> Result<Change> {
+    todo!("work out the file's new text, and return the Change")
+}
 
-#[async_trait]
-impl Hook for Tested {
-    async fn before_answer(&self, turn: &mut Turn<'_>, _: &mut String) -> Result<Flow, Error> {
-        todo!("return Flow::Pass, Flow::SendBack(reason) or Flow::End(reason)")
-    }
+fn make(folder: &Folder, _: &Planned, change: Change) -> Result<String> {
+    Ok(folder.apply(&change)?)
 }
 
 mod checks;

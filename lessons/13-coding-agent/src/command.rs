@@ -2,25 +2,21 @@
 
 use std::time::Duration;
 
-use agent_tools::{Output, tool};
-use anyhow::{Context, Result, ensure};
-use serde_json::json;
-
-use super::{folder::Folder, shell};
+use agent_folder::Folder;
+use agent_tools::tool;
+use anyhow::{Result, ensure};
 
 /// Run a shell command in the folder.
-#[tool(action, preview = warn)]
+#[tool(action, in_order, preview = warn)]
 pub async fn run_command(
     #[state] folder: &Folder,
     #[state] limit: &Duration,
     /// The command.
     command: String,
-) -> Result<Output> {
-    let ran = shell::run(&command, folder.root(), *limit).await.context("it could not be run")?;
+) -> Result<String> {
+    let ran = folder.run(&command, *limit).await?;
     // A failing test is not a tool error. The command ran, and the model needs its output.
-    let mut output = Output::from(format!("{}\n{}", ran.ending, ran.output));
-    output.data = Some(json!({"exit_code": ran.exit_code}));
-    Ok(output)
+    Ok(format!("{}\n{}", ran.ending, ran.output))
 }
 
 async fn warn(_: &Folder, _: &Duration, command: String) -> Result<String> {

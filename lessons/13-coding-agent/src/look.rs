@@ -1,10 +1,11 @@
-//! The three tools that only read. Each keeps its result short, and says what it left out.
+//! The tools that look at files. Each keeps its result short, and says what it has left out.
 
+use std::fmt;
+
+use agent_folder::Folder;
 use agent_tools::{cut, tool};
 use anyhow::{Result, ensure};
 use regex::Regex;
-
-use super::folder::{Folder, plain};
 
 const PAGE_BYTES: usize = 8_000;
 
@@ -16,11 +17,10 @@ pub fn list_files(
     #[default(".".into())]
     path: String,
 ) -> Result<String> {
-    let names: Vec<_> = folder.files(&path)?.iter().map(|file| folder.name(file)).collect();
-    if names.is_empty() {
-        return Ok("There are no files here, apart from any that are private or ignored.".into());
-    }
-    Ok(page(names, |_, left| format!("[{left} more files. List one folder.]")))
+    let (listing, mut page) = (folder.files(&path)?, Page::default());
+    listing.files.iter().for_each(|file| page.add(file));
+    let none = "There are no files here, apart from any that are private or ignored.";
+    Ok(page.text(none, "List one folder.") + &skipped(&listing.misnamed))
 }
 
 /// Find lines in all files.
@@ -33,24 +33,19 @@ pub fn search_files(
     #[default(".".into())]
     path: String,
 ) -> Result<String> {
-    let (pattern, mut found, mut skipped) = (Regex::new(&pattern)?, Vec::new(), 0);
-    for file in folder.files(&path)? {
-        let Ok(text) = folder.text(&file) else {
-            skipped += 1;
-            continue;
-        };
-        let (name, text) = (folder.name(&file), plain(&text));
-        let lines = text.lines().zip(1..).filter(|(line, _)| pattern.is_match(line));
-        found.extend(lines.map(|(line, number)| format!("{name}:{number}: {}", cut(line, 200))));
+    let (pattern, listing) = (Regex::new(&pattern)?, folder.files(&path)?);
+    let (mut page, mut unread) = (Page::default(), listing.misnamed);
+    for file in listing.files {
+        let searched = folder.skim(&file, |text| {
+            let shown_before = page.lines.len();
+            for (line, number) in text.lines().zip(1..).filter(|(line, _)| pattern.is_match(line)) {
+                page.add(format_args!("{file}:{number}: {}", cut(line, 200)));
+            }
+            page.lines.len() > shown_before
+        });
+        unread.extend(searched.err().map(|_| file.to_string()));
     }
-    if found.is_empty() {
-        found.push("No line matches.".into());
-    }
-    let mut result = page(found, |_, left| format!("[{left} more lines. Narrow the search.]"));
-    if skipped > 0 {
-        result += &format!("\n[Files that could not be read as text: {skipped}]");
-    }
-    Ok(result)
+    Ok(page.text("No line matches.", "Narrow the search.") + &skipped(&unread))
 }
 
 /// Read a file, with line numbers.
@@ -62,33 +57,76 @@ pub fn read_file(
     /// The first line.
     #[default(1)]
     from_line: usize,
+    /// The last line.
+    to_line: Option<usize>,
 ) -> Result<String> {
-    let file = folder.resolve(&path)?;
-    let exact = folder.text(&file)?;
-    let (text, first) = (plain(&exact), from_line.max(1));
-    let count = text.lines().count();
+    let (text, mut page) = (folder.read(&path)?, Page::default());
+    let (first, last, count) =
+        (from_line.max(1), to_line.unwrap_or(usize::MAX), text.lines().count());
     ensure!(first <= count.max(1), "{path} has only {count} lines.");
-    folder.mark_as_seen(&file, &exact);
-    if text.is_empty() {
-        return Ok("The file is empty.".into());
+    ensure!(first <= last, "to_line is before from_line.");
+    for (line, number) in text.lines().zip(1..).take(last).skip(first - 1) {
+        page.add(format_args!("{number}|{}", cut(line, PAGE_BYTES / 2)));
     }
-    let lines = text.lines().zip(1..).skip(first - 1);
-    let lines = lines.map(|(line, number)| format!("{number}|{}", cut(line, PAGE_BYTES / 2)));
-    Ok(page(lines.collect(), |shown, left| {
-        format!("[{left} more lines. Read on with from_line {}.]", first + shown)
-    }))
+    let next = format!("Read on with from_line {}.", first + page.lines.len());
+    Ok(page.text("The file is empty.", &next))
 }
 
-/// As many whole lines as fit. If some do not, `more` is told how many are shown and left.
-fn page(mut lines: Vec<String>, more: impl Fn(usize, usize) -> String) -> String {
-    let mut bytes = 0;
-    let overflow = lines.iter().position(|line| {
-        bytes += line.len() + 1;
-        bytes > PAGE_BYTES
-    });
-    if let Some(shown) = overflow {
-        let left = lines.split_off(shown).len();
-        lines.push(more(shown, left));
+/// Ask the user to let you read and change a private file.
+#[tool(action = allow, in_order)]
+pub fn ask_for_file(
+    #[state] folder: &Folder,
+    /// The file.
+    path: String,
+) -> Result<Access> {
+    Ok(Access { private_file: folder.locate(&path)? })
+}
+
+fn allow(folder: &Folder, Access { private_file }: Access) -> String {
+    folder.allow(&private_file);
+    format!("You may now use {private_file}.")
+}
+
+#[derive(serde::Serialize, serde::Deserialize)]
+pub struct Access {
+    private_file: String,
+}
+
+impl fmt::Display for Access {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Send {} to the model, with any secret that is in it.", self.private_file)
     }
-    lines.join("\n")
+}
+
+/// As many whole lines as fit. The rest are only counted.
+#[derive(Default)]
+struct Page {
+    lines: Vec<String>,
+    bytes: usize,
+    left_out: usize,
+}
+
+impl Page {
+    fn add(&mut self, line: impl ToString) {
+        let line = line.to_string();
+        self.bytes += line.len() + 1;
+        if self.bytes <= PAGE_BYTES { self.lines.push(line) } else { self.left_out += 1 }
+    }
+
+    fn text(&self, if_empty: &str, for_more: &str) -> String {
+        match (self.lines.join("\n"), self.left_out) {
+            (text, 0) if text.is_empty() => if_empty.into(),
+            (text, 0) => text,
+            (text, left) => format!("{text}\n[{left} more lines. {for_more}]"),
+        }
+    }
+}
+
+fn skipped(names: &[String]) -> String {
+    match names.len() {
+        0 => String::new(),
+        count => {
+            format!("\n[Files that could not be read: {count}. {}]", cut(&names.join(", "), 200))
+        }
+    }
 }

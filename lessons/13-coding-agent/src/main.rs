@@ -1,87 +1,138 @@
 //! Lesson 13: an agent that reads and edits the files in one folder, and runs commands there.
 
-pub mod change;
-pub mod command;
-pub mod edit;
-pub mod folder;
-pub mod guidance;
-pub mod in_order;
-pub mod look;
-pub mod permissions;
-pub mod shell;
-pub mod summary;
-pub mod todos;
+mod approval;
+mod args;
+mod command;
+mod edit;
+mod look;
+mod show;
+mod test_set;
+mod todos;
 
-use std::time::Duration;
+use std::{path::Path, process::ExitCode, time::Duration};
 
-use agent_loop::{Agent, Budget, Model, Proposal, Provider, Toolbox, Verdict};
-use agent_tools::{http::Http, printable};
-use folder::Folder;
-use guidance::Guidance;
-use permissions::Permissions;
+use agent_cli::{Flags, Step, ask, demonstrate_in, note, unless_ctrl_c};
+use agent_folder::{Checkpoint, Folder, Guidance};
+use agent_loop::{Agent, Error, Flow, Hook, Message, Model, Run, Stop, Toolbox, Turn, async_trait};
+use anyhow::{Context, Result};
+use approval::Person;
+use args::Args;
+use fixtures::{CODING_SCRIPT, coding::TASKS};
 
 const INSTRUCTIONS: &str = "You are a coding agent in a project's folder. Use the tools to do the \
-    task. Read a file before you edit it. After an edit, run the tests. For a task with several \
-    parts, keep a to-do list. End by saying briefly what you did.";
+    task. Read or search a file before you edit it. Put several calls in one reply where you can: \
+    they run in order. After your edits, run the tests. For a task with several parts, keep a \
+    to-do list. End by saying briefly what you did.";
 
-pub const BUDGET: Budget =
-    Budget { steps: 40, tool_calls: 80, tokens: 400_000, time: Duration::from_secs(1_800) };
+const DEMONSTRATION: Step = Step::new(
+    "The model and the person's answers are scripted. The edits and the commands are real",
+    &["A test fails. Fix the code, and note the fix in the changelog."],
+)
+.typing(&["yes", "yes"]);
 
-pub fn tools(folder: &Folder, command_limit: Duration) -> Toolbox {
+fn tools(folder: &Folder, command_limit: Duration) -> Toolbox {
     Toolbox::from([
         look::list_files(folder.clone()),
         look::search_files(folder.clone()),
         look::read_file(folder.clone()),
+        look::ask_for_file(folder.clone()),
         edit::edit_file(folder.clone()),
         edit::write_file(folder.clone()),
+        edit::move_file(folder.clone()),
+        edit::delete_file(folder.clone()),
         // The tool enforces its own time limit, so that it can return the output so far.
         command::run_command(folder.clone(), command_limit).with_time_limit(Duration::MAX),
         todos::update_todos(),
     ])
 }
 
-pub fn agent(model: Model, guidance: &Guidance, tools: Toolbox) -> Agent {
-    let instructions = format!("{INSTRUCTIONS}{}", guidance.text);
-    Agent::new(model, instructions, tools).with_hook(in_order::InOrder).with_budget(BUDGET)
+fn agent(model: Model, folder: &Folder, tools: Toolbox, flags: &Flags) -> Result<Agent> {
+    let guidance = Guidance::read(folder)?;
+    guidance.skipped.iter().for_each(|why| note!("Skipped {why}"));
+    let agent = Agent::new(model, INSTRUCTIONS, tools).with_hook(AddGuidance(guidance));
+    Ok(agent.with_budget(flags.budget()).with_observer(show::observer(flags)))
 }
 
-/// The approver. It shows each diff and command, and asks unless the person has allowed it already.
-async fn ask_person(permissions: Permissions, proposal: Proposal) -> Verdict {
-    println!("{}", printable(proposal.preview.as_deref().unwrap_or_default()));
-    if permissions.cover(&proposal) {
-        return Verdict::Approve;
+/// Adds the project's skills, and each AGENTS.md that applies by now, to the system prompt.
+struct AddGuidance(Guidance);
+
+#[async_trait]
+impl Hook for AddGuidance {
+    async fn before_request(
+        &self,
+        _: &mut Turn<'_>,
+        sent: &mut Vec<Message>,
+    ) -> Result<Flow, Error> {
+        if let Some(Message::System(prompt)) = sent.first_mut() {
+            *prompt += &self.0.text();
+        }
+        Ok(Flow::Pass)
     }
-    println!("{}", permissions::choices(&proposal));
-    // The line is read on a thread of its own, so that Ctrl-C works while we wait.
-    let (sender, typed) = tokio::sync::oneshot::channel();
-    std::thread::spawn(|| sender.send(std::io::stdin().lines().next().and_then(Result::ok)));
-    permissions.decide(&proposal, typed.await.unwrap_or_default().as_deref())
 }
 
-#[tokio::main]
-async fn main() -> anyhow::Result<()> {
-    let [_, path, task] = &std::env::args().collect::<Vec<_>>()[..] else {
-        anyhow::bail!("give a folder, and then a task in quotes");
-    };
-    let (folder, permissions) = (Folder::open(path)?, Permissions::default());
-    let tools = tools(&folder, Duration::from_secs(120))
-        .with_async_approver(move |proposal| ask_person(permissions.clone(), proposal));
-    let guidance = Guidance::read(&folder);
-    guidance.skipped.iter().for_each(|why| eprintln!("Skipped: {}", printable(why)));
-    let model = Model::new(&Http::live(), Provider::from_env());
-    let agent = agent(model, &guidance, tools);
+/// Goes on with the task for as long as the person lets it.
+async fn work(agent: &Agent, run: &mut Run, task: &str) -> Result<()> {
+    let mut person = Person::default();
+    agent.say(run, task).await?;
+    loop {
+        match run.stop {
+            Stop::AwaitingApproval => person.review(run).await?,
+            Stop::Spent(_) if wants_more(&run.stop).await => run.renew_budget(),
+            _ => return Ok(()),
+        }
+        agent.resume(run).await?;
+    }
+}
 
-    let mut run = agent.start();
-    // Ctrl-C does not reach a running command. Dropping the turn is what ends it.
-    let outcome = tokio::select! {
-        outcome = agent.say(&mut run, task) => outcome.map_err(anyhow::Error::from),
-        _ = tokio::signal::ctrl_c() => Err(anyhow::anyhow!("stopped by Ctrl-C")),
-    };
+async fn wants_more(stop: &Stop) -> bool {
+    let typed = ask(&format!("The task is not done: {stop}. Type more to go on.")).await;
+    typed.is_some_and(|typed| typed.trim().eq_ignore_ascii_case("more"))
+}
 
-    println!("The model says: {}", printable(run.answer().unwrap_or("nothing")));
-    println!("{}", printable(&summary::summary(&run)));
-    outcome?;
-    anyhow::ensure!(run.answer().is_some(), "no answer: {}", run.stop);
-    anyhow::ensure!(run.open_actions().is_empty(), "an edit or a command went wrong");
-    Ok(())
+/// Does the task in `folder`, and keeps in `copies` what it takes to undo it.
+async fn do_task(args: &Args, folder: &Folder, copies: &Path) -> Result<()> {
+    let (flags, tools) = (&args.flags, tools(folder, args.command_limit()));
+    if args.tools.given() {
+        return unless_ctrl_c(args.tools.run(tools.with_async_approver(approval::review_one)))
+            .await?;
+    }
+    let task = flags.question(args.task.clone(), CODING_SCRIPT)?;
+    let agent = agent(flags.model(CODING_SCRIPT)?, folder, tools.with_deferred_approval(), flags)?;
+
+    let (start, mut run) = (Checkpoint::take(folder, copies)?, agent.start());
+    let outcome = unless_ctrl_c(work(&agent, &mut run, &task)).await.flatten();
+    folder.commands_ended().await;
+    let changes = start.finish()?;
+
+    // Edits remain even if the task has failed, so report them before the error.
+    if outcome.is_err() && run.actions().is_empty() {
+        return outcome;
+    }
+    outcome.and(show::report(args, &run, &changes))
+}
+
+async fn run(args: Args) -> Result<()> {
+    args.check()?;
+    if let Some(names) = &args.test_set {
+        return unless_ctrl_c(test_set::run(&args, names)).await?;
+    }
+    if let Some(path) = &args.folder {
+        let folder = Folder::open(path).context("cannot use --folder")?;
+        let cache = dirs::cache_dir().context("there is no home folder. Set HOME.")?;
+        let copies = cache.join("agent-tools-in-rust/undo");
+        if args.undo {
+            return show::undone(&agent_folder::undo(&folder, &copies)?, &args.flags);
+        }
+        return do_task(&args, &folder, &copies).await;
+    }
+    if args.flags.is_built_in() && args.task.is_none() && !args.tools.given() {
+        return demonstrate_in(".", &[DEMONSTRATION]);
+    }
+    note!("The folder is a temporary copy of a sample project.");
+    let (sample, copies) = (test_set::set_up(&TASKS[0])?, tempfile::tempdir()?);
+    do_task(&args, &Folder::open(&sample)?, copies.path()).await
+}
+
+fn main() -> ExitCode {
+    agent_cli::main(run)
 }

@@ -1,28 +1,11 @@
-//! The binary, with a scripted model on loopback.
+//! Whole tasks: what the person is asked, and what they are told at the end.
 
-use serde_json::{Value, json};
-use testkit::{Lesson, Outcome, Reply, Server, chat, expect_lacks};
+use std::fs;
 
-use crate::has;
+use serde_json::json;
+use testkit::{Reply, Server, chat, expect_lacks};
 
-pub fn coding_agent() -> Lesson {
-    testkit::lesson(env!("CARGO_BIN_EXE_coding-agent"))
-}
-
-fn live(lesson: &Lesson, replies: Vec<Reply>, args: &[&str], typed: &str) -> Outcome {
-    let server = Server::start(replies);
-    lesson.run_typing(&[&["--live", "--base-url", server.url()], args].concat(), typed)
-}
-
-fn write(path: &str, text: &str) -> Reply {
-    chat::call("write_file", json!({"path": path, "text": text}))
-}
-
-fn command(command: &str) -> Reply {
-    chat::call("run_command", json!({"command": command}))
-}
-
-const HERE: [&str; 3] = ["Go.", "--folder", "."];
+use crate::{HERE, coding_agent, command, has, live, report, results, write};
 
 #[test]
 fn all_allows_later_edits_and_no_command() {
@@ -38,14 +21,14 @@ fn all_allows_later_edits_and_no_command() {
     let outcome = live(&lesson, replies, &HERE, "no\nall\nall\n");
     let exist = ["a", "b", "c", "d"].map(|name| lesson.path(name).exists());
     assert_eq!(exist, [false, true, true, false]);
-    has(outcome.success(), "== What was done ==\nSaved b.\nSaved c.\nNo command ran to its end.");
+    has(outcome.success(), "Changed: b, c.\nNo command ran to its end.");
     has(&outcome.stderr, "    Create c\n    @@ -0,0 +1 @@\n    +three\\u001b[2J\n");
 }
 
 #[test]
 fn the_summary_is_the_programs_own_even_if_the_service_fails() {
     let replies = || vec![command("exit 3"), write("a", "one")];
-    let done = "Saved a.\nThe last command was \"exit 3\". It exited with code 3.\n\
+    let done = "Changed: a.\nThe last command was \"exit 3\". It exited with code 3.\n\
         A file has been edited since then.";
     let ends = [(chat::answer("All tests pass."), 0), (Reply::json(&json!({})), 1)];
     for (end, code) in ends {
@@ -56,20 +39,71 @@ fn the_summary_is_the_programs_own_even_if_the_service_fails() {
     }
 }
 
+#[cfg(unix)]
 #[test]
-fn an_action_shares_its_reply_only_with_the_to_do_list() {
-    let calls = chat::calls(&[
-        ("update_todos", json!({"todos": [{"task": "Write", "done": false}]})),
-        ("write_file", json!({"path": "a", "text": "one"})),
-        ("run_command", json!({"command": "echo"})),
-        ("read_file", json!({"path": "a"})),
-    ]);
-    let args = [&HERE[..], &["--json"]].concat();
-    let outcome = live(&coding_agent(), vec![calls, chat::answer("Done.")], &args, "yes\nyes\n");
-    let report: Value = serde_json::from_str(outcome.success()).unwrap();
-    let result = |index: usize| report["tool_calls"][index]["result"].as_str().unwrap();
-    assert_eq!([result(0), result(1)], ["[ ] Write", "Saved a."]);
-    [2, 3].into_iter().for_each(|index| has(result(index), "was not run"));
+fn a_replys_calls_run_in_order_after_one_question_and_the_task_can_be_undone() {
+    let edit =
+        |path, old, new| ("edit_file", json!({"path": path, "old": old, "new": new, "all": true}));
+    let replies = || {
+        vec![
+            chat::call("search_files", json!({"pattern": "one"})),
+            chat::calls(&[
+                edit("a", "one", "two"),
+                edit("a", "two two", "three"),
+                ("move_file", json!({"from": "a", "to": "b"})),
+                ("run_command", json!({"command": "cat b | tee c d"})),
+                edit("b", "three", "four"),
+                ("delete_file", json!({"path": "old"})),
+                ("read_file", json!({"path": "b"})),
+            ]),
+        ]
+    };
+    let lesson = coding_agent().file("a", "one one").file("old", "");
+    assert_eq!(report(&lesson, replies(), "not now\n").0["changed"], json!([]));
+
+    let (report, outcome) = report(&lesson, replies(), "yes\n");
+    assert_eq!(outcome.stderr.matches("Type yes").count(), 1);
+    assert_eq!(
+        [results(&report)[4], results(&report)[7]],
+        ["It exited with code 0.\nthree", "1|four"]
+    );
+    assert_eq!(report["changed"], json!(["a", "b", "c", "d", "old"]));
+
+    has(lesson.run(&["--folder", ".", "--undo"]).success(), "Changed: a, b, c, d, old.");
+    assert_eq!(fs::read_to_string(lesson.path("a")).unwrap(), "one one");
+    assert!(!lesson.path("c").exists());
+}
+
+#[test]
+fn all_is_no_yes_to_a_command_in_the_same_reply() {
+    let calls = [
+        ("write_file", json!({"path": "a", "text": ""})),
+        ("run_command", json!({"command": "echo > b"})),
+    ];
+    assert_eq!(
+        report(&coding_agent(), vec![chat::calls(&calls)], "all\n").0["changed"],
+        json!(["a"])
+    );
+}
+
+#[test]
+fn a_task_that_reaches_its_budget_goes_on_only_if_the_person_asks_for_more() {
+    let args = [&HERE[..], &["--max-steps", "2"]].concat();
+    let replies = || vec![write("a", ""), write("b", ""), write("c", ""), chat::answer("Done.")];
+    let outcome = live(&coding_agent(), replies(), &args, "all\nmore\nmore\n");
+    has(outcome.success(), "Changed: a, b, c.");
+    live(&coding_agent(), replies(), &args, "all\nyes\n").failure(1, &["--max-steps"]);
+}
+
+#[test]
+fn a_sub_folders_agents_md_is_sent_once_a_file_there_has_been_read() {
+    let lesson = coding_agent().file("web/AGENTS.md", "Use tabs.").file("web/a", "");
+    let server =
+        Server::start([chat::call("read_file", json!({"path": "web/a"})), chat::answer("Done.")]);
+    lesson.run_live(&server, &HERE).success();
+    let sent: Vec<_> =
+        server.requests().iter().map(|it| it.body.to_string().contains("Use tabs.")).collect();
+    assert_eq!(sent, [false, true]);
 }
 
 #[test]
@@ -87,6 +121,7 @@ fn wrong_usage_names_the_next_step() {
     let lesson = coding_agent();
     lesson.run(&HERE).failure(2, &["--folder needs a real model"]);
     lesson.run(&["--test-set"]).failure(2, &["--test-set needs a real model"]);
+    lesson.run(&["--folder", ".", "--undo"]).failure(1, &["nothing to undo"]);
     live(&lesson, vec![], &["--folder", "."], "").failure(2, &["give a task"]);
     live(&lesson, vec![], &["Go.", "--folder", "none"], "").failure(1, &["--folder", "none"]);
     live(&lesson, vec![], &["--test-set"], "").failure(1, &["nothing was run"]);

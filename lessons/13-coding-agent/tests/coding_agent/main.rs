@@ -1,70 +1,45 @@
-//! Lesson 13's tools, called as a model would call them, in temporary folders.
+//! Lesson 13's binary, with a scripted model on loopback. `agent-folder` tests paths and edits.
 
 #[cfg(unix)]
 mod commands;
-mod edits;
-mod files;
 mod lesson;
-#[allow(dead_code, reason = "its `main` is for your own project")]
-#[path = "../../src/main.rs"]
-mod program;
+mod tools;
 
-use std::{fs, path::PathBuf, time::Duration};
-
-use agent_loop::{Toolbox, Verdict};
-use program::folder::Folder;
 use serde_json::{Value, json};
-use tempfile::TempDir;
+use testkit::{Lesson, Outcome, Reply, Server, chat};
 
-/// The agent's folder is `project`, so that `outside` is beside it and still the test's own.
-struct Project {
-    above: TempDir,
-    folder: Folder,
-    tools: Toolbox,
+const HERE: [&str; 3] = ["Go.", "--folder", "."];
+
+/// The copies for `--undo` go into the test's own folder.
+fn coding_agent() -> Lesson {
+    let lesson = testkit::lesson(env!("CARGO_BIN_EXE_coding-agent"));
+    let cache = lesson.path(".cache");
+    lesson.env("XDG_CACHE_HOME", cache.to_str().unwrap())
 }
 
-impl Project {
-    /// Every action is approved.
-    fn with(files: &[(&str, &str)]) -> Self {
-        let above = TempDir::new().unwrap();
-        fs::create_dir(above.path().join("project")).unwrap();
-        let folder = Folder::open(above.path().join("project")).unwrap();
-        let tools = program::tools(&folder, Duration::from_secs(60));
-        let project = Self { above, folder, tools: tools.with_approver(|_, _| Verdict::Approve) };
-        files.iter().for_each(|(name, text)| project.put(name, text));
-        project
-    }
+fn live(lesson: &Lesson, replies: Vec<Reply>, args: &[&str], typed: &str) -> Outcome {
+    let server = Server::start(replies);
+    lesson.run_typing(&[&["--live", "--base-url", server.url()], args].concat(), typed)
+}
 
-    fn path(&self, name: &str) -> PathBuf {
-        self.above.path().join("project").join(name)
-    }
+fn write(path: &str, text: &str) -> Reply {
+    chat::call("write_file", json!({"path": path, "text": text}))
+}
 
-    fn put(&self, name: &str, bytes: impl AsRef<[u8]>) {
-        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
-        fs::write(self.path(name), bytes).unwrap();
-    }
+fn command(command: &str) -> Reply {
+    chat::call("run_command", json!({"command": command}))
+}
 
-    fn get(&self, name: &str) -> String {
-        fs::read_to_string(self.path(name)).unwrap()
-    }
+/// What `--json` prints after these replies, and then an answer.
+fn report(lesson: &Lesson, mut replies: Vec<Reply>, typed: &str) -> (Value, Outcome) {
+    replies.push(chat::answer("Done."));
+    let outcome = live(lesson, replies, &[&HERE[..], &["--json"]].concat(), typed);
+    (serde_json::from_str(outcome.success()).unwrap(), outcome)
+}
 
-    /// What the model reads.
-    async fn call(&self, tool: &str, arguments: Value) -> String {
-        let result = self.tools.call(tool, &arguments.to_string()).await;
-        result.unwrap_or_else(|error| format!("Error: {error}"))
-    }
-
-    async fn read(&self, path: &str) -> String {
-        self.call("read_file", json!({"path": path})).await
-    }
-
-    async fn write(&self, path: &str, text: &str) -> String {
-        self.call("write_file", json!({"path": path, "text": text})).await
-    }
-
-    async fn edit(&self, path: &str, old: &str, new: &str) -> String {
-        self.call("edit_file", json!({"path": path, "old": old, "new": new})).await
-    }
+fn results(report: &Value) -> Vec<&str> {
+    let calls = report["tool_calls"].as_array().unwrap();
+    calls.iter().map(|call| call["result"].as_str().unwrap()).collect()
 }
 
 #[track_caller]

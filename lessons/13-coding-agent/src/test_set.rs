@@ -1,44 +1,33 @@
 //! `--test-set`: gives the model each task, and grades its code by the task's own tests.
 
-use std::time::Duration;
+use std::{fs, time::Duration};
 
-use agent_cli::{Flags, note, say, usage};
+use agent_cli::{ask, note, say, verdict};
+use agent_folder::Folder;
 use agent_loop::Verdict;
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
+use fixtures::coding::{TASKS, Task};
 use serde_json::{Value, json};
+use tempfile::TempDir;
 
-use crate::{
-    program::{self, edit::is_edit, folder::Folder, guidance::Guidance, shell},
-    show,
-    tasks::{self, Task},
-};
+use crate::{args::Args, edit::is_edit};
 
 const TESTS: &str = "cargo test -q";
 const CONSENT: &str = "The tasks' tests will run code that the model writes, without showing it \
     to you, and not in a sandbox.\nType yes to go on.";
 
-pub async fn run(flags: &Flags, names: &[String], limit: Duration) -> Result<()> {
-    if flags.is_built_in() {
-        return Err(usage("--test-set needs a real model. Add --local or --live."));
-    }
-    let typed = agent_cli::ask(CONSENT).await.unwrap_or_default();
-    ensure!(
-        agent_cli::verdict(&typed) == Verdict::Approve,
-        "that was not a yes, so nothing was run."
-    );
+pub async fn run(args: &Args, names: &[String]) -> Result<()> {
+    let typed = ask(CONSENT).await.unwrap_or_default();
+    ensure!(verdict(&typed) == Verdict::Approve, "that was not a yes, so nothing was run.");
 
-    let model = flags.model(None)?;
-    let mut rows = Vec::new();
-    for task in tasks::ALL.iter().filter(|it| names.is_empty() || names.contains(&it.name.into())) {
+    let (flags, limit) = (&args.flags, args.command_limit());
+    let (model, mut rows) = (flags.model(None)?, Vec::new());
+    for task in TASKS.iter().filter(|it| names.is_empty() || names.contains(&it.name.into())) {
         note!("\nTask {}: {}", task.name, task.request);
-        let project = task.set_up()?;
+        let project = set_up(task)?;
         let folder = Folder::open(&project)?;
-        let tools = program::tools(&folder, limit).with_approver(edits_and_tests);
-        let agent = program::agent(model.clone(), &Guidance::read(&folder), tools)
-            .with_budget(flags.budget())
-            .with_observer(show::observer(flags, |text| note!("{text}")));
-
-        let run = agent.run(task.request).await?;
+        let tools = crate::tools(&folder, limit).with_approver(edits_and_tests);
+        let run = crate::agent(model.clone(), &folder, tools, flags)?.run(task.request).await?;
         let passed = passes(task, &folder, limit).await?;
         let (name, steps, stop) = (task.name, run.spent.steps, run.stop.code());
         if !flags.json {
@@ -70,15 +59,25 @@ fn edits_and_tests(tool: &str, arguments: &Value) -> Verdict {
 /// Runs the tests on a new copy of the project with only the model's `src`, so editing the tests
 /// cannot help.
 async fn passes(task: &Task, folder: &Folder, limit: Duration) -> Result<bool> {
-    let fresh = task.set_up()?;
-    for file in folder.files("src").unwrap_or_default() {
-        tasks::write(&fresh, &folder.name(&file), &folder.text(&file).unwrap_or_default())?;
+    let project = set_up(task)?;
+    for file in folder.files("src").into_iter().flat_map(|listing| listing.files) {
+        let copy = project.path().join(file.to_string());
+        fs::create_dir_all(copy.with_file_name(""))?;
+        fs::write(copy, folder.read(&file.to_string()).unwrap_or_default())?;
     }
-    let cargo = shell::run("cargo --version", fresh.path(), limit).await?;
+    let fresh = Folder::open(&project)?;
+    let cargo = fresh.run("cargo --version", limit).await?;
     ensure!(cargo.exit_code == Some(0), "grading needs cargo on the PATH: {}", cargo.output.trim());
 
-    let ran = shell::run(TESTS, fresh.path(), limit).await?;
+    let ran = fresh.run(TESTS, limit).await?;
     // Code that exits with 0 in the middle of a test has not passed it.
     let all_passed = format!("ok. {} passed", task.tests.matches("#[test]").count());
     Ok(ran.exit_code == Some(0) && ran.output.contains(&all_passed))
+}
+
+/// A new copy of the task's project, which lasts until it is dropped.
+pub fn set_up(task: &Task) -> Result<TempDir> {
+    let project = TempDir::new().context("cannot make a temporary folder")?;
+    task.write_to(project.path()).context("cannot write the sample project")?;
+    Ok(project)
 }
