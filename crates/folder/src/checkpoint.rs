@@ -1,7 +1,7 @@
 //! [`Checkpoint`]: a copy of the folder, from which to tell what a task has changed.
 
 use std::{
-    collections::{BTreeMap, BTreeSet, HashSet},
+    collections::{BTreeMap, HashSet},
     fs::{self, File},
     io,
     path::{Path, PathBuf},
@@ -12,8 +12,7 @@ use cap_std::fs::Metadata;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Error, Folder, Result,
-    diff::{diff, title},
+    Changes, Error, Folder, Result,
     disk::split,
     secret::{has_private_key, has_secret_name},
     seen::fingerprint,
@@ -35,15 +34,6 @@ pub struct Checkpoint {
     task: PathBuf,
     pub(crate) before: State,
     _running: File,
-}
-
-/// What differs from a checkpoint.
-#[derive(Debug, Default)]
-pub struct Changes {
-    /// Each file that was created, changed or deleted, in order.
-    pub paths: Vec<String>,
-    /// A diff of them. It shows nothing of a private file.
-    pub diff: String,
 }
 
 pub type State = BTreeMap<String, Entry>;
@@ -109,15 +99,7 @@ impl Checkpoint {
         before.retain(|name, entry| after.get(name) != Some(entry));
         after.retain(|name, entry| self.before.get(name) != Some(entry));
 
-        let mut changes = Changes::default();
-        for name in before.keys().chain(after.keys()).collect::<BTreeSet<_>>() {
-            let [old, new] =
-                [&before, &after].map(|it| it.get(name).filter(|it| **it != Entry::Folder));
-            if old.is_some() || new.is_some() {
-                changes.paths.push(name.clone());
-                changes.diff += &self.describe(name, old, new);
-            }
-        }
+        let changes = Changes::between(&before, &after, &self.task);
         let kept = if changes.paths.is_empty() { self.discard() } else { self.keep(before, after) };
         kept.map_err(|error| Error::Copies(self.copies.clone(), error))?;
         Ok(changes)
@@ -174,21 +156,6 @@ impl Checkpoint {
             written.map_err(|error| Error::Copies(self.copies.clone(), error))?;
         }
         Ok(Some(Entry::File { copy, mode: mode(metadata) }))
-    }
-
-    fn describe(&self, name: &str, old: Option<&Entry>, new: Option<&Entry>) -> String {
-        let bytes = |entry: &Entry| match entry {
-            Entry::File { copy, .. } => fs::read(self.task.join(copy)).ok(),
-            Entry::Link { target } => Some(format!("A link to {target}\n").into()),
-            _ => None,
-        };
-        match (old.map(bytes), new.map(bytes)) {
-            (Some(None), _) | (_, Some(None)) => {
-                title(name, old.is_some(), new.is_some())
-                    + "It is private, very large or unreadable, so it is not shown or copied.\n"
-            }
-            (old, new) => diff(name, old.flatten().as_deref(), new.flatten().as_deref()),
-        }
     }
 
     /// So a task that changed nothing does not hide the one before it from an undo.

@@ -53,13 +53,15 @@ mod screen;
 
 // A whole task.
 mod checkpoint;
+mod compare;
 mod guidance;
 mod skill;
 mod undo;
 
 pub use change::Change;
-pub use checkpoint::{Changes, Checkpoint};
+pub use checkpoint::Checkpoint;
 pub use command::Ran;
+pub use compare::Changes;
 pub use error::Error;
 pub use folder::{Checked, Folder, Listing};
 pub use guidance::Guidance;

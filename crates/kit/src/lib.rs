@@ -12,6 +12,7 @@
 //! | `citations` | `citations` | Checking each claim of an answer against its page |
 //! | `cli-documents`, `cli-answers` | `cli::StoreFlags`, `cli::answers` | The flags for a store, and for a judge |
 //! | `eval` | `eval` | Cases, graders and reports |
+//! | `folder` | `folder` | Letting a model edit the files in one folder, and run commands there |
 //! | `mcp` | `mcp` | Serving tools, and using another server's |
 //! | `local` | `local` | A small model in this process, and a working `--local` |
 //! | `langchain` | | Adapters to and from langchain-rust's traits |
@@ -20,6 +21,8 @@
 pub use agent_citations as citations;
 #[cfg(feature = "eval")]
 pub use agent_eval as eval;
+#[cfg(feature = "folder")]
+pub use agent_folder as folder;
 #[cfg(feature = "documents")]
 pub use agent_library as library;
 #[cfg(feature = "local")]

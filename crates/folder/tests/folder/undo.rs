@@ -56,6 +56,18 @@ async fn all_that_a_command_changed_is_listed_and_undone_and_git_is_not_touched(
 }
 
 #[test]
+fn a_file_that_was_moved_is_shown_as_a_move() {
+    let project = Project::with(&[("a", "1\n2\n3\n"), ("b", "other\n")]);
+    let start = project.begin();
+    ["a", "b"].iter().for_each(|name| fs::remove_file(project.path(name)).unwrap());
+    project.put("c", "1\n2\nthree\n");
+    let changes = start.finish().unwrap();
+    assert_eq!(changes.paths, ["a", "b", "c"]);
+    let moved = "Move a to c\n@@ -1,3 +1,3 @@\n 1\n 2\n-3\n+three\n";
+    assert_eq!(changes.diff, format!("Delete b\n@@ -1 +0,0 @@\n-other\n{moved}"));
+}
+
+#[test]
 fn an_undo_leaves_what_has_been_changed_since() {
     let project = Project::with(&[("a", "one"), ("b", "one"), ("c", "one")]);
     assert!(matches!(project.undo(), Err(Error::NothingToUndo)));

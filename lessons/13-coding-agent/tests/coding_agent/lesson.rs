@@ -3,7 +3,7 @@
 use std::fs;
 
 use serde_json::json;
-use testkit::{Reply, Server, chat, expect_lacks};
+use testkit::{FreeTier, Reply, Server, Service, chat, expect_lacks};
 
 use crate::{HERE, coding_agent, command, has, live, report, results, write};
 
@@ -166,4 +166,18 @@ fn a_task_is_not_passed_by_changing_or_leaving_its_tests() {
         has(&outcome.stderr, "edit_file: Saved");
         has(&outcome.stdout, "FAIL discount");
     }
+}
+
+#[test]
+fn a_task_far_longer_than_groqs_free_window_keeps_its_question() {
+    let text: String = (1..=600).map(|number| format!("line {number}\n")).collect();
+    let read = || chat::call("read_file", json!({"path": "a"}));
+    let written = write("b", &text);
+    let replies = [read(), read(), written, read(), read(), read(), chat::answer("Done.")];
+    let groq = FreeTier::start(Service::Groq, replies);
+    let lesson = coding_agent().with_free_keys().file("a", &text);
+    has(lesson.run_free(&groq, &HERE, "yes\n").success(), "Changed: b.");
+    let last = groq.requests().pop().unwrap().body;
+    assert_eq!(last["messages"][1]["content"], "Go.");
+    has(last.to_string(), "600|line 600");
 }
