@@ -60,10 +60,12 @@ struct AddGuidance(Guidance);
 impl Hook for AddGuidance {
     async fn before_request(
         &self,
-        _: &mut Turn<'_>,
+        turn: &mut Turn<'_>,
         sent: &mut Vec<Message>,
     ) -> Result<Flow, Error> {
-        if let Some(Message::System(prompt)) = sent.first_mut() {
+        if let Some(Message::System(prompt)) = sent.first_mut()
+            && !turn.is_aside()
+        {
             *prompt += &self.0.text();
         }
         Ok(Flow::Pass)
