@@ -10,7 +10,7 @@ use regex::Regex;
 const PAGE_BYTES: usize = 8_000;
 
 /// List the files.
-#[tool]
+#[tool(in_order)]
 pub fn list_files(
     #[state] folder: &Folder,
     /// A folder.
@@ -24,7 +24,7 @@ pub fn list_files(
 }
 
 /// Find lines in all files.
-#[tool]
+#[tool(in_order)]
 pub fn search_files(
     #[state] folder: &Folder,
     /// A regular expression.
@@ -49,7 +49,7 @@ pub fn search_files(
 }
 
 /// Read a file, with line numbers.
-#[tool]
+#[tool(in_order)]
 pub fn read_file(
     #[state] folder: &Folder,
     /// The file.
