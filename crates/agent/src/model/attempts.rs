@@ -12,7 +12,7 @@ use super::{
     quirk::Quirk,
     server::Server,
 };
-use crate::{Finish, ModelError, Notice, Reply, Request, Usage};
+use crate::{Finish, ModelError, Notice, Reply, Request};
 
 pub(super) async fn reply(server: &Server, request: Request<'_>) -> Result<Reply, ModelError> {
     let prompt_tokens = estimate::prompt(request.messages, request.tools);
@@ -29,12 +29,11 @@ pub(super) async fn reply(server: &Server, request: Request<'_>) -> Result<Reply
     let room = |it: &Limits, wanted| it.room(prompt_tokens, wanted);
     let has_more_room = room(&limits.lock(), attempts.wanted) > limit + limit / 4;
     if reply.finish == Finish::CutOff && has_more_room && !attempts.has_shown() {
-        let spent = |it: &Reply| it.usage.unwrap_or_else(|| estimate::usage(prompt_tokens, it));
         // If this fails, the cut reply is still better than none.
-        if let Ok((longer, _)) = attempts.until_accepted(room).await {
-            let mut usage: Usage = spent(&reply);
-            usage += spent(&longer);
-            reply = Reply { usage: Some(usage), ..longer };
+        if let Ok((mut longer, _)) = attempts.until_accepted(room).await {
+            let spent = reply.usage.unwrap_or_else(|| estimate::usage(prompt_tokens, &reply));
+            longer.pay_for(spent, prompt_tokens);
+            reply = longer;
         }
     }
     Ok(Reply { notices: attempts.notices, ..reply })

@@ -4,6 +4,7 @@ use std::fmt;
 
 use serde_json::{Map, Value};
 
+use super::estimate;
 use crate::{Message, ModelError, Notice, Reasoning, ToolCall, Usage};
 
 /// What produces the replies of a [`Model`](crate::Model). Its `Display` gives its name, and must
@@ -101,6 +102,8 @@ pub struct Reply {
     /// The model's reasoning, if it made no call. Otherwise the reasoning is kept with the first
     /// call.
     pub(crate) reasoning: Option<Box<Reasoning>>,
+    /// The part of `usage`'s completion tokens that went on earlier tries at this reply.
+    pub(crate) discarded_tokens: u64,
 }
 
 /// Why a model stopped writing.
@@ -153,6 +156,15 @@ impl Reply {
     pub fn and_call(mut self, name: &str, arguments: impl ToString) -> Self {
         self.calls.push(ToolCall::new(name, arguments.to_string()));
         self
+    }
+
+    /// Adds the cost of another request, which was made on the way to this reply.
+    pub(crate) fn pay_for(&mut self, earlier: Usage, prompt_tokens: u64) {
+        let mut usage = self.usage.unwrap_or_else(|| estimate::usage(prompt_tokens, self));
+        usage.requests = usage.requests.max(1);
+        usage += Usage { requests: earlier.requests.max(1), ..earlier };
+        self.usage = Some(usage);
+        self.discarded_tokens += earlier.completion_tokens;
     }
 }
 

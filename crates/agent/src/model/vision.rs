@@ -9,7 +9,8 @@ use agent_http::RefusalKind;
 use agent_tools::Image;
 use parking_lot::Mutex;
 
-use crate::{Backend, Message, ModelError, Notice, Reply, Request, ToolChoice, Usage};
+use super::estimate;
+use crate::{Backend, Message, ModelError, Notice, Reply, Request, ToolChoice};
 
 const LEFT_OUT: &str = "\n[An image was left out here, because you cannot be shown it.]";
 
@@ -48,10 +49,10 @@ pub(super) async fn reply(
 
     // A refusal seldom says which image it means, so each is sent alone to find out.
     let suspects = Vec::from_iter(images.into_iter().filter(|it| !left_out.contains(&id(it))));
-    let (mut usage, mut has_found_one) = (Usage::default(), false);
+    let (mut spent, mut has_found_one) = (Vec::new(), false);
     for &image in suspects.iter().filter(|_| suspects.len() > 1) {
         match send_alone(model, request, image).await {
-            Ok(reply) => usage += reply.usage.unwrap_or_default(),
+            Ok(reply) => spent.push(reply.usage.unwrap_or_default()),
             Err(error) if is_about_an_image(&error) => has_found_one |= left_out.insert(id(image)),
             Err(error) => return Err(error),
         }
@@ -66,7 +67,8 @@ pub(super) async fn reply(
         return Err(error);
     }
     let mut reply = ask(&left_out).await?;
-    reply.usage.iter_mut().for_each(|total| *total += usage);
+    let prompt_tokens = estimate::prompt(messages, request.tools);
+    spent.into_iter().for_each(|usage| reply.pay_for(usage, prompt_tokens));
     // What a spare refuses, the first model may take.
     if !are_too_many && !matches!(error, ModelError::Both { .. }) {
         refused.known.lock().extend(left_out);

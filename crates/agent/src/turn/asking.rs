@@ -115,6 +115,7 @@ impl Agent {
         }
 
         let is_cut = reply.finish == Finish::CutOff;
+        let written = usage.completion_tokens.saturating_sub(reply.discarded_tokens);
         let (text, mut next) = Next::of(reply, &tools);
         match &mut next {
             Next::Calls(calls) => {
@@ -124,14 +125,14 @@ impl Agent {
                 if is_cut
                     && calls.last().is_some_and(|call| call.arguments.parse::<Value>().is_err())
                 {
-                    turn.turned_away[calls.len() - 1] = Some(cut_off(usage.completion_tokens));
+                    turn.turned_away[calls.len() - 1] = Some(cut_off(written));
                 }
             }
             Next::SendBack(advice) if *tool_choice == ToolChoice::None => *advice = NO_CALLS.into(),
             Next::Stop(stop @ Stop::CutOff) => {
                 screen.set(&text);
                 // If the budget cut the reply off, raising the reply limit would not help.
-                if room < model.reply_tokens && usage.completion_tokens >= room / 2 {
+                if room < model.reply_tokens && written >= room / 2 {
                     *stop = Stop::Spent(scarcest);
                 }
             }

@@ -64,7 +64,8 @@ impl Turn<'_> {
                 request.max_tokens.min(window.saturating_sub(prompt_tokens).max(1));
         }
         let (span, time) = (spans::chat(model, &request), self.left().time);
-        let priced = |usage| Usage { requests: 1, ..model.priced(usage) };
+        let priced =
+            |usage: Usage| Usage { requests: usage.requests.max(1), ..model.priced(usage) };
         let usage = priced(estimate::usage(prompt_tokens, &Reply::default()));
         let mut bill =
             Bill { parent: self.parent(), run: self.run, started: Instant::now(), usage };

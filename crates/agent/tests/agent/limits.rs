@@ -1,6 +1,6 @@
 //! Limits that come from the service. The replies are scripted, and the free tiers are stand-ins.
 
-use agent_loop::{Agent, Api, Budget, Finish, Message, Model, Provider, ToolChoice};
+use agent_loop::{Agent, Api, Finish, Message, Model, Provider, ToolChoice};
 use agent_tools::{
     http::{Http, Key, RefusalKind, Tape},
     tool,
@@ -38,7 +38,8 @@ async fn a_long_reply_is_whole_on_each_free_tier_and_all_that_it_took_is_counted
             let run = agent.run("Go.").await.unwrap();
             assert_eq!(run.answer(), Some(&*words(3_000)), "{service:?}");
             assert_eq!(shown.text(), if is_streamed { words(3_000) } else { String::new() });
-            assert_eq!(run.spent.usage.total_tokens, tier.tally().tokens);
+            let (usage, tally) = (run.spent.usage, tier.tally());
+            assert_eq!((usage.requests, usage.total_tokens), (tally.requests, tally.tokens));
         }
     }
 }
@@ -81,12 +82,7 @@ async fn a_turn_that_reads_more_than_a_service_takes_goes_on_and_can_be_replayed
         let calls = vec![chat::call("read", json!({})); 5];
         let tier = FreeTier::start(service, calls.into_iter().chain([chat::answer("Done.")]));
         let run = async |http: &Http| {
-            let agent = Agent::new(model_through(http, &tier), "", [read()]);
-            agent
-                .with_budget(Budget { tokens: u64::MAX, ..Budget::default() })
-                .run("Go.")
-                .await
-                .unwrap()
+            Agent::new(model_through(http, &tier), "", [read()]).run("Go.").await.unwrap()
         };
         let folder = testkit::tempfile::tempdir().unwrap();
         let path = folder.path().join("run.json");
@@ -225,6 +221,16 @@ async fn a_cut_call_looks_the_same_whatever_the_server_makes_of_it() {
     let unclosed = groq(r#"{"name": "write", "arguments": {"text": "Dear"}"#);
     let reply = ask(&model_at(&Server::start([unclosed]), Api::Chat), "Write.").await.unwrap();
     assert!(matches!(reply.finish, Finish::BadCall(_)));
+}
+
+#[tokio::test]
+async fn a_call_that_outgrows_groqs_room_is_reported_as_cut_at_its_own_length() {
+    let call = chat::call("look", json!({"text": words(9_000)}));
+    let tier = FreeTier::start(Service::Groq, [call, chat::answer("Oh.")]);
+    let run = Agent::new(model_on(&tier), "", [look()]).run("Go.").await.unwrap();
+    let told = run.tool_calls[0].text();
+    let tokens: u64 = told.split(' ').find_map(|word| word.parse().ok()).expect(&told);
+    assert!(told.contains("cut off") && (7_500..8_000).contains(&tokens), "{told}");
 }
 
 #[tokio::test]
