@@ -141,8 +141,11 @@ fn agent(server: &Server, api: Api, request: &Value, last_request: &Value) -> Ag
 /// Adds what the user said last in `request`, unless that is a tool's result.
 fn add_question(run: &mut Run, request: &Value) {
     let content = &history(request).last().unwrap()["content"];
-    if !text(content).is_empty() {
-        run.messages.push(Message::User(text(content)));
+    match run.messages.last() {
+        _ if text(content).is_empty() => {}
+        // Straight after a result, it is the program that speaks.
+        Some(Message::Tool(..)) => run.messages.push(Message::note(text(content))),
+        _ => run.messages.push(Message::User(text(content))),
     }
     let url = |part: &Value| {
         Some(part.get("image_url").unwrap_or(&part["source"]["url"]).as_str()?.to_owned())

@@ -146,7 +146,7 @@ async fn chat_meaning(reply: Reply) -> String {
     let calls: Vec<_> =
         calls.map(|call| format!("{} {} {}", call.id, call.name, call.arguments)).collect();
     match &run.messages[2..] {
-        [_, Message::User(correction)] => format!("told: {correction}"),
+        [_, Message::Note(_, correction)] => format!("told: {correction}"),
         _ if !calls.is_empty() => {
             let mut meaning = format!("calls, {}: {}", run.spent.usage, calls.join("; "));
             agent.say(&mut run, "Go on.").await.unwrap();
