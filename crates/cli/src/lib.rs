@@ -37,6 +37,7 @@
 
 mod advice;
 mod approval;
+mod budget_flags;
 mod chosen_model;
 mod ctrl_c;
 mod demonstration;

@@ -1,14 +1,18 @@
 //! The flags that choose a model and a budget.
 
-use std::{ops::Deref, sync::Once, time::Duration};
+use std::{ops::Deref, sync::Once};
 
 use agent_http::{Http, Key, setting};
-use agent_loop::{Agent, Api, Budget, Event, Model, Provider};
+use agent_loop::{Agent, Api, Budget, Event, Model, Provider, Usage};
 use anyhow::{Context, Result, bail};
-use clap::builder::RangedU64ValueParser;
 
 use crate::{
-    ServiceFlags, local_flags::LocalFlags, note, play, print, settings_flags::SettingsFlags, trace,
+    ServiceFlags,
+    budget_flags::{BudgetFlags, positive},
+    local_flags::LocalFlags,
+    note, play, print,
+    settings_flags::SettingsFlags,
+    trace,
 };
 
 /// A turn's time limit for the local model, and for Ollama, which may run on a CPU too.
@@ -38,19 +42,8 @@ pub struct Flags {
     key_variable: Option<String>,
     #[command(flatten)]
     settings: SettingsFlags,
-    /// The most steps (requests to the model) for one question
-    #[arg(long, value_name = "N", default_value_t = Budget::default().steps)]
-    #[arg(value_parser = positive::<usize>())]
-    max_steps: usize,
-    /// The most tool calls for one question
-    #[arg(long, value_name = "N", default_value_t = Budget::default().tool_calls)]
-    max_tool_calls: usize,
-    /// The most tokens for one question [default: no limit but the steps']
-    #[arg(long, value_name = "N", value_parser = positive::<u64>())]
-    max_tokens: Option<u64>,
-    /// The most seconds for one question [default: 900, or 1800 on a CPU]
-    #[arg(long, value_name = "N", value_parser = positive::<u64>())]
-    max_seconds: Option<u64>,
+    #[command(flatten)]
+    budget: BudgetFlags,
     /// The most tokens in one reply, thinking included [default: 16384, or what the service has room for]
     #[arg(long, value_name = "N", value_parser = positive::<u64>())]
     max_reply_tokens: Option<u64>,
@@ -81,7 +74,7 @@ impl Flags {
         agent.with_budget(self.budget()).with_observer(self.observer())
     }
 
-    /// What `--trace` and `--stream` show of a run, and its warnings.
+    /// What `--trace` and `--stream` show of a run, its warnings, and its cost under `--price`.
     pub fn observer(&self) -> impl Fn(Event<'_>) + Send + Sync + use<> {
         let (is_traced, warning) = (self.trace, Once::new());
         move |event| match event {
@@ -93,6 +86,15 @@ impl Flags {
                 );
             }),
             Event::Notice(notice) => note!("{notice}"),
+            Event::Stopped(run) => {
+                if is_traced {
+                    trace::agent(event);
+                }
+                print::end_line();
+                let Usage { cost, estimated, .. } = run.this_turn().usage;
+                let doubt = if estimated { ", from an estimate of the tokens" } else { "" };
+                cost.iter().for_each(|cost| note!("Cost at your --price: {cost:.6}{doubt}"));
+            }
             _ if is_traced => trace::agent(event),
             _ => print::end_line(),
         }
@@ -112,11 +114,14 @@ impl Flags {
         } else {
             self.on_a_server(&self.http()?)?
         };
-        let model = self.settings.apply(model);
-        Ok(match self.max_reply_tokens {
-            Some(tokens) => model.with_reply_tokens(tokens),
-            None => model,
-        })
+        let mut model = self.settings.apply(model);
+        if let Some(tokens) = self.max_reply_tokens {
+            model = model.with_reply_tokens(tokens);
+        }
+        if let Some((sent, written)) = self.budget.price {
+            model = model.with_price(sent, written);
+        }
+        Ok(model)
     }
 
     /// A real run prints which model it is.
@@ -172,13 +177,7 @@ impl Flags {
         } else {
             Budget::default().time.as_secs()
         };
-        Budget {
-            steps: self.max_steps,
-            tool_calls: self.max_tool_calls,
-            tokens: self.max_tokens.unwrap_or(Budget::default().tokens),
-            cost: Budget::default().cost,
-            time: Duration::from_secs(self.max_seconds.unwrap_or(usual)),
-        }
+        self.budget.budget(usual)
     }
 }
 
@@ -199,8 +198,4 @@ fn api(name: &str) -> Result<Api, &'static str> {
         "messages" => Ok(Api::Messages),
         _ => Err("choose chat, responses or messages"),
     }
-}
-
-fn positive<T: TryFrom<u64>>() -> RangedU64ValueParser<T> {
-    RangedU64ValueParser::new().range(1..=u64::from(u32::MAX))
 }

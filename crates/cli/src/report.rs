@@ -51,6 +51,7 @@ pub fn answer(run: &Run) -> Result<&str> {
         Stop::Spent(Limit::Steps) => "See why with --trace, or raise --max-steps.",
         Stop::Spent(Limit::ToolCalls) => "See why with --trace, or raise --max-tool-calls.",
         Stop::Spent(Limit::Tokens) => "See why with --trace, or raise --max-tokens.",
+        Stop::Spent(Limit::Cost) => "See why with --trace, or raise --max-cost.",
         Stop::Spent(Limit::Time) => "See why with --trace, or raise --max-seconds.",
         Stop::CutOff => "Raise --max-reply-tokens.",
         Stop::ContextFull => {

@@ -35,10 +35,10 @@ struct Args {
     #[arg(long, value_name = "FILE")]
     notes: Option<PathBuf>,
     /// Run src/by_hand.rs, on a stand-in server or, with --live, on --base-url and --model
-    #[arg(long, conflicts_with_all = ["json", "langchain", "notes", "local", "play", "replay", "record"])]
+    #[arg(long, conflicts_with_all = ["json", "langchain", "notes", "local", "play", "price", "replay", "record"])]
     by_hand: bool,
     /// Give the same tool and instructions to langchain-rust's executor
-    #[arg(long, conflicts_with_all = ["json", "max_steps", "max_tokens", "max_seconds"])]
+    #[arg(long, conflicts_with_all = ["json", "max_steps", "max_tokens", "max_seconds", "price"])]
     langchain: bool,
     #[command(flatten)]
     tools: ToolFlags,

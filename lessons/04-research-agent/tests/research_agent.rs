@@ -235,3 +235,32 @@ fn the_agent_by_hand_runs_on_its_stand_in_and_on_any_server() {
     assert_eq!(lesson().run_live(&server, &["--by-hand", "What sells?"]).success(), "│ Gravel.\n");
     expect_contains("the result", "fastest-growing", server.requests()[1].said_by("tool")[0]);
 }
+
+#[test]
+fn a_price_gives_the_cost_and_max_cost_limits_it() {
+    let reply = |message: Value| {
+        let usage = json!({"prompt_tokens": 1000, "completion_tokens": 100, "total_tokens": 1100});
+        Reply::json(&json!({"choices": [{"message": message}], "usage": usage}))
+    };
+    let call = json!({"function": {"name": "search_notes", "arguments": {"topic": "chain wax"}}});
+    let run = |flags: &[&str]| {
+        let server =
+            Server::start([json!({"tool_calls": [call]}), json!({"content": "Wax."})].map(reply));
+        (lesson().run_live(&server, &[flags, &["--json"]].concat()), server.requests().len())
+    };
+    let usage = |flags| run(flags).0.success().parse::<Value>().unwrap()["usage"].take();
+
+    let priced = usage(&["--price", "100,1500"]);
+    assert_eq!((&priced["requests"], &priced["cost"]), (&json!(2), &json!(0.5)));
+    assert_eq!(usage(&[])["cost"], Value::Null);
+
+    let (stopped, requests) = run(&["--price", "100,1500", "--max-cost", "0.26"]);
+    stopped.failure(1, &["--max-cost"]);
+    expect_contains("the JSON", "max_cost", &stopped.stdout);
+    assert_eq!(requests, 1);
+
+    run(&["--max-cost", "1"]).0.failure(2, &["--price"]);
+    for price in ["1", "1,2,3", "$1,$2", "-1,2", "nan,1", "inf,1"] {
+        run(&["--price", price]).0.failure(2, &["0.15,0.60"]);
+    }
+}

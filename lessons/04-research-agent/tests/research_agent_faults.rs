@@ -39,11 +39,14 @@ fn odd_arguments_are_answered_and_replayed_as_valid_json() {
     ] {
         let request = request_after(chat::completion(
             json!({"tool_calls": [call("a", "search_notes", arguments)]}),
-            "length",
+            "tool_calls",
         ));
         assert_eq!(request.body["messages"][2]["tool_calls"][0]["function"]["arguments"], replayed);
         expect_contains("the result", read, request.said_by("tool")[0]);
     }
+    let cut = json!({"tool_calls": [call("a", "search_notes", json!(r#"{"topic": "cha"#))]});
+    let request = request_after(chat::completion(cut, "length"));
+    expect_contains("the result", "cut off at its limit", request.said_by("tool")[0]);
 }
 
 #[test]
@@ -117,7 +120,7 @@ fn a_run_without_an_answer_says_why_and_prints_none() {
         "choices": [{"message": {"tool_calls": [call("a", "search_notes", json!({}))]}}],
         "usage": {"total_tokens": 600},
     }));
-    let cut = || chat::completion(json!({"content": "The answer is"}), "length");
+    let cut = || chat::completion(json!({"content": "The answer is, ".repeat(6)}), "length");
     for (reply, flags, requests, stop, advice) in [
         (search(), &[][..], 8, "max_steps", "--max-steps"),
         (chat::answer("<tool_call>"), &["--max-steps", "2"], 2, "max_steps", "--max-steps"),
