@@ -1,5 +1,6 @@
 //! Each project that `new` writes stands alone: it compiles and runs outside the workspace.
 
+use std::env;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -18,7 +19,8 @@ fn project(home: &TempDir, name: &str, from: Option<&Lesson>) -> PathBuf {
 /// Cargo in `project`. All the projects share the course's target folder, and so what is compiled.
 fn cargo_in(project: &Path, subcommand: &str) -> Command {
     let mut cargo = cargo::command(subcommand);
-    cargo.current_dir(project).arg("--target-dir").arg(files::root().join("target"));
+    let target = env::var_os("CARGO_TARGET_DIR").unwrap_or("target".into());
+    cargo.current_dir(project).arg("--target-dir").arg(files::root().join(target));
     cargo
 }
 
