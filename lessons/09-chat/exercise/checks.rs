@@ -43,7 +43,7 @@ impl Talk {
     async fn instructions_after(&mut self, text: &str) -> String {
         let sent = self.say(text).await;
         let (instructions, _) = split_instructions(&sent);
-        assert!(!instructions.is_empty(), "the instructions should be sent first: {sent:?}");
+        assert!(!instructions.is_empty(), "The request does not start with the system prompt.");
         instructions
     }
 }
@@ -56,6 +56,23 @@ fn split_instructions(mut messages: &[Message]) -> (String, &[Message]) {
         messages = rest;
     }
     (instructions, messages)
+}
+
+#[track_caller]
+fn expect_messages(what: &str, expected: &[Message], actual: &[Message]) {
+    let outline = |messages: &[Message]| {
+        let names = messages.iter().map(|message| match message {
+            Message::System(_) => "the system prompt".into(),
+            Message::User(text) => format!("the user's {text:?}"),
+            Message::Tool(..) => "a result".into(),
+            _ => "a reply".into(),
+        });
+        let names: Vec<String> = names.collect();
+        if names.is_empty() { "no messages".into() } else { names.join(", ") }
+    };
+    let (wanted, got) = (outline(expected), outline(actual));
+    assert!(wanted == got, "{what}\n  expected: {wanted}\n  actual:   {got}");
+    assert!(expected == actual, "{what} has the right messages, but one of them is changed.");
 }
 
 /// A word that no answer can know in advance.
@@ -84,10 +101,10 @@ fn rule_1_last_turns_keeps_the_instructions_and_whole_turns() {
     let conversation = |turns: &[Vec<Message>]| [&instructions[..], &turns.concat()].concat();
     for length in 0..=all.len() {
         for turns in 1..=6 {
-            expect_eq(
+            expect_messages(
                 &format!("last_turns(…, {turns}) of a conversation of {length} turns"),
-                conversation(&all[length.saturating_sub(turns)..length]),
-                last_turns(&conversation(&all[..length]), turns),
+                &conversation(&all[length.saturating_sub(turns)..length]),
+                &last_turns(&conversation(&all[..length]), turns),
             );
         }
     }
@@ -101,7 +118,7 @@ async fn rule_2_the_model_is_sent_the_view_and_the_run_keeps_everything() {
             sent = talk.say(&fresh("hello")).await;
         }
         expect_eq("messages kept after five turns", 11, talk.run.messages.len());
-        expect_eq(
+        expect_messages(
             &format!("what follows the instructions in the fifth request, when turns is {turns}"),
             &talk.run.messages[11 - 2 * turns..10],
             split_instructions(&sent).1,
@@ -114,7 +131,9 @@ async fn rule_3_a_saved_fact_is_sent_after_its_turn_has_gone() {
     let (mut talk, topic, fact) = (Talk::new(1), fresh("topic"), fresh("fact"));
     let at_once = talk.instructions_after(&format!("{topic}={fact}")).await;
     let result = &talk.run.tool_calls[0].result;
-    assert!(result.is_ok(), "the call to remember failed: {result:?}");
+    if let Err(error) = result {
+        panic!("The call to remember failed: {error}");
+    }
     talk.say("Hello.").await;
     let later = talk.instructions_after("Hello again.").await;
     for (when, sent) in [("in the next step", at_once), ("two turns later", later)] {
@@ -145,4 +164,18 @@ async fn rule_5_a_memory_belongs_to_one_assistant_and_all_its_conversations() {
     first.run = first.agent.start();
     let again = first.instructions_after("Hello.").await;
     expect_contains("the instructions in a new conversation", &fact, &again);
+}
+
+#[tokio::test]
+async fn at_work() {
+    let mut talk = Talk::new(1);
+    talk.say("town=York").await;
+    talk.say("My bike is green.").await;
+    let sent = talk.say("Where do I live, and what colour is my bike?").await;
+
+    println!("The user has had their town saved, and has said that their bike is green.");
+    println!("With room for one turn, this is all that the model is sent in the next:\n");
+    let sent = agent_cli::transcript(&sent);
+    print!("{sent}");
+    assert!(sent.contains("York") && !sent.contains("green"));
 }

@@ -1,73 +1,108 @@
 //! Lesson 9: a conversation that is streamed, saved and trimmed, and a memory that outlasts it.
 
-pub mod memory;
+mod args;
+mod memory;
 mod memory_file;
+mod prompt;
+mod script;
+mod servers;
+mod show;
 
-use std::io::{Write, stdin, stdout};
+use std::{path::Path, process::ExitCode};
 
-use agent_loop::{
-    Agent, Event, Folder, Message, Model, Provider, Run, Runs, Summarise, Toolbox, keep_within,
-};
-use agent_tools::{Notes, Tool, http::Http, printable, search_notes};
+use agent_cli::{check_turn, demonstrate, note, print_failure, unless_ctrl_c};
+use agent_loop::{Agent, Folder, Message, Run, Runs, Stop, Summarise, Toolbox, keep_within};
+use agent_tools::{Image, Notes, search_notes};
+use anyhow::{Context, Result, ensure};
+use args::Args;
 use memory::Memory;
+use prompt::Prompt;
 
 const INSTRUCTIONS: &str = "You help the owner of a bike shop. Search the notes for questions \
     about the market. When asked to remember something, call remember. Answer briefly.";
 
-const NOTES: &str = "topic,note\ngravel bikes,They are the fastest-growing category in Europe.";
+async fn run(args: Args) -> Result<()> {
+    if args.is_demonstration()? {
+        return demonstrate(script::DEMONSTRATION);
+    }
+    let notes = args.notes.as_ref().map_or(Notes::parse(fixtures::NOTES), Notes::load)?;
+    let images = args.image.iter().map(Image::load).collect::<Result<Vec<_>, _>>()?;
+    let memory = Memory::open(args.memory.clone())?;
+    let tools = [search_notes(notes)].into_iter().chain(memory.tools()).collect();
+    let tools = servers::add_their_tools(tools, &args.mcp).await?;
+    if args.tools.given() {
+        return args.tools.run(tools).await;
+    }
 
-pub fn tools(notes: Notes, memory: &Memory) -> Vec<Tool> {
-    [search_notes(notes)].into_iter().chain(memory.tools()).collect()
+    let agent = agent(&args, tools, memory)?;
+    let mut run = match &args.conversation {
+        Some(file) => open(&agent, file).await?,
+        None => agent.start(),
+    };
+    let Some(message) = &args.message else { return chat(&agent, &mut run, images).await };
+    unless_ctrl_c(agent.say_with_images(&mut run, message, &images)).await??;
+    // The answer was shown while it was streamed.
+    args.flags.report(&run, |_| {})
 }
 
-/// An agent that is sent its memory, and as much of the conversation as fits in `tokens`.
-pub fn agent(model: Model, tools: Toolbox, memory: Memory, tokens: u64) -> Agent {
-    let view = move |run: &Run| {
-        let known = memory.as_text();
-        // Subtract the memory's size from the limit, at about four bytes a token.
-        let mut messages = keep_within(tokens.saturating_sub(known.len() as u64 / 4))(run);
+fn agent(args: &Args, tools: Toolbox, memory: Memory) -> Result<Agent> {
+    let model = script::or_chosen_model(&args.flags)?.with_streaming();
+    let agent = Agent::new(model, INSTRUCTIONS, tools)
+        .with_budget(args.flags.budget())
+        .with_observer(show::observer(&args.flags));
+
+    let tokens = args.context_tokens();
+    Ok(match args.summarise {
+        false => agent.with_view(view(memory, tokens)),
+        true => agent.with_view(view(memory, u64::MAX)).with_hook(Summarise::within(tokens)),
+    })
+}
+
+/// What the model is sent: its memory, and as much of the conversation as fits in `tokens`.
+fn view(memory: Memory, tokens: u64) -> impl Fn(&Run) -> Vec<Message> {
+    move |run| {
+        let facts = memory.as_text();
+        // The facts take room too, at about four bytes a token.
+        let mut messages = keep_within(tokens.saturating_sub(facts.len() as u64 / 4))(run);
         if let Some(Message::System(instructions)) = messages.first_mut() {
-            instructions.push_str(&known);
+            instructions.push_str(&facts);
         }
         messages
-    };
-    Agent::new(model.with_streaming(), INSTRUCTIONS, tools).with_view(view)
-}
-
-/// The same agent, which summarises old turns where the other would drop them.
-pub fn summarising_agent(model: Model, tools: Toolbox, memory: Memory, tokens: u64) -> Agent {
-    agent(model, tools, memory, u64::MAX).with_hook(Summarise::within(tokens))
-}
-
-/// The observer: the agent calls it with each thing that happens.
-fn show(event: Event<'_>) {
-    if let Event::Text(piece) = event {
-        print!("{}", printable(piece));
-        let _ = stdout().flush();
     }
 }
 
-#[tokio::main]
-async fn main() -> anyhow::Result<()> {
-    let memory = Memory::open(Some("memory.json".into()))?;
-    let tools = tools(Notes::parse(NOTES)?, &memory);
-    let model = Model::new(&Http::live(), Provider::from_env());
-    let agent = agent(model, tools.into(), memory, 4_000).with_observer(show);
+/// The conversation in `file`, or a new one. From here on it saves itself there at every step.
+async fn open(agent: &Agent, file: &Path) -> Result<Run> {
+    let (folder, name) = (std::path::absolute(file)?.with_file_name(""), file.file_name());
+    ensure!(folder.is_dir(), "the folder of {} does not exist. Make it first.", file.display());
+    let name =
+        name.and_then(|name| name.to_str()).context("--conversation needs a file's name.")?;
 
-    std::fs::create_dir_all("runs")?;
-    // Load the saved run, or start a new one. From here on it saves itself at every step.
-    let mut run = Runs::new(Folder::new("runs")).open(&agent, "chat.json").await?;
-    println!("Say something. Ctrl-D leaves.");
-    for line in stdin().lines() {
-        agent.say(&mut run, &line?).await?;
+    let run = Runs::new(Folder::new(folder)).open(agent, name).await?;
+    note!("Messages in {name} so far: {}.", show::count(&run.messages) - 1);
+    Ok(run)
+}
 
-        println!();
-        if run.answer().is_none() {
-            println!("(No answer: {}.)", run.stop);
-        }
-        for action in run.calls_this_turn().iter().flat_map(|called| &called.action) {
-            println!("({})", printable(&action.to_string()));
+async fn chat(agent: &Agent, run: &mut Run, mut images: Vec<Image>) -> Result<()> {
+    let (mut prompt, mut failures) = (Prompt::new()?, 0);
+    while let Some(line) = prompt.next_line()? {
+        // A turn that fails is no reason to end the conversation.
+        if let Err(error) = take_turn(agent, run, &line, &std::mem::take(&mut images)).await {
+            print_failure(&error);
+            failures += 1;
         }
     }
+    // A person has seen the failures. A program that pipes lines in sees only the exit code.
+    ensure!(failures == 0 || prompt.is_terminal, "{failures} of the turns failed.");
     Ok(())
+}
+
+async fn take_turn(agent: &Agent, run: &mut Run, text: &str, images: &[Image]) -> Result<()> {
+    unless_ctrl_c(agent.say_with_images(run, text, images)).await??;
+    ensure!(run.stop != Stop::CutOff, "the reply was cut off. Say \"continue\" for the rest.");
+    check_turn(run)
+}
+
+fn main() -> ExitCode {
+    agent_cli::main(run)
 }

@@ -8,7 +8,7 @@ use std::{
 use agent_tools::{Tool, tool};
 use anyhow::{Result, ensure};
 
-use super::memory_file::{self, Facts};
+use crate::memory_file::{self, Facts};
 
 /// Every request carries the whole memory, so it has to stay small.
 const MAX_BYTES: usize = 8_000;

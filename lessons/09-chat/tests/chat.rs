@@ -27,8 +27,31 @@ fn the_demonstration_forgets_only_because_it_is_trimmed() {
     expect_contains("stdout", "You have not told me.", lesson.run(&[]).success());
     expect_lacks("stdout", "not told", lesson.run(&["--context-tokens", "4000"]).success());
     expect_lacks("stdout", "not told", lesson.run(&["--summarise"]).success());
-    lesson.run(&["--memory", "m.json"]).failure(2, &["--local or --live"]);
     assert_eq!(fs::read_dir(lesson.path("")).unwrap().count(), 1, "only .env is there");
+}
+
+#[test]
+fn a_message_that_the_script_lacks_gets_the_offer_to_play() {
+    let lesson = testkit::lesson(CHAT);
+    lesson.run(&["Hello"]).failure(1, &["--play", "--local"]);
+    assert_eq!(lesson.run_typing(&["Hello", "--play"], "Good day.\n").success(), "│ Good day.\n");
+}
+
+#[test]
+fn a_cut_reply_is_kept_and_can_be_continued_even_after_a_restart() {
+    let cut = json!({"choices": [{"message": {"content": "One, two"}, "finish_reason": "length"}]});
+    let server = Server::start([Reply::json(&cut), chat::answer("three.")]);
+    let (lesson, file) = (testkit::lesson(CHAT), ["--conversation", "c.json"]);
+    let first = type_in(&lesson, &server, &file, "Count.\n");
+    assert_eq!(first.stdout, "│ One, two\n");
+    expect_contains("stderr", "Say \"continue\"", &first.stderr);
+
+    assert_eq!(type_in(&lesson, &server, &file, "continue\n").success(), "│ three.\n");
+    expect_contains(
+        "what was sent",
+        "One, two",
+        &server.requests()[1].said_by("assistant").concat(),
+    );
 }
 
 #[test]

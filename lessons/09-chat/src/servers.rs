@@ -1,25 +1,21 @@
-//! The chat's tools: its own, and those of any MCP servers.
+//! `--mcp`: someone else's tools, beside the chat's own.
 
 use std::process::Command;
 
-use agent_cli::{note, usage};
+use agent_cli::{ask_approval, note, usage};
 use agent_loop::Toolbox;
 use agent_mcp::Client;
-use agent_tools::{Notes, Tool};
+use agent_tools::Tool;
 use anyhow::Result;
 
-use crate::program::{self, memory::Memory};
-
-pub async fn toolbox(notes: Notes, memory: &Memory, servers: &[String]) -> Result<Toolbox> {
-    let mut tools = program::tools(notes, memory);
+pub async fn add_their_tools(mut tools: Vec<Tool>, servers: &[String]) -> Result<Toolbox> {
     if !servers.is_empty() {
         // A server's text could talk the model into saving an instruction for every later chat.
         let guarded = |tool: Tool| if tool.has_effects() { tool.into_action() } else { tool };
         tools = tools.into_iter().map(guarded).collect();
     }
     for server in servers {
-        // They are actions, which need approval, since we cannot know what someone else's tool
-        // does.
+        // These are actions, since we cannot know what someone else's tool does.
         for tool in Client::command(command(server)?).tools().await? {
             if tools.iter().any(|ours| ours.name() == tool.name()) {
                 note!("The server's {} is left out: that name is taken.", tool.name());
@@ -28,7 +24,7 @@ pub async fn toolbox(notes: Notes, memory: &Memory, servers: &[String]) -> Resul
             }
         }
     }
-    Ok(Toolbox::from(tools).with_async_approver(agent_cli::ask_approval))
+    Ok(Toolbox::from(tools).with_async_approver(ask_approval))
 }
 
 /// Splits the line as a shell would, but runs no shell.

@@ -2,19 +2,19 @@
 
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 
-use agent_cli::Flags;
+use agent_cli::{Flags, note, piece_of_result};
 use agent_loop::{Event, Message};
 
-/// The reply goes to stdout, and the rest to `aside`.
-pub fn observer(flags: &Flags, aside: fn(&str)) -> impl Fn(Event<'_>) + Send + Sync + use<> {
+/// The reply goes to stdout, and the rest to stderr.
+pub fn observer(flags: &Flags) -> impl Fn(Event<'_>) + Send + Sync + use<> {
     let (usual, is_json) = (flags.observer(), flags.json);
     let (sent, tokens) = (AtomicUsize::new(0), AtomicU64::new(0));
     move |event| {
         match event {
             Event::Text(_) if is_json => return,
-            Event::Text(piece) => return agent_cli::piece_of_result(piece),
-            Event::Calling(call) => aside(&format!("  ({} {})", call.name, call.arguments)),
-            Event::HookAsked { text, .. } => aside(&format!("  (summary: {text:?})")),
+            Event::Text(piece) => return piece_of_result(piece),
+            Event::Calling(call) => note!("  ({} {})", call.name, call.arguments),
+            Event::HookAsked { text, .. } => note!("  (summary: {text:?})"),
             Event::Asking { messages, .. } => sent.store(count(messages), Relaxed),
             Event::Replied { usage, .. } => tokens.store(usage.prompt_tokens, Relaxed),
             Event::Stopped(run) if run.answer().is_some() => {
@@ -22,7 +22,7 @@ pub fn observer(flags: &Flags, aside: fn(&str)) -> impl Fn(Event<'_>) + Send + S
                 let (sent, kept) = (sent.load(Relaxed), count(&run.messages) - 1);
                 let about = if run.this_turn().usage.estimated { "about " } else { "" };
                 let tokens = tokens.load(Relaxed);
-                aside(&format!("  (sent {sent} of {kept} messages, {about}{tokens} tokens)"));
+                note!("  (sent {sent} of {kept} messages, {about}{tokens} tokens)");
             }
             _ => {}
         }
