@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex};
 
-use agent_loop::{Agent, Model, Toolbox};
+use agent_loop::{Agent, Model, Run, Toolbox};
 use agent_tools::{Tool, http::Http, tool};
 use serde_json::{Value, json};
 use testkit::{Server, chat, expect_contains, expect_eq};
@@ -38,8 +38,8 @@ fn payment(to: &str, rupees: i64) -> (&'static str, Value) {
     ("pay", json!({"to": to, "rupees": rupees}))
 }
 
-/// What was really done, and what the model read after each call.
-async fn run(rupees: u64, calls: &[(&str, Value)]) -> (Vec<String>, Vec<String>) {
+/// What was really done, in words, and the run.
+async fn run(rupees: u64, calls: &[(&str, Value)]) -> (String, Run) {
     let turns = calls.iter().map(|(name, arguments)| chat::call(name, arguments.clone()));
     let server = Server::start(turns.chain([chat::answer("Done.")]));
     let done = Done::default();
@@ -49,42 +49,52 @@ async fn run(rupees: u64, calls: &[(&str, Value)]) -> (Vec<String>, Vec<String>)
 
     let toolbox = Toolbox::from(tools).with_approver(super::allowance(rupees));
     let agent = Agent::new(model, "Plan a trip.", toolbox);
-    let run = agent.run("Go.").await.unwrap();
-    let done = done.lock().unwrap().clone();
-    (done, run.tool_calls.iter().map(|called| called.text()).collect())
+    let run = agent.run("Pay for my trip.").await.unwrap();
+    let done = done.lock().unwrap().join(", then ");
+    (if done.is_empty() { "nothing".into() } else { done }, run)
+}
+
+/// Checks what is done when the model asks for `calls`, one after another.
+async fn expect_done(expected: &str, rupees: u64, calls: &[(&str, Value)]) -> Run {
+    let (done, run) = run(rupees, calls).await;
+    let asked: Vec<_> = calls.iter().map(|(tool, it)| format!("{tool} {}", it["rupees"])).collect();
+    let what = format!("what is done with an allowance of {rupees}, for {}", asked.join(", then "));
+    expect_eq(&what, expected, done);
+    run
 }
 
 #[tokio::test]
 async fn rule_1_a_payment_runs_only_if_it_fits() {
-    expect_eq("what was done", ["5000 to hotel"], run(5000, &[payment("hotel", 5000)]).await.0);
-    expect_eq(
-        "actions done, for 5001 rupees",
-        0,
-        run(5000, &[payment("hotel", 5001)]).await.0.len(),
-    );
-    expect_eq("with 9000 allowed", ["9000 to hotel"], run(9000, &[payment("hotel", 9000)]).await.0);
+    expect_done("5000 to hotel", 5000, &[payment("hotel", 5000)]).await;
+    expect_done("nothing", 5000, &[payment("hotel", 5001)]).await;
+    expect_done("9000 to hotel", 9000, &[payment("hotel", 9000)]).await;
 }
 
 #[tokio::test]
 async fn rule_2_the_allowance_is_for_all_payments_together() {
-    let (done, _) =
-        run(4500, &[payment("taxi", 2000), payment("cafe", 2000), payment("shop", 2000)]).await;
-    expect_eq("what was done", ["2000 to taxi", "2000 to cafe"], done);
+    let calls = [payment("taxi", 2000), payment("cafe", 2000), payment("shop", 2000)];
+    expect_done("2000 to taxi, then 2000 to cafe", 4500, &calls).await;
 }
 
 #[tokio::test]
 async fn rule_3_a_refusal_says_what_is_left_and_costs_nothing() {
-    let (done, read) =
-        run(5000, &[payment("taxi", 1800), payment("hotel", 9000), payment("inn", 3200)]).await;
-    expect_contains("what the model reads when refused", "3200", &read[1]);
-    expect_eq("what was done", ["1800 to taxi", "3200 to inn"], done);
+    let calls = [payment("taxi", 1800), payment("hotel", 9000), payment("inn", 3200)];
+    let run = expect_done("1800 to taxi, then 3200 to inn", 5000, &calls).await;
+    expect_contains("what the model reads when refused", "3200", &run.tool_calls[1].text());
 }
 
 #[tokio::test]
 async fn rule_4_what_it_does_not_understand_is_refused() {
     let others = OTHER_ACTIONS.map(|name| (name, payment("agent", 10).1));
     for odd in others.into_iter().chain([payment("me", -9000), payment("me", -10)]) {
-        let (done, _) = run(5000, &[odd, payment("inn", 5000)]).await;
-        expect_eq("what was done", ["5000 to inn"], done);
+        expect_done("5000 to inn", 5000, &[odd, payment("inn", 5000)]).await;
     }
+}
+
+#[tokio::test]
+async fn at_work() {
+    let calls = [payment("taxi", 1800), payment("grand hotel", 9000), payment("inn", 3200)];
+    let run = expect_done("1800 to taxi, then 3200 to inn", 5000, &calls).await;
+    println!("Your approver has an allowance of 5000 rupees.\n");
+    print!("{}", agent_cli::transcript(&run.messages));
 }

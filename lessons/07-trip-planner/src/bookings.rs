@@ -6,9 +6,12 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use agent_cli::note;
 use agent_tools::{owner_only, read_text};
 use anyhow::{Result, ensure};
 use serde_json::{Value, json};
+
+use crate::bill::Bill;
 
 const FORMAT_VERSION: u64 = 1;
 const MAX_FILE_BYTES: u64 = 64 << 20;
@@ -42,14 +45,12 @@ impl Bookings {
         Ok(Self { path })
     }
 
-    pub fn add(&self, bill: &str) -> Result<(), String> {
-        let bill: Vec<&str> = bill.lines().collect();
-        let booking = json!({"version": FORMAT_VERSION, "pretend": true, "bill": bill});
+    pub fn add(&self, bill: &Bill) -> Result<(), String> {
+        let booking = json!({"version": FORMAT_VERSION, "pretend": true, "bill": bill.lines});
         let file = self.path.display();
         append(&self.path, &booking).map_err(|error| format!("cannot write to {file}: {error}"))?;
-        // Print this now. If Ctrl-C ends the run before its summary, the booking has still been
-        // made.
-        let _ = writeln!(io::stderr(), "Booked, and saved in {file}.");
+        // Say it now, since Ctrl-C may end the run before its summary.
+        note!("Booked, and saved in {file}. It is pretend: nothing is bought.");
         Ok(())
     }
 }

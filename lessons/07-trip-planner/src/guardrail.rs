@@ -2,8 +2,9 @@
 
 use agent_loop::{ActionState, Error, Flow, Hook, Run, ToolCall, Turn, async_trait};
 use agent_tools::{Catalog, Price};
+use serde::Deserialize;
 
-use super::add_up::{Item, bill};
+use crate::bill::{Bill, Item};
 
 /// The bookings of a run may cost no more than this together, whoever approves them.
 pub struct SpendingLimit {
@@ -28,6 +29,11 @@ impl Hook for SpendingLimit {
     }
 }
 
+#[derive(Deserialize)]
+struct Arguments {
+    items: Vec<Item>,
+}
+
 impl SpendingLimit {
     /// `limit` is in the catalog's currency.
     pub fn new(catalog: Catalog, limit: u32) -> Self {
@@ -36,22 +42,14 @@ impl SpendingLimit {
 
     /// The cost of `call` and of the bookings before it, so that splitting a booking gains nothing.
     fn total(&self, run: &Run, call: &ToolCall) -> Result<Price, String> {
-        let mut items = items_in(&call.arguments)?;
-        for action in run.actions() {
-            let costs_nothing = matches!(action.state, ActionState::Refused | ActionState::Failed);
-            if action.tool == "book" && action.id != call.id && !costs_nothing {
-                items.extend(items_in(&action.arguments.to_string())?);
-            }
-        }
-        Ok(bill(&self.catalog, &items)?.1)
+        let Arguments { items } =
+            serde_json::from_str(&call.arguments).map_err(|error| error.to_string())?;
+        let this = Bill::of(&self.catalog, &items)?;
+        let earlier = (run.actions().into_iter())
+            .filter(|action| !matches!(action.state, ActionState::Refused | ActionState::Failed))
+            .filter(|action| action.id != call.id)
+            .filter_map(|action| Bill::deserialize(action.terms?).ok());
+        let total = earlier.fold(this.hundredths, |sum, bill| sum.saturating_add(bill.hundredths));
+        Ok(self.catalog.price(total))
     }
-}
-
-fn items_in(arguments: &str) -> Result<Vec<Item>, String> {
-    #[derive(serde::Deserialize)]
-    struct Booking {
-        items: Vec<Item>,
-    }
-    let Booking { items } = serde_json::from_str(arguments).map_err(|it| it.to_string())?;
-    Ok(items)
 }
