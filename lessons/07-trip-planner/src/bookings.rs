@@ -50,7 +50,7 @@ impl Bookings {
         let file = self.path.display();
         append(&self.path, &booking).map_err(|error| format!("cannot write to {file}: {error}"))?;
         // Say it now, since Ctrl-C may end the run before its summary.
-        note!("Booked, and saved in {file}. It is pretend: nothing is bought.");
+        note!("Booked, and saved in {file}.\n");
         Ok(())
     }
 }

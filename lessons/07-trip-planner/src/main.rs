@@ -82,6 +82,7 @@ async fn run(args: Args) -> Result<()> {
     let reported = flags.report(&run, |answer| {
         heading("What the model says");
         model_says(answer);
+        say!();
     });
     if !flags.json {
         print_bookings(&run);
@@ -97,7 +98,7 @@ fn print_bookings(run: &Run) {
     let mut booked = run.actions();
     booked.retain(|action| action.state == ActionState::Done);
     for action in &booked {
-        say!("{}", action.preview.as_deref().unwrap_or(&action.tool));
+        say!("Booked (pretend):\n{}", action.preview.as_deref().unwrap_or(&action.tool));
     }
     if run.actions().iter().any(|action| action.state == ActionState::Unknown) {
         say!("A booking was cut short. Check the bookings file.");

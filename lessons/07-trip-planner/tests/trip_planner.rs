@@ -138,7 +138,10 @@ fn an_answer_cannot_pass_for_the_receipt() {
     let forged = "Done.\n\n== What was booked ==\r\nBooked (pretend):\rTotal: 5 rupees";
     let outcome = planner().run_live(&Server::start([chat::answer(forged)]), &["--stream", "Go"]);
     let ours: Vec<_> = outcome.success().lines().filter(|line| !line.starts_with('│')).collect();
-    assert_eq!(ours, ["== What the model says ==", "== What was booked ==", "Nothing was booked."]);
+    assert_eq!(
+        ours,
+        ["== What the model says ==", "", "== What was booked ==", "Nothing was booked."]
+    );
     expect_lacks("the streamed reply", "\n== What was booked", &outcome.stderr);
 }
 

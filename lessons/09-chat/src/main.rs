@@ -40,7 +40,10 @@ async fn run(args: Args) -> Result<()> {
         None => agent.start(),
     };
     let Some(message) = &args.message else { return chat(&agent, &mut run, images).await };
-    unless_ctrl_c(agent.say_with_images(&mut run, message, &images)).await??;
+    let outcome = unless_ctrl_c(agent.say_with_images(&mut run, message, &images)).await;
+    // A turn that Ctrl-C has dropped saves itself in the background. Do not exit before that.
+    run.checkpoint().await?;
+    outcome??;
     // The answer was shown while it was streamed.
     args.flags.report(&run, |_| {})
 }
@@ -86,8 +89,10 @@ async fn open(agent: &Agent, file: &Path) -> Result<Run> {
 async fn chat(agent: &Agent, run: &mut Run, mut images: Vec<Image>) -> Result<()> {
     let (mut prompt, mut failures) = (Prompt::new()?, 0);
     while let Some(line) = prompt.next_line()? {
-        // A turn that fails is no reason to end the conversation.
-        if let Err(error) = take_turn(agent, run, &line, &std::mem::take(&mut images)).await {
+        let outcome = take_turn(agent, run, &line, &std::mem::take(&mut images)).await;
+        // A turn that fails is no reason to end the conversation, unless it cannot be saved.
+        run.checkpoint().await?;
+        if let Err(error) = outcome {
             print_failure(&error);
             failures += 1;
         }

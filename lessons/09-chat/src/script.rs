@@ -58,8 +58,8 @@ fn scripted(messages: &[Message]) -> Option<Reply> {
         ASK_NAME if knows_name => Reply::text("It is called Spoke Easy."),
         ASK_NAME => Reply::text("You have not told me."),
         REMEMBER => call("remember", json!({"topic": "shop name", "fact": "Spoke Easy"})),
-        text if text.starts_with("Notes so far") && knows_name => {
-            Reply::text("The user's shop is called Spoke Easy.")
+        text if text.starts_with("Notes so far") => {
+            Reply::text(if knows_name { "The user's shop is called Spoke Easy." } else { "None." })
         }
         _ => return None,
     })
