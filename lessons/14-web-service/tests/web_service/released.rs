@@ -8,7 +8,8 @@ use crate::service::*;
 
 #[tokio::test]
 async fn the_conversations_and_tokens_of_f9b87d2_open_and_are_listed() {
-    let stored = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../fixtures/released/f9b87d2/web-desk");
+    let stored =
+        Path::new(env!("CARGO_MANIFEST_DIR")).join("../../fixtures/released/f9b87d2/web-desk");
     let (folder, model) = (folder(), model(Duration::ZERO));
     for file in ["orders.sqlite", "runs.sqlite"] {
         fs::copy(stored.join(file), folder.path(file)).unwrap();
