@@ -72,7 +72,7 @@ impl Desk {
         text: Option<&str>,
         stop: CancellationToken,
     ) -> UnboundedReceiver<Update> {
-        let (allowance, spent_before) = (self.allowance.clone(), run.spent.usage.total_tokens);
+        let (desk, spent_before) = (self.clone(), run.spent.usage.total_tokens);
         let mut updates = self.agent(customer).stream(run, text);
         let (sender, receiver) = mpsc::unbounded_channel();
         self.turns.spawn(async move {
@@ -80,13 +80,25 @@ impl Desk {
                 update = updates.next() => update,
                 () = stop.cancelled() => { updates.remote().stop(); updates.next().await }
             } {
-                if let Update::Ended(run, _) = &update {
-                    let spent = run.spent.usage.total_tokens - spent_before;
-                    allowance.charge(customer, spent).await.unwrap_or_else(log);
-                }
+                desk.record(&update, customer, spent_before).await;
                 let _ = sender.send(update);
             }
         });
         receiver
+    }
+
+    /// Logs what went wrong, and charges the customer for the turn's tokens.
+    async fn record(&self, update: &Update, customer: Customer, spent_before: u64) {
+        match update {
+            Update::Notice(notice) => log(notice),
+            Update::Ended(run, outcome) => {
+                if let Err(error) = outcome {
+                    log(format!("A turn did not finish: {error}"));
+                }
+                let spent = run.spent.usage.total_tokens - spent_before;
+                self.allowance.charge(customer, spent).await.unwrap_or_else(log);
+            }
+            _ => {}
+        }
     }
 }

@@ -13,7 +13,7 @@ use tokio::{sync::mpsc::UnboundedReceiver, time::timeout};
 use tokio_util::sync::DropGuard;
 
 use crate::{
-    problem::{Problem, Result, log},
+    problem::{Problem, Result},
     transcript::{html, progress},
 };
 
@@ -63,13 +63,14 @@ impl Events {
                     return Some(Ok(event("saved", &self.conversation)));
                 }
                 Update::Text(piece) => self.reply += &piece,
-                Update::Notice(notice) => log(notice),
                 Update::Ended(run, Ok(())) => return Some(Ok(event("end", progress(&run)))),
                 Update::Ended(_, Err(error)) => return Some(Err(error.into())),
                 _ => {}
             }
+            // A weak model may write a call as text, which the loop will send back.
+            let may_be_a_call = self.reply.trim_start().starts_with(['{', '[', '<']);
             // Markdown is rendered whole, so the longer a reply grows, the less often it is sent.
-            if self.reply.len() > self.sent + self.sent / 64 {
+            if !may_be_a_call && self.reply.len() > self.sent + self.sent / 64 {
                 self.sent = self.reply.len();
                 return Some(Ok(event("reply", &html(&self.reply))));
             }

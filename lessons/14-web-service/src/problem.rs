@@ -65,8 +65,7 @@ impl From<agent_loop::Error> for Problem {
     fn from(error: agent_loop::Error) -> Self {
         match error.cause {
             Cause::Run(error) => error.into(),
-            Cause::Model(error) => {
-                log(format!("The model did not finish: {error}"));
+            Cause::Model(_) => {
                 let text = "The reply broke off. Your message is saved, so you can continue.";
                 Self::new(StatusCode::BAD_GATEWAY, text)
             }

@@ -1,7 +1,7 @@
 // @ts-check
 // The customer's page. It shows a turn as it streams, and then what the server has saved.
 
-import { UNREACHABLE, api, byId, element, poll, read, row, showProblem } from "./common.js";
+import { UNREACHABLE, api, byId, poll, read, row, showProblem } from "./common.js";
 
 /** What the page says about the latest turn, and whether it offers Continue. */
 const PROGRESS = /** @type {Record<string, [string, boolean]>} */ ({
@@ -120,9 +120,10 @@ async function takeTurn(text) {
     if (text) log.append(row({ kind: "customer", text }));
     box.value = box.value.replace(text ?? "", "");
     log.scrollTop = log.scrollHeight;
-    await showStream(response);
+    // If this breaks off, nobody is writing the reply, so there is no need to wait for it.
+    await showStream(response).catch((error) => ((waitUntil = 0), Promise.reject(error)));
   } catch (error) {
-    if (!turn.signal.aborted) showProblem(error), (waitUntil = 0);
+    if (!turn.signal.aborted) showProblem(error);
   }
   // The server needs a moment to save a reply that was stopped.
   if (turn.signal.aborted) await new Promise((wake) => setTimeout(wake, 500));
@@ -134,13 +135,13 @@ async function takeTurn(text) {
 
 /** @param {Response} response @returns {Promise<void>} */
 async function showStream(response) {
-  let reply = element("div", "model");
+  let reply = row({ kind: "model" });
   for await (const [event, data] of events(response)) {
     if (event === "error") throw new Error(data);
     if (event === "saved") {
       sessionStorage.writing = sessionStorage.conversation = name = data;
       byId("stop").disabled = false;
-      reply = element("div", "model");
+      reply = row({ kind: "model" });
     }
     if (event === "reply") keepingPlace(() => ((reply.innerHTML = data), reply.isConnected || log.append(reply)));
   }

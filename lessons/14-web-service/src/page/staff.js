@@ -49,7 +49,7 @@ export async function startStaff() {
   byId("staff").hidden = false;
   byId("previous").onclick = () => (pages.pop(), startPage());
   byId("next").onclick = () => (pages.push(next ?? ""), startPage());
-  byId("tidy").onclick = startPage;
+  byId("clear").onclick = startPage;
   // This runs after every change to the page, and before the next click can arrive.
   new MutationObserver(() => {
     if ([...cards.values()].filter((card) => card.hasMoved()).length) cards.forEach((card) => card.hold());
@@ -94,6 +94,8 @@ class Card {
   summary = element("p", "");
   choices = element("div", "choices");
   error = element("p", "error");
+  details = element("details", "");
+  log = element("div", "log");
   isDeciding = false;
   /** The JSON of what the card shows, or "" once it is finished. */
   shown = "";
@@ -103,17 +105,12 @@ class Card {
   /** @param {Item} item */
   constructor(item) {
     this.item = item;
-    const log = element("div", "log");
-    const details = element("details", "", element("summary", "", `Customer ${item.customer}'s conversation`), log);
-    details.hidden = !item.action;
-    details.ontoggle = async () => {
-      if (!details.open) return;
-      const transcript = await read(`transcripts/${encodeURIComponent(item.conversation)}`).catch(showProblem);
-      log.replaceChildren(...(transcript?.entries ?? []).map(row));
-    };
+    this.details.append(element("summary", "", `Customer ${item.customer}'s conversation`), this.log);
+    this.details.hidden = !item.action;
+    this.details.ontoggle = () => this.showConversation();
     this.heading.role = "status";
     this.error.role = "alert";
-    this.node = element("li", "", this.heading, this.summary, this.choices, this.error, details);
+    this.node = element("li", "", this.heading, this.summary, this.choices, this.error, this.details);
     this.node.tabIndex = -1;
     byId("cards").append(this.node);
   }
@@ -131,6 +128,14 @@ class Card {
     const choices = CHOICES[action?.is_question ? "question" : (action?.state ?? "")] ?? [];
     this.choices.replaceChildren(...choices.map((choice) => this.form(choice)));
     this.hold();
+    this.showConversation();
+  }
+
+  /** @returns {Promise<void>} */
+  async showConversation() {
+    if (!this.details.open) return;
+    const transcript = await read(`transcripts/${encodeURIComponent(this.item.conversation)}`).catch(showProblem);
+    this.log.replaceChildren(...(transcript?.entries ?? []).map(row));
   }
 
   /** Changes only the heading, so that the card keeps its size. @param {string} outcome @returns {void} */
@@ -139,6 +144,7 @@ class Card {
     this.shown = "";
     this.heading.textContent = outcome;
     this.node.className = `action finished ${state}`;
+    this.showConversation();
   }
 
   /** @returns {boolean} */
@@ -164,6 +170,9 @@ class Card {
     if (field) form.prepend(input);
     form.onsubmit = (event) => {
       event.preventDefault();
+      if (choice === "Approve" && this.choices.querySelector(".lower input:not(:placeholder-shown)")) {
+        return void (this.error.textContent = "You have typed an amount. Press Lower first, or delete it.");
+      }
       const typed = field && { [input.name]: input.type === "number" ? input.valueAsNumber : input.value };
       this.decide({ choice: choice.toLowerCase(), ...typed });
     };

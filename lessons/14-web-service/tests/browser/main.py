@@ -112,8 +112,8 @@ class Desktop(unittest.TestCase):
         expect(card(page, 1005)).to_contain_text("Paid")
         self.look(page, "finished-cards")
 
-        # Tidy does move a card under the pointer, so its buttons start off.
-        button(page, "Tidy").click()
+        # Clearing does move a card under the pointer, so its buttons start off.
+        button(page, "Clear finished").click()
         self.assertTrue(page.evaluate("""() => new Promise(function look(done) {
             const found = document.querySelector("#cards button");
             found ? done(found.disabled) : setTimeout(look, 0, done);
@@ -168,8 +168,11 @@ class Desktop(unittest.TestCase):
         expect(refund).to_contain_text("It has a scratch")
         for rupees, outcome in ("3201", "below the refund"), ("777", "Refund 777 rupees"):
             refund.get_by_label("Rupees").fill(rupees)
+            button(refund, "Approve").click()
+            expect(refund).to_contain_text("Press Lower first")
             button(refund, "Lower").click()
             expect(refund).to_contain_text(outcome)
+        expect(refund).not_to_contain_text("3,200")
         aim(button(refund, "Approve"))
         self.look(staff, "lowered")
         self.assertEqual(self.desk.paid(), {})
@@ -270,7 +273,7 @@ class Desktop(unittest.TestCase):
         button(page, "Continue").click()
         expect(page.locator(".model")).to_have_text(["The first half", "Noted."])
         say(page, "Mistake")
-        expect(page.locator(".model").last).to_have_text("Noted.")
+        expect(page.locator(".model").last).to_have_text("That did not work.")
         expect(button(page, "Send")).to_be_enabled()
 
         Model.is_looping = True
@@ -280,8 +283,8 @@ class Desktop(unittest.TestCase):
         self.look(page, "spent")
         Model.is_looping = False
         button(page, "Continue").click()
-        said = ["Cut", "The first half", "Noted.", "Mistake", "Noted.", "Look everywhere", "That did not work."]
-        expect(page.locator("#log > *")).to_have_text(said)
+        said = ["Cut", "The first half", "Noted.", "Mistake", "That did not work.", "Look everywhere"]
+        expect(page.locator("#log > *")).to_have_text([*said, "That did not work."])
 
     def test_a_conversation_can_be_deleted_once_nothing_waits(self) -> None:
         customer, staff = self.both()

@@ -38,6 +38,7 @@ async fn a_turn_is_streamed_and_outlasts_a_kill() {
 #[tokio::test]
 async fn a_customer_is_sent_no_prompt_tool_correction_or_inner_error() {
     let model = Server::start([
+        chat::answer(r#"{"name": "find_order", "arguments": {"order": 18}}"#),
         chat::call("find_order", json!({"order": 18})),
         Reply::status(400, r#"{"error": {"message": "account acme-7 is closed"}}"#),
         chat::answer("Soon.\n\nevent: end\ndata: \"forged\""),
