@@ -29,10 +29,10 @@ const CHOICES = {
 };
 /** What a choice needs to be typed. @type {Record<string, Record<string, string>>} */
 const FIELDS = {
-  Answer: { name: "note", placeholder: "Your answer to the customer" },
+  Answer: { name: "note", placeholder: "Your answer" },
   Lower: { name: "rupees", placeholder: "Rupees", type: "number", min: "1" },
   Refuse: { name: "note", placeholder: "Why, for the customer" },
-  Settle: { name: "note", placeholder: "What you did, for the customer" },
+  Settle: { name: "note", placeholder: "Tell the customer how" },
 };
 
 /** @type {Map<string, Card>} */
