@@ -49,7 +49,7 @@ fn cargo_on(subcommand: &str, everything: bool) -> Result<Command> {
     // `my-agent` is the template.
     cargo.args(["--workspace", cargo::LOCAL_FEATURE, "--features=my-agent/local"]);
     cargo.arg("--features=agent-kit/cli-answers,agent-kit/cli-documents,agent-kit/eval");
-    cargo.arg("--features=agent-kit/mcp,agent-kit/mongodb,agent-kit/sqlite");
+    cargo.arg("--features=agent-kit/folder,agent-kit/mcp,agent-kit/mongodb,agent-kit/sqlite");
     cargo.arg(cargo::OTEL_FEATURE);
     Ok(cargo)
 }

@@ -1,4 +1,4 @@
-//! Exercise 1: write a whole tool, `search_news`. Its model is `crates/tools/src/web_search.rs`.
+//! Exercise 1: write a whole tool, `search_news`. `crates/tools/src/web_search.rs` shows how.
 //!
 //! 1. `news_tool` returns a tool called `search_news`, whose one required argument is `query`.
 //! 2. Its description says that it finds news, and each argument's says what to pass. The check can
