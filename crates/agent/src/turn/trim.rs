@@ -12,6 +12,8 @@ use crate::{Message, Run, Turn, model::estimate};
 const SHORTEST_RESULT_BYTES: usize = 200;
 /// Mistral refuses a user's message straight after a tool's result.
 const NO_ANSWER: &str = "(No answer yet.)";
+const STEPS_LEFT_OUT: &str = "Your earliest calls for this are left out here, to save room. \
+    Do not repeat one that changed something.";
 
 /// A [view](crate::Agent::with_view) that drops the oldest turns, to keep the messages within about
 /// `tokens`. It always keeps the instructions and the latest turn.
@@ -128,13 +130,13 @@ impl Parts<'_> {
         let room = window.checked_sub(size(self.instructions))?;
         // However long the latest turn is, a quarter is for what was said before it.
         let for_history = history.min(room.saturating_sub(size(self.turn)).max(room / 4));
-        let ((earlier, history_tokens), mut turn) =
-            (self.history_within(for_history), self.turn.to_vec());
+        let (earlier, history_tokens) = self.history_within(for_history);
         let (left_out, kept) = self.history.split_at(self.history.len() - earlier.len());
 
-        let latest = turn.iter().rposition(|it| matches!(it, Message::Assistant(..))).unwrap_or(0);
-        let (old, new) = turn.split_at_mut(latest);
         let room = room.checked_sub(history_tokens)?;
+        let (steps, results_left_out) = without_oldest_steps(self.turn, room);
+        let (latest, mut turn) = (latest_reply(&steps), steps.clone());
+        let (old, new) = turn.split_at_mut(latest);
         let mut tokens = size(new) + shorten_oldest_first(old, room.saturating_sub(size(new)));
         // JSON escapes make a result larger than its text, so the cut is tightened until all fits.
         let mut bytes =
@@ -143,13 +145,13 @@ impl Parts<'_> {
             if bytes < SHORTEST_RESULT_BYTES {
                 return None;
             }
-            turn.splice(latest.., self.turn[latest..].iter().map(|it| shortened(it, bytes)));
+            turn.splice(latest.., steps[latest..].iter().map(|it| shortened(it, bytes)));
             (tokens, bytes) = (size(&turn), bytes / 10 * 9);
         }
 
-        let changed = earlier.iter().chain(&turn).zip(kept.iter().chain(self.turn));
+        let changed = earlier.iter().chain(&turn).zip(kept.iter().chain(&steps));
         Some(Trimmed {
-            results_shortened: changed.filter(|(now, was)| now != was).count(),
+            results_shortened: changed.filter(|(now, was)| now != was).count() + results_left_out,
             turns_left_out: left_out.iter().filter(|it| is_from_user(it)).count(),
             tokens: size(self.instructions) + history_tokens + tokens,
             history_tokens,
@@ -171,6 +173,35 @@ impl Parts<'_> {
         let tokens = shorten_oldest_first(&mut kept, room);
         (kept, tokens)
     }
+}
+
+/// Even when shortened, a long turn's steps add up. Once they would take over a third of `room`
+/// from the latest results, the oldest are left out. Also returns how many results that was.
+fn without_oldest_steps(turn: &[Message], room: u64) -> (Vec<Message>, usize) {
+    if size(turn) <= room {
+        return (turn.to_vec(), 0);
+    }
+    let starts_step =
+        |it: &Message| matches!(it, Message::Assistant(_, calls) if !calls.is_empty());
+    let latest = latest_reply(turn);
+    let first = turn[..latest].iter().position(starts_step).unwrap_or(latest);
+    let room = room.saturating_sub(size(&turn[..first]));
+    let (allowed, mut used) = (room.saturating_sub(size(&turn[latest..])).max(room / 3), 0);
+    let fitting = (first..latest).rev().take_while(|&at| {
+        used += shortest_size(&turn[at..=at]);
+        used <= allowed
+    });
+    let oldest = fitting.filter(|&at| starts_step(&turn[at])).last().unwrap_or(latest);
+
+    let (gone, mut kept) = (&turn[first..oldest], turn[..first].to_vec());
+    kept.extend(gone.iter().filter(|it| is_from_user(it)).cloned());
+    kept.extend((!gone.is_empty()).then(|| Message::note(STEPS_LEFT_OUT)));
+    kept.extend_from_slice(&turn[oldest..]);
+    (kept, gone.iter().filter(|it| matches!(it, Message::Tool(..))).count())
+}
+
+fn latest_reply(turn: &[Message]) -> usize {
+    turn.iter().rposition(|it| matches!(it, Message::Assistant(..))).unwrap_or(0)
 }
 
 /// Shortens results and long arguments, until the messages fit in `room` or none is left to

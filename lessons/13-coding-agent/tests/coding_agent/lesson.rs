@@ -169,15 +169,14 @@ fn a_task_is_not_passed_by_changing_or_leaving_its_tests() {
 }
 
 #[test]
-fn a_task_far_longer_than_groqs_free_window_keeps_its_question() {
-    let text: String = (1..=600).map(|number| format!("line {number}\n")).collect();
-    let read = || chat::call("read_file", json!({"path": "a"}));
-    let written = write("b", &text);
-    let replies = [read(), read(), written, read(), read(), read(), chat::answer("Done.")];
+fn a_task_far_longer_than_groqs_free_window_keeps_its_question_and_its_latest_result() {
+    let text = "some words on a line\n".repeat(200) + "the end";
+    let reads = (0..35).map(|_| chat::call("read_file", json!({"path": "a"})));
+    let replies = [write("b", &text)].into_iter().chain(reads).chain([chat::answer("Done.")]);
     let groq = FreeTier::start(Service::Groq, replies);
     let lesson = coding_agent().with_free_keys().file("a", &text);
     has(lesson.run_free(&groq, &HERE, "yes\n").success(), "Changed: b.");
     let last = groq.requests().pop().unwrap().body;
-    assert_eq!(last["messages"][1]["content"], "Go.");
-    has(last.to_string(), "600|line 600");
+    has(last["messages"][1].to_string(), "Go.");
+    has(last.to_string(), "201|the end");
 }
