@@ -29,7 +29,8 @@ fn reply_to(messages: &[Message]) -> Reply {
     let order = question.split(|it: char| !it.is_numeric()).find_map(|it| it.parse::<u32>().ok());
     let tell = |result: &str| match result.starts_with("Error") {
         true => Reply::text("I am sorry, but that did not work."),
-        false => Reply::text(result),
+        // Any further lines are for the model alone.
+        false => Reply::text(result.split(['\n', '\\']).next().unwrap_or(result)),
     };
     match (messages, order) {
         ([.., Message::User(_)], _) if question.contains("person") => {
