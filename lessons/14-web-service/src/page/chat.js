@@ -125,8 +125,11 @@ async function takeTurn(text) {
   } catch (error) {
     if (!turn.signal.aborted) showProblem(error);
   }
-  // The server needs a moment to save a reply that was stopped.
-  if (turn.signal.aborted) await new Promise((wake) => setTimeout(wake, 500));
+  // A reply that was stopped stays on the page until the server has saved it.
+  for (let tries = 0; turn.signal.aborted && tries < 20; tries++) {
+    await new Promise((wake) => setTimeout(wake, 250));
+    if ((await read(address()).catch(() => ({}))).progress !== "unfinished") break;
+  }
   turn = undefined;
   showProgress("ended");
   await list().then(refresh).catch(showProblem);
