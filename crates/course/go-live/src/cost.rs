@@ -5,7 +5,6 @@ use std::fmt;
 use testkit::Tally;
 
 const START: &str = "The --live commands here take about ";
-const NO_MODEL: &str = "The --live commands here take nothing from a model's allowance.";
 
 #[derive(Clone, Copy, Default)]
 pub struct Cost {
@@ -22,9 +21,6 @@ impl From<Tally> for Cost {
 impl Cost {
     /// Reads the sentence that `Display` writes.
     pub fn stated_in(text: &str) -> Option<Self> {
-        if text.contains(NO_MODEL) {
-            return Some(Self::default());
-        }
         let words = text.split_once(START)?.1.split(' ');
         let mut numbers = words.filter_map(|word| word.replace(',', "").parse().ok());
         Some(Self { requests: numbers.next()?, tokens: numbers.next()? })
@@ -45,9 +41,6 @@ impl Cost {
 
 impl fmt::Display for Cost {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if self.requests == 0 {
-            return f.write_str(NO_MODEL);
-        }
         write!(f, "{START}{} requests and {} tokens.", self.requests, with_comma(self.tokens))
     }
 }

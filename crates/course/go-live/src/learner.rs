@@ -7,14 +7,15 @@ use std::{
     process::{Command, Stdio},
 };
 
-use anyhow::{Result, ensure};
-use serde_json::{Value, json};
+use anyhow::{Result, bail, ensure};
+use serde_json::json;
 use testkit::{FreeTier, Reply, Server, Service, Tally};
 use xtask::{cargo, lesson::Lesson, sandbox};
 
 use crate::model;
 
 const CHAT: &str = "How are gravel bikes selling?\nAnd tubeless tyres?\nWhich should I stock?\n";
+const MISUSE: [&str; 2] = ["argument", "no tool"];
 const MCP_SERVER: &str = "target/debug/mcp-server";
 
 /// Runs the commands in order, on one day's allowance. Each has to succeed.
@@ -40,7 +41,14 @@ pub fn follow(lesson: &Lesson, commands: &[Vec<String>], service: Service) -> Re
             .map_err(|error| error.context(format!("`{line}` fails on {provider}")))?;
         ensure!(tier.tally().truncated == 0, "`{line}` overflows Ollama's context window");
     }
-    eprintln!("Lesson {} on {}: {:?}", lesson.number, service.provider(), tier.tally());
+    // A lesson can succeed although its tools have changed under the script.
+    for request in tier.requests() {
+        let is_misuse =
+            |it: &&str| it.starts_with("Error") && MISUSE.iter().any(|sign| it.contains(sign));
+        if let Some(error) = request.said_by("tool").into_iter().find(is_misuse) {
+            bail!("update the calls in crates/course/go-live/src/model.rs. {error}");
+        }
+    }
     Ok(tier.tally())
 }
 
@@ -53,16 +61,7 @@ fn prepare(arg: &str, folder: &Path) -> Result<String> {
             return Ok(arg.replace(MCP_SERVER, &shlex::try_quote(&built.to_string_lossy())?));
         }
         "mine.txt" => fs::write(path, "Answer from the documents, and cite each page as [Title].")?,
-        "my-cases.json" => {
-            let cases = &fixtures::HELD_OUT_CASES.parse::<Value>()?["cases"];
-            fs::write(path, json!({"version": 1, "cases": [cases[0], cases[1]]}).to_string())?;
-        }
-        "docs.sqlite" if !path.exists() => {
-            let (mut index, scratch) = sandbox::isolated(&cargo::binary("mongodb-vector-search")?)?;
-            fs::write(scratch.path().join("pages.jsonl"), fixtures::PAGES)?;
-            index.args(["index", "pages.jsonl", "--store"]).arg(path);
-            run(index, "")?;
-        }
+        "../my-project" => fixtures::coding::TASKS[0].write_to(&path)?,
         _ => {}
     }
     Ok(arg.into())

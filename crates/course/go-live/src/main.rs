@@ -10,6 +10,8 @@ use cost::Cost;
 use testkit::Service;
 use xtask::{files, lesson::Lesson};
 
+/// The live commands of the lessons before this one ask no model.
+const FIRST_WITH_A_KEY: u32 = 4;
 const GEMINI_REQUESTS_A_DAY: u64 = 500;
 const GROQ_TOKENS_A_DAY: u64 = 200_000;
 
@@ -39,7 +41,7 @@ fn whole_course() -> Result<()> {
     println!("Lesson  Requests   Tokens");
     for lesson in Lesson::all()? {
         let (section, number) = (go_live_section(&lesson)?, lesson.number);
-        if !live_commands(&lesson, &section)?.is_empty() {
+        if number >= FIRST_WITH_A_KEY && !live_commands(&lesson, &section)?.is_empty() {
             let missing = || {
                 format!(
                     "put `<!-- cost: {number:02} -->` and a block under lesson {number}'s \"Go live\""

@@ -59,7 +59,8 @@ fn steps(tools: &[&str], question: &str) -> Vec<(&'static str, Value)> {
             {"name": "Seine river cruise", "quantity": 1},
         ]});
         let searches = ["flight", "hotel", "sight", "food"].map(search);
-        searches.into_iter().chain([("add_up", trip.clone()), ("book", trip)]).collect()
+        let bill = json!({"items": trip["items"], "budget": 60_000});
+        searches.into_iter().chain([("add_up", bill), ("book", trip)]).collect()
     } else if has("refund") {
         let order = json!({"order": order_in(question).unwrap_or(17)});
         let mut steps = vec![("find_order", order.clone())];
