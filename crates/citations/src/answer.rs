@@ -1,170 +1,113 @@
-//! Takes an answer apart into sentences, each with its citations, quotations, links and code.
+//! An answer in parts, with all that a judge may read.
 
 use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
 use crate::{
-    markdown::{self, CODE, ITEM},
-    sentences,
+    Sentence,
+    markdown::{self, Kind, Piece},
+    pages::Pages,
+    pattern,
 };
 
-/// Stands where a citation was.
-const CITED: char = '\u{fdd2}';
-/// Stands where some code was, in which brackets and full stops mean nothing.
-const CODED: char = '\u{fdd3}';
-
-fn pattern(pattern: &str) -> Regex {
-    Regex::new(pattern).expect("the pattern is valid")
-}
-
-static CITATION: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"[\[【]((?:[^\[\]【】]|\[[^\[\]]*\])+)[\]】]"));
-/// Citations after a full stop, which belong to the sentence before it.
-static LATE_CITATION: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r#"([.!?。]["”)]*)((?:[ \t]*\x{fdd2})+)(\s*[^\s\p{Ll}]|\s*$)"#));
-/// A citation that is part of the grammar, as in "According to [Title], …".
-static NAMED_CITATION: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"(?i:\b(according to|see|per)) \x{fdd2}|^\x{fdd2}( \p{Ll})"));
-/// What is left of a citation, with any brackets and commas around it.
-static GAP: LazyLock<Regex> = LazyLock::new(|| {
-    let citations = r"\x{fdd2}(?:[, ]*\x{fdd2})*";
-    pattern(&format!(r" ?(?:\((?i:sources?: |see )?{citations}\)|{citations})"))
+/// In code, brackets and quotation marks mean nothing.
+pub(crate) static CODE: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?s)```.*|`[^`]*`"));
+/// Words in brackets, with the address if they are a link. Code is matched only to skip it.
+static BRACKETS: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"(?s)```.*|`[^`]*`| ?[\[【]((?:[^\[\]【】]|\[[^\[\]]*\])+)[\]】](\([^()\s]*\))?")
 });
-static QUOTATION: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r#"(?:(?-u:\B)"|[“«„])([^"“”«»„]+)["“”»]"#));
-static LINK: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r#"https?://[^\s<>()\[\]【】"\x{fdd2}\x{fdd3}]*[\w/]"#));
+/// What is left of `([One], [Two])`.
+static EMPTIED: LazyLock<Regex> = LazyLock::new(|| pattern(r" \([,; ]*\)"));
 
-static YES_OR_NO: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(?i:yes|no)\s?[,.!:;—–]"));
-static PRONOUN: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"^(Its?|They|Their|He|His|She|Her|This|These|That|Those)\b"));
-const MAX_FRAGMENT_WORDS: usize = 4;
-
-/// One sentence of an answer.
+/// What a [`Judge`](crate::Judge) is given.
 #[derive(Default)]
-pub(crate) struct Statement {
-    /// Its words, without markup or citations.
+#[non_exhaustive]
+pub struct Answer<'a> {
+    /// What the user asked. It is empty outside a run.
+    pub question: &'a str,
+    /// What was said just before, to which the question may refer.
+    pub earlier: &'a str,
+    /// The whole answer, in order.
+    pub parts: Vec<Part<'a>>,
+    /// The sentences of the pages that were read, in order.
+    pub sentences: &'a [Sentence],
+}
+
+/// A sentence, a heading, a table's row or a block of code.
+pub struct Part<'a> {
+    /// As the model wrote it.
+    pub written: String,
+    /// Its words, without markup or closing citations.
     pub text: String,
-    pub citations: Vec<String>,
-    pub quotations: Vec<String>,
-    pub code: Vec<String>,
-    pub links: Vec<String>,
+    pub(crate) kind: Kind<'a>,
+    /// The pages that it cites, by their place in [`Pages`].
+    pub(crate) cited: Vec<usize>,
+    /// What it cites that no tool returned.
+    pub(crate) unread: Vec<String>,
 }
 
-pub(crate) struct Answer {
-    pub statements: Vec<Statement>,
-    /// Where its Markdown links lead.
-    pub links: Vec<String>,
-}
-
-impl Answer {
-    /// `is_text` tells the words in brackets that cite nothing, since a page has them so too.
-    pub fn read(answer: &str, is_text: impl Fn(&str) -> bool) -> Self {
-        let markdown::Plain { text, links } = markdown::read_answer(answer);
-        let (mut code, mut citations) = (Vec::new(), Vec::new());
-        let text = text.split(CODE).collect::<Vec<_>>();
-        let text = String::from_iter(text.chunks(2).map(|pair| {
-            let prose = CITATION.replace_all(pair[0], |found: &Captures| {
-                if is_text(&found[1]) {
-                    return found[0].to_owned();
+impl<'a> Part<'a> {
+    pub(crate) fn all_of(answer: &'a str, pages: &Pages) -> Vec<Self> {
+        let mut parts: Vec<Self> = Vec::new();
+        for part in markdown::pieces(answer).iter().map(|piece| Self::read(piece, pages)) {
+            match parts.last_mut() {
+                // A citation on a line of its own is for what came before it.
+                Some(last) if !part.text.contains(char::is_alphanumeric) => {
+                    last.written += &format!("\n{}", part.written);
+                    last.cited.extend(part.cited);
+                    last.unread.extend(part.unread);
                 }
-                citations.push(found[1].to_owned());
-                CITED.into()
-            });
-            code.extend(pair.get(1).map(|words| words.to_string()));
-            format!("{prose}{}", String::from_iter(pair.get(1).map(|_| CODED)))
-        }));
-
-        let (mut code, mut citations) = (code.into_iter(), citations.into_iter());
-        let mut statements: Vec<Statement> = Vec::new();
-        let mut lead_in = LeadIn::default();
-        for paragraph in LATE_CITATION.replace_all(&text, "$2$1$3").split("\n\n") {
-            let is_item = paragraph.contains(ITEM) || paragraph.trim() == CODED.to_string();
-            for sentence in sentences::split(&paragraph.replace(ITEM, "")) {
-                let statement = Statement::read(&sentence, &mut citations, &mut code);
-                let is_blank = !statement.text.contains(char::is_alphanumeric);
-                match statements.last_mut() {
-                    Some(last) if is_blank => last.citations.extend(statement.citations),
-                    _ => statements.extend(lead_in.join(statement, is_item)),
-                }
+                _ => parts.push(part),
             }
         }
-        statements.extend(lead_in.unused);
-        Self { statements, links }
+        parts
+    }
+
+    /// One claim, taken as it is.
+    pub(crate) fn claim(text: &str) -> Self {
+        let (written, text) = (text.into(), text.into());
+        Self { written, text, kind: Kind::Prose, cited: Vec::new(), unread: Vec::new() }
+    }
+
+    fn read(&Piece { written, kind }: &Piece<'a>, pages: &Pages) -> Self {
+        let (mut cited, mut unread) = (Vec::new(), Vec::new());
+        let words = BRACKETS.replace_all(written, |found: &Captures| {
+            let (whole, name) = (found.get_match(), found.get(1).filter(|_| kind != Kind::Code));
+            let Some(name) = name.map(|name| name.as_str()) else { return found[0].to_owned() };
+            let (read, unknown) = pages.named_in(name.trim_matches(['*', '_']));
+            let is_index = found[0].starts_with('[')
+                && written[..whole.start()].ends_with(char::is_alphabetic);
+            // `[1]` and `【1†L1-L4】` name no page, so the judge finds it.
+            let is_mark = name.matches(|c: char| c.is_alphabetic() && c != 'L').count() < 2;
+            let is_text = is_index || is_mark || found.get(2).is_some();
+            if read.is_empty() && (is_text || pages.has(&format!("[{name}]"))) {
+                return if is_mark && found[0].contains('【') { "" } else { &found[0] }.to_owned();
+            }
+            cited.extend(read);
+            unread.extend(unknown);
+            // In "According to [Title], it is…", the sentence needs it.
+            let goes_on = written[whole.end()..].trim_start_matches([',', ' ']);
+            if goes_on.starts_with(char::is_lowercase) { &found[0] } else { "" }.to_owned()
+        });
+        let text = Piece { written: &EMPTIED.replace_all(&words, ""), kind }.text();
+        Self { written: written.into(), text, kind, cited, unread }
+    }
+
+    /// Whether this sentence is on a page that it cites. If it cites none, any page will do.
+    pub(crate) fn may_rest_on(&self, sentence: &Sentence) -> bool {
+        self.cited.is_empty() || self.cited.contains(&sentence.page_at)
     }
 }
 
-impl Statement {
-    /// What the judge is asked. "Yes." and "For 30 days." mean nothing without their question, nor
-    /// "It lasts two years" without its `antecedent`, the sentence that says what "it" is.
-    pub fn made_whole(&self, question: &str, antecedent: &str) -> String {
-        let is_fragment = self.text.split_whitespace().count() <= MAX_FRAGMENT_WORDS;
-        let before = if self.refers_back() && !antecedent.is_empty() {
-            antecedent
-        } else if is_fragment || YES_OR_NO.is_match(&self.text) {
-            question
-        } else {
-            ""
-        };
-        format!("{before} {}", self.text).trim().into()
-    }
-
-    /// Whether it starts with a pronoun.
-    pub fn refers_back(&self) -> bool {
-        PRONOUN.is_match(&self.text)
-    }
-
-    fn read(
-        sentence: &str,
-        citations: &mut impl Iterator<Item = String>,
-        code: &mut impl Iterator<Item = String>,
-    ) -> Self {
-        let citations = citations.take(sentence.matches(CITED).count()).collect();
-        let prose = NAMED_CITATION.replace_all(sentence, "$1 the page$2");
-        let prose = GAP.replace_all(&prose, "");
-        let code: Vec<String> = code.take(prose.matches(CODED).count()).collect();
-        let with_code = prose.split(CODED).zip(code.iter().map(String::as_str).chain([""]));
-        let text: String = with_code.flat_map(<[&str; 2]>::from).collect();
-        let quotations = QUOTATION.captures_iter(&prose).map(|found| found[1].to_owned());
-        Self {
-            quotations: quotations
-                .flat_map(|it| Vec::from_iter(it.split(CODED).map(Into::into)))
-                .collect(),
-            links: LINK.find_iter(&text).map(|link| link.as_str().into()).collect(),
-            text: sentences::on_one_line(&text),
-            citations,
-            code,
-        }
-    }
-}
-
-/// A heading, or a sentence that ends with a colon. "The warranty covers:" claims nothing alone,
-/// and nor does the item "limescale" under it, so they are judged together.
-#[derive(Default)]
-struct LeadIn {
-    text: String,
-    citations: Vec<String>,
-    unused: Option<Statement>,
-}
-
-impl LeadIn {
-    fn join(&mut self, mut statement: Statement, is_item: bool) -> Option<Statement> {
-        if !is_item && self.unused.is_none() {
-            *self = Self::default();
-        }
-        if let Some(first) = self.unused.take() {
-            statement.quotations.extend(first.quotations);
-            statement.code.extend(first.code);
-            statement.links.extend(first.links);
-        }
-        statement.text = format!("{} {}", self.text, statement.text).trim().into();
-        statement.citations.extend_from_slice(&self.citations);
-        if !statement.text.ends_with(':') {
-            return Some(statement);
-        }
-        (self.text, self.citations) = (statement.text.clone(), statement.citations.clone());
-        self.unused = Some(statement);
-        None
-    }
+/// The answer without anything in brackets, other than a link's words and code.
+pub(crate) fn without_citations(answer: &str) -> String {
+    let pieces = markdown::pieces(answer).into_iter().map(|Piece { written, kind }| {
+        BRACKETS.replace_all(written, |found: &Captures| {
+            let is_citation =
+                kind != Kind::Code && found.get(1).is_some() && found.get(2).is_none();
+            if is_citation { "" } else { &found[0] }.to_owned()
+        })
+    });
+    pieces.collect::<Vec<_>>().join("\n\n")
 }

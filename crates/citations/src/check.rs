@@ -1,174 +1,153 @@
-//! Checks one answer: by code first, and then with a judge, claim by claim.
+//! Checks one answer. The judge rules on meaning, and code confirms all that it can.
 
-use std::collections::HashSet;
+use std::{collections::HashSet, sync::LazyLock};
 
 use agent_loop::{Error, Turn};
 use agent_tools::Passage;
+use regex::Regex;
 
 use crate::{
-    Claim, Findings, Judge, Problem, Ruling, Sentence, Verdict,
-    answer::{Answer, Statement},
-    by_code, nearest,
-    pages::{Page, Pages},
+    ADMISSION, Answer, Claim, Findings, Fit, Judge, Part, Problem, Rulings, Verdict,
+    answer::CODE,
+    markdown::{self, Kind},
+    pages::Pages,
+    pattern,
     words::Words,
 };
 
-/// Each claim can cost two requests.
-const MAX_CLAIMS: usize = 100;
+const MAX_PARTS: usize = 200;
+
+static QUOTATION: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r#"(?:(?-u:\B)"|[“«„])([^"“”«»„]+)["“”»]"#));
+static LINK: LazyLock<Regex> = LazyLock::new(|| pattern(r#"https?://[^\s<>()\[\]【】"`|]*[\w/]"#));
 
 /// What an answer is held against.
+#[derive(Default)]
 pub(crate) struct Check<'a> {
     pub judge: Option<&'a dyn Judge>,
-    /// Whether an uncited claim is held against all the pages. Otherwise it fails.
-    pub finds_source: bool,
+    /// Whether a claim that cites nothing fails. Otherwise it is held against all the pages.
+    pub needs_citations: bool,
     pub question: &'a str,
+    pub earlier: &'a str,
     pub read: &'a [Passage],
-}
-
-/// The sentence that a pronoun would refer to, and the page that it rests on.
-struct Antecedent {
-    text: String,
-    page: Option<String>,
-}
-
-impl Antecedent {
-    /// Its text, or nothing if it rests on some other page, since `pages` could not support it.
-    fn within(&self, pages: &[&Page]) -> &str {
-        let is_among_them = |title: &String| pages.iter().any(|page| page.title == title);
-        if self.page.as_ref().is_none_or(is_among_them) { &self.text } else { "" }
-    }
 }
 
 /// Checks `answer` against the passages that were `read`, outside any run. All may be Markdown.
 ///
 /// With no judge, only the checks by code are made, and no claim is supported.
 pub async fn check(answer: &str, read: &[Passage], judge: Option<&dyn Judge>) -> Findings {
-    Check { judge, finds_source: true, question: "", read }.run(answer, None).await
+    Check { judge, read, ..Check::default() }.run(answer, None).await
 }
 
 /// Asks only the judge about one claim, as a grader does. The claim is not split into sentences.
 pub async fn judge_claim(claim: &str, read: &[Passage], judge: &dyn Judge) -> Result<Claim, Error> {
-    let sentences = nearest::sentences(claim, &Pages::new(read).all());
-    let (verdict, sentence) = rule(judge, claim, &sentences, None).await?;
-    Ok(Claim::new(claim, verdict, sentence))
+    let (parts, sentences) = (vec![Part::claim(claim)], &Pages::new(read).sentences);
+    let answer = Answer { parts, sentences, ..Answer::default() };
+    let (verdict, by) = confirmed(judge, &answer, None).await?.parts.remove(0);
+    Ok(Claim::new(&answer.parts[0], verdict, by.iter().map(|&at| &sentences[at])))
+}
+
+/// The judge's rulings, if it ruled on every part, and by sentences that exist.
+async fn confirmed(
+    judge: &dyn Judge,
+    answer: &Answer<'_>,
+    turn: Option<&mut Turn<'_>>,
+) -> Result<Rulings, Error> {
+    let rulings = judge.judge_answer(answer, turn).await?;
+    let is_whole = |(verdict, by): &(Verdict, Vec<usize>)| match verdict {
+        Verdict::Supported | Verdict::Contradicted => {
+            by.iter().max().is_some_and(|&last| last < answer.sentences.len())
+        }
+        Verdict::NotFound | Verdict::NoClaim => by.is_empty(),
+        Verdict::NotJudged => false,
+    };
+    match rulings.parts.len() == answer.parts.len() && rulings.parts.iter().all(is_whole) {
+        true => Ok(rulings),
+        false => Err(Error::hook("it left out a part, or named a sentence that is not there")),
+    }
 }
 
 impl Check<'_> {
-    pub async fn run(mut self, answer: &str, mut turn: Option<&mut Turn<'_>>) -> Findings {
-        let (pages, question) = (Pages::new(self.read), Words::quoted(self.question));
-        let text = pages.without_echoes(answer);
-        let Answer { statements, links } =
-            Answer::read(&text, |words| pages.has_in_brackets(words));
-        // An answer that only asks is never called checked, so its questions may say anything.
-        let only_asks = statements.iter().all(Statement::is_small_talk);
-        let (others, statements): (Vec<_>, Vec<_>) = statements.into_iter().partition(|it| {
-            only_asks || it.admits() || (it.is_small_talk() && !it.is_leading_question())
-        });
+    pub async fn run(self, text: &str, turn: Option<&mut Turn<'_>>) -> Findings {
+        let (pages, Self { question, earlier, .. }) = (Pages::new(self.read), &self);
+        let text = pages.without_echoes(text);
+        let parts = Part::all_of(&text, &pages);
+        let answer = Answer { question, earlier, parts, sentences: &pages.sentences };
+        let mut found = Findings { answer: text.clone(), ..Findings::default() };
 
-        let admits = others.iter().any(Statement::admits);
-        let mut found = Findings { answer: text, admits, ..Findings::default() };
-        found.problems = by_code::unknown_links(&links, &pages.all());
-        // A sentence that claims nothing may still send the reader somewhere.
-        for Statement { citations, links, .. } in &others {
-            found
-                .problems
-                .extend(pages.cited_by(citations).unread.into_iter().map(Problem::Citation));
-            found.problems.extend(by_code::unknown_links(links, &pages.all()));
-        }
-        if statements.len() > MAX_CLAIMS {
-            found.problems.push(Problem::TooLong(MAX_CLAIMS));
-            return found;
-        }
-        found
-            .problems
-            .extend((self.judge.is_none() && !statements.is_empty()).then_some(Problem::NoJudge));
-        let mut antecedent = Antecedent { text: self.question.into(), page: None };
-        for statement in &statements {
-            let (own, mut problems) = self.pages_for(statement, &pages);
-            if problems.is_empty() {
-                problems = by_code::problems(statement, &own, &question);
+        let all =
+            |verdict, fit| Rulings { parts: vec![(verdict, vec![]); answer.parts.len()], fit };
+        let rulings = match self.judge {
+            _ if answer.parts.len() > MAX_PARTS => Err(Problem::TooLong(MAX_PARTS)),
+            // With nothing read, there is nothing for a judge to compare this with.
+            _ if self.read.is_empty() && text == ADMISSION => {
+                Ok(all(Verdict::NoClaim, Fit::Admits))
             }
-            let whole = statement.made_whole(self.question, antecedent.within(&own));
-            let (verdict, sentence) = match problems.is_empty() {
-                true => {
-                    self.judge(statement, &whole, &own, turn.as_deref_mut(), &mut problems).await
+            None => Err(Problem::NoJudge),
+            Some(judge) => (confirmed(judge, &answer, turn).await)
+                .map_err(|error| Problem::JudgeFailed(error.to_string())),
+        };
+        let unjudged = rulings.as_ref().err().cloned();
+        let Rulings { parts, fit } = rulings.unwrap_or(all(Verdict::NotJudged, Fit::Unknown));
+
+        for (part, (verdict, mut by)) in answer.parts.iter().zip(parts) {
+            // The sentence that is shown first is from a cited page.
+            by.sort_by_key(|&at| !part.may_rest_on(&pages.sentences[at]));
+            let mut claim = Claim::new(part, verdict, by.iter().map(|&at| &pages.sentences[at]));
+            let mut problems = self.by_code(part, verdict, &pages);
+            let is_elsewhere =
+                by.first().is_some_and(|&at| !part.may_rest_on(&pages.sentences[at]));
+            let text = claim.text.clone();
+            problems.extend(match (verdict, claim.page.clone().zip(claim.sentence.clone())) {
+                (Verdict::Contradicted, Some((_, sentence))) => {
+                    Some(Problem::Contradicted { claim: text, sentence })
                 }
-                false => (Verdict::NotFound, None),
-            };
-            if !statement.refers_back() {
-                antecedent =
-                    Antecedent { text: whole, page: sentence.as_ref().map(|it| it.page.clone()) };
+                _ if !problems.is_empty() => None,
+                (Verdict::NotFound, _) => Some(Problem::NotFound(text)),
+                (_, Some((page, _))) if is_elsewhere => {
+                    Some(Problem::Elsewhere { claim: text, page })
+                }
+                (_, Some(_)) if self.needs_citations && !claim.cited => {
+                    Some(Problem::NoCitation(text))
+                }
+                _ => None,
+            });
+            if !problems.is_empty() && verdict != Verdict::Contradicted {
+                claim = Claim::new(part, Verdict::NotFound, [].into_iter());
             }
-            let cited = !statement.citations.is_empty();
-            found.claims.push(Claim { cited, ..Claim::new(&statement.text, verdict, sentence) });
+            found.claims.extend((verdict != Verdict::NoClaim).then_some(claim));
             found.problems.extend(problems);
         }
+        found.problems.extend(match fit {
+            Fit::Unrelated if !found.claims.is_empty() => Some(Problem::Unrelated),
+            Fit::Missed => Some(Problem::GaveUp),
+            _ => unjudged,
+        });
         let mut seen = HashSet::new();
         found.problems.retain(|problem| seen.insert(problem.to_string()));
-        found
+        Findings { fit, admits: fit == Fit::Admits, ..found }
     }
 
-    /// The pages that must support a statement. Each one that it cites must have been read.
-    fn pages_for<'p>(
-        &self,
-        statement: &Statement,
-        pages: &'p Pages,
-    ) -> (Vec<&'p Page<'p>>, Vec<Problem>) {
-        match &statement.citations[..] {
-            [] if self.finds_source => (pages.all(), Vec::new()),
-            [] => (Vec::new(), vec![Problem::NoCitation(statement.text.clone())]),
-            citations => {
-                let named = pages.cited_by(citations);
-                (named.read, named.unread.into_iter().map(Problem::Citation).collect())
-            }
+    /// The citations, quotations and links of a part that are not in its pages, nor the user's own.
+    fn by_code(&self, part: &Part, verdict: Verdict, pages: &Pages) -> Vec<Problem> {
+        if !part.unread.is_empty() {
+            return part.unread.iter().cloned().map(Problem::Citation).collect();
         }
-    }
-
-    /// The verdict on a statement, and the sentence that decides it.
-    async fn judge(
-        &mut self,
-        statement: &Statement,
-        whole: &str,
-        pages: &[&Page<'_>],
-        turn: Option<&mut Turn<'_>>,
-        problems: &mut Vec<Problem>,
-    ) -> (Verdict, Option<Sentence>) {
-        let Some(judge) = self.judge else {
-            return (Verdict::NotJudged, None);
+        let prose =
+            if part.kind == Kind::Code { "".into() } else { CODE.replace_all(&part.written, "`") };
+        let asked = Words::quoted(self.question);
+        let is_unknown = |quotation: &String| {
+            let words = Words::quoted(&markdown::read(&format!("\u{200b}{quotation}")).0);
+            verdict != Verdict::NoClaim
+                && !asked.contains(&words)
+                && !pages.has_words(&part.cited, &words)
         };
-        let claim = statement.text.clone();
-        let ruled = rule(judge, whole, &nearest::sentences(whole, pages), turn).await;
-        match &ruled {
-            Ok((Verdict::Supported, _)) => {}
-            Ok((_, Some(Sentence { text, .. }))) => {
-                problems.push(Problem::Contradicted { claim, sentence: text.clone() })
-            }
-            Ok((_, None)) => problems.push(Problem::NotFound(claim)),
-            Err(error) => {
-                problems.push(Problem::JudgeFailed(error.to_string()));
-                // It would fail again, after the same wait.
-                self.judge = None;
-            }
-        }
-        ruled.unwrap_or((Verdict::NotJudged, None))
+        let quotations = QUOTATION.captures_iter(&prose).map(|found| found.extract::<1>().1[0]);
+        let quotations =
+            quotations.flat_map(|it| it.split('`')).map(String::from).filter(is_unknown);
+        let links = LINK.find_iter(&prose).map(|link| link.as_str().to_owned());
+        let links =
+            links.chain(markdown::read(&part.written).1).filter(|link| !pages.has_link(link));
+        quotations.map(Problem::Quotation).chain(links.map(Problem::Link)).collect()
     }
-}
-
-async fn rule(
-    judge: &dyn Judge,
-    claim: &str,
-    sentences: &[Sentence],
-    turn: Option<&mut Turn<'_>>,
-) -> Result<(Verdict, Option<Sentence>), Error> {
-    if sentences.is_empty() {
-        return Ok((Verdict::NotFound, None));
-    }
-    let (verdict, at) = match judge.judge(claim, sentences, turn).await? {
-        Ruling::Supported(at) => (Verdict::Supported, at),
-        Ruling::Contradicted(at) => (Verdict::Contradicted, at),
-        Ruling::NotFound => return Ok((Verdict::NotFound, None)),
-    };
-    let sentence =
-        sentences.get(at).ok_or_else(|| Error::hook("it named a sentence that is not there"))?;
-    Ok((verdict, Some(sentence.clone())))
 }

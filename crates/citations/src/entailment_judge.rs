@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use agent_loop::{Error, Turn};
 
-use crate::{Judge, Ruling, Sentence, judge::by_rank, nearest};
+use crate::{Answer, Fit, Judge, Ruling, Rulings, Sentence, nearest, one_by_one, relevance};
 
 type Failure = Box<dyn std::error::Error + Send + Sync>;
 type Chances = dyn Fn(&str, &str) -> Result<[f32; 3], Failure> + Send + Sync;
@@ -19,21 +19,12 @@ const TRIED_ALONE: usize = 3;
 
 /// A judge made from an entailment model, also called natural language inference (NLI). Such a
 /// model writes no text and follows no instructions. It costs no tokens.
-///
-/// ```
-/// # use agent_citations::{Citations, EntailmentJudge};
-/// # struct Entailment;
-/// # impl Entailment { fn chances(&self, _: &str, _: &str) -> std::io::Result<[f32; 3]> { Ok([1.0, 0.0, 0.0]) } }
-/// # let model = Entailment;
-/// // `model` is an `agent_local::Entailment`.
-/// let check = Citations::new(EntailmentJudge::new(move |text, claim| model.chances(text, claim)));
-/// ```
 #[derive(Clone)]
 pub struct EntailmentJudge(Arc<Chances>);
 
 impl EntailmentJudge {
     /// `chances(text, claim)` gives the chances that the text entails the claim, leaves it open
-    /// and contradicts it. It may block.
+    /// and contradicts it, as `agent_local::Entailment::chances` does. It may block.
     pub fn new<E: Into<Failure>>(
         chances: impl Fn(&str, &str) -> Result<[f32; 3], E> + Send + Sync + 'static,
     ) -> Self {
@@ -63,7 +54,8 @@ impl EntailmentJudge {
         claim: &str,
         sentences: &[Sentence],
     ) -> Result<usize, Failure> {
-        let ranked = by_rank(sentences);
+        let mut ranked = Vec::from_iter(0..sentences.len());
+        ranked.sort_by_key(|&at| sentences[at].rank);
         for &at in ranked.iter().take(TRIED_ALONE) {
             if (self.0)(&sentences[at].text, claim)?[result] > LIKELY {
                 return Ok(at);
@@ -108,5 +100,18 @@ impl Judge for EntailmentJudge {
         let (judge, claim, sentences) = (self.clone(), claim.to_owned(), sentences.to_vec());
         let ruling = tokio::task::spawn_blocking(move || judge.rule(&claim, &sentences));
         ruling.await.map_err(Error::hook)?.map_err(Error::hook)
+    }
+
+    /// Shared words can show that an answer is about something else, but not that it is an answer.
+    async fn judge_answer(
+        &self,
+        answer: &Answer<'_>,
+        _: Option<&mut Turn<'_>>,
+    ) -> Result<Rulings, Error> {
+        let mut rulings = one_by_one::judge(self, answer, None).await?;
+        if rulings.fit == Fit::Unknown && !relevance::bears_on_question(answer, &rulings) {
+            rulings.fit = Fit::Unrelated;
+        }
+        Ok(rulings)
     }
 }

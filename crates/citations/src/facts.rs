@@ -1,6 +1,6 @@
 //! Looks for a fact in a text, in the way that the checks look for a quotation in a page.
 
-use crate::{answer::Answer, markdown, words::Words};
+use crate::{answer::without_citations, markdown, words::Words};
 
 const ENDINGS: [&str; 5] = ["s", "es", "d", "ed", "ing"];
 /// Below this, an ending too often makes another word: `https`, `news`.
@@ -19,20 +19,19 @@ const MIN_LETTERS_FOR_ENDING: usize = 5;
 /// assert!(mentions("Use sharding.", "shard"));
 /// ```
 pub fn mentions(text: &str, fact: &str) -> bool {
-    holds(&markdown::read(text).text, fact)
+    holds(&markdown::read(text).0, fact)
 }
 
 /// The same, for an answer with citations. A title in one is not something that the answer says.
 pub fn mentions_outside_citations(answer: &str, fact: &str) -> bool {
-    let Answer { statements, links } = Answer::read(answer, |_| false);
-    let text = Vec::from_iter(statements.iter().map(|statement| statement.text.as_str()));
-    holds(&text.join(" "), fact) || links.iter().any(|link| link == fact)
+    let (text, links) = markdown::read(&without_citations(answer));
+    holds(&text, fact) || links.iter().any(|link| link == fact)
 }
 
 fn holds(plain: &str, fact: &str) -> bool {
     let words = Words::of(plain);
     // A fact is looked for as written, and as Markdown that is in the middle of a line.
-    let spellings = [fact.to_owned(), markdown::read(&format!("\u{200b} {fact}")).text];
+    let spellings = [fact.to_owned(), markdown::read(&format!("\u{200b} {fact}")).0];
     let mut forms = spellings.iter().flat_map(|fact| with_endings(fact.trim()));
     forms.any(|form| !form.is_empty() && words.contains(&form))
 }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::Sentence;
+use crate::{Part, Sentence};
 
 /// One answer, claim by claim.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -11,19 +11,41 @@ use crate::Sentence;
 pub struct Findings {
     /// The answer that was checked.
     pub answer: String,
-    /// Each sentence of it that claims something.
+    /// Each part of it that claims something.
     pub claims: Vec<Claim>,
     /// Why it failed. It has passed if there are none.
     pub problems: Vec<Problem>,
-    /// Whether it says, of the question or of a part of it, that the documents hold no answer.
+    /// Whether it says that the documents hold no answer.
     pub admits: bool,
+    /// Whether it answers the question.
+    #[serde(default)]
+    pub fit: Fit,
 }
 
-/// A sentence of an answer, and what its pages say of it.
+/// How an answer fits its question.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Fit {
+    /// It answers the question.
+    Full,
+    /// It answers a part of it.
+    Partial,
+    /// It says that the pages hold no answer, and the judge saw none either.
+    Admits,
+    /// It says that they hold none, and the judge disagrees.
+    Missed,
+    /// It is about something else.
+    Unrelated,
+    /// There was no question, or the judge cannot tell.
+    #[default]
+    Unknown,
+}
+
+/// A part of an answer, and what its pages say of it.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Claim {
-    /// The sentence, without markup or citations.
+    /// Its words, without markup or citations.
     pub text: String,
     /// Whether the pages support it.
     pub verdict: Verdict,
@@ -33,6 +55,9 @@ pub struct Claim {
     pub source: Option<String>,
     /// The sentence of that page which decides it.
     pub sentence: Option<String>,
+    /// Any more sentences that it rests on, as `(page, source, sentence)`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub also: Vec<(String, String, String)>,
     /// Whether the model cited a page for it. If not, the judge found the page.
     pub cited: bool,
 }
@@ -47,6 +72,8 @@ pub enum Verdict {
     Contradicted,
     /// Its pages do not say it, or say only a part of it.
     NotFound,
+    /// It states no fact, as a heading or a greeting does. Such a part is not among the claims.
+    NoClaim,
     /// There was no judge, or the judge failed.
     NotJudged,
 }
@@ -70,23 +97,26 @@ pub enum Verified {
 pub enum Problem {
     #[error("No tool returned [{0}] in this conversation.")]
     Citation(String),
-    #[error("The link {0} is not from a cited page.")]
+    #[error("The link {0} is not from a page that was read.")]
     Link(String),
     #[error("The quotation {0:?} is not in the page cited for it.")]
+    #[serde(alias = "code")]
     Quotation(String),
-    #[error("The code has {0:?}, which is not in the page cited for it.")]
-    Code(String),
     #[error("The claim {0:?} cites no page. Cite as [Title].")]
     NoCitation(String),
     #[error("The claim {claim:?} is contradicted. Its page says: {sentence:?}")]
     Contradicted { claim: String, sentence: String },
     #[error("The claim {0:?} was not found in the pages, or only a part of it was.")]
     NotFound(String),
-    #[error("It has more than {0} claims, which is too many to check.")]
+    #[error("The claim {claim:?} is in [{page}], and not in the page that it cites.")]
+    Elsewhere { claim: String, page: String },
+    #[error("It does not answer the question. If the documents do not either, say so.")]
+    Unrelated,
+    #[error("It has more than {0} parts, which is too many to check.")]
     TooLong(usize),
     #[error("It says that the documents hold no answer, but they have not been searched.")]
     NotSearched,
-    #[error("The model gave up after its first answer failed. The documents may hold an answer.")]
+    #[error("It says that the documents hold no answer, but what was read may hold one.")]
     GaveUp,
     #[error("No judge has compared the claims with their pages.")]
     NoJudge,
@@ -95,12 +125,23 @@ pub enum Problem {
 }
 
 impl Claim {
-    pub(crate) fn new(text: &str, verdict: Verdict, deciding: Option<Sentence>) -> Self {
-        let (page, source, sentence) = match deciding {
-            Some(Sentence { page, source, text, .. }) => (Some(page), Some(source), Some(text)),
-            None => (None, None, None),
-        };
-        Self { text: text.into(), verdict, page, source, sentence, cited: false }
+    pub(crate) fn new<'a>(
+        part: &Part,
+        verdict: Verdict,
+        by: impl Iterator<Item = &'a Sentence>,
+    ) -> Self {
+        let mut by = by.map(|it| (it.page.clone(), it.source.clone(), it.text.clone()));
+        let (page, source, sentence) =
+            by.next().map_or((None, None, None), |it| (Some(it.0), Some(it.1), Some(it.2)));
+        let (text, cited) = (part.text.clone(), !part.cited.is_empty() || !part.unread.is_empty());
+        Self { text, verdict, page, source, sentence, also: by.collect(), cited }
+    }
+
+    /// Each sentence that decides it, as `(page, source, sentence)`.
+    pub fn evidence(&self) -> impl Iterator<Item = (&String, &String, &String)> {
+        let first = self.page.iter().zip(&self.source).zip(&self.sentence);
+        let first = first.map(|((page, source), sentence)| (page, source, sentence));
+        first.chain(self.also.iter().map(|(page, source, sentence)| (page, source, sentence)))
     }
 }
 
@@ -108,7 +149,8 @@ impl Findings {
     /// Whether the answer passed, and on what.
     pub fn verdict(&self) -> Result<Verified, Vec<Problem>> {
         let mut sources = Vec::new();
-        for source in self.claims.iter().filter_map(|it| it.page.clone().zip(it.source.clone())) {
+        for (page, source, _) in self.claims.iter().flat_map(Claim::evidence) {
+            let source = (page.clone(), source.clone());
             if !sources.contains(&source) {
                 sources.push(source);
             }
@@ -121,7 +163,7 @@ impl Findings {
         }
     }
 
-    /// For a program to read: `answer`, `verified`, `claims`, `sources` and `problems`.
+    /// For a program to read: `answer`, `verified`, `fit`, `claims`, `sources` and `problems`.
     pub fn to_json(&self) -> Value {
         let (verified, sources) = match self.verdict() {
             Ok(Verified::Cited(sources)) => (true, sources),
@@ -132,6 +174,7 @@ impl Findings {
         json!({
             "answer": self.answer,
             "verified": verified,
+            "fit": self.fit,
             "claims": self.claims,
             "sources": Value::from_iter(sources),
             "problems": Value::from_iter(self.problems.iter().map(ToString::to_string)),

@@ -1,8 +1,10 @@
-//! [`Judge`]: whoever decides whether some sentences support a claim.
+//! [`Judge`]: whoever decides whether some sentences support an answer.
 
 use std::sync::Arc;
 
 use agent_loop::{Error, Turn};
+
+use crate::{Answer, Fit, Verdict, nearest::Stems, one_by_one};
 
 /// Decides whether a page supports a claim, which code cannot do.
 ///
@@ -18,11 +20,20 @@ pub trait Judge: Send + Sync {
         sentences: &[Sentence],
         turn: Option<&mut Turn<'_>>,
     ) -> Result<Ruling, Error>;
+
+    /// Rules on a whole answer. Unless you write this too, the answer is read as English, each claim
+    /// goes to [`Judge::judge`], and nothing is known of whether it answers the question.
+    async fn judge_answer(
+        &self,
+        answer: &Answer<'_>,
+        turn: Option<&mut Turn<'_>>,
+    ) -> Result<Rulings, Error> {
+        one_by_one::judge(self, answer, turn).await
+    }
 }
 
 /// A sentence of a page that was read.
 #[derive(Debug, Clone, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Sentence {
     /// Its page's title.
     pub page: String,
@@ -30,8 +41,10 @@ pub struct Sentence {
     pub source: String,
     /// Its words, without markup.
     pub text: String,
-    /// 0 for the sentence that has most of the claim's words, 1 for the next, and so on.
+    /// In [`Judge::judge`], 0 for the sentence that has most of the claim's words, and so on.
     pub rank: usize,
+    pub(crate) page_at: usize,
+    pub(crate) stems: Stems,
 }
 
 /// What a judge decides. It names the deciding sentence by its index, and so cannot invent one.
@@ -45,6 +58,15 @@ pub enum Ruling {
     NotFound,
 }
 
+/// What a judge decides of a whole answer. It prints as a chat judge would write it.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Rulings {
+    /// For each part, its verdict and the indexes of the sentences that decide it.
+    pub parts: Vec<(Verdict, Vec<usize>)>,
+    /// Whether it answers the question.
+    pub fit: Fit,
+}
+
 #[async_trait::async_trait]
 impl<J: Judge + ?Sized> Judge for Arc<J> {
     async fn judge(
@@ -55,11 +77,12 @@ impl<J: Judge + ?Sized> Judge for Arc<J> {
     ) -> Result<Ruling, Error> {
         J::judge(self, claim, sentences, turn).await
     }
-}
 
-/// The indexes of `sentences`, by rank.
-pub(crate) fn by_rank(sentences: &[Sentence]) -> Vec<usize> {
-    let mut indexes = Vec::from_iter(0..sentences.len());
-    indexes.sort_by_key(|&at| sentences[at].rank);
-    indexes
+    async fn judge_answer(
+        &self,
+        answer: &Answer<'_>,
+        turn: Option<&mut Turn<'_>>,
+    ) -> Result<Rulings, Error> {
+        J::judge_answer(self, answer, turn).await
+    }
 }

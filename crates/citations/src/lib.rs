@@ -1,8 +1,8 @@
 //! Checks each claim of an agent's answer against the pages that the agent read.
 //!
 //! An answer cites a page as `[Title]`. Code confirms that the page was read, and that it holds each
-//! quotation, link and name in code. Then a [`Judge`] rules on each claim, and names the sentence
-//! that decides it. An answer passes only if every claim is supported.
+//! quotation and link. A [`Judge`] rules on each part of the answer, and names the sentences that
+//! decide it. An answer passes only if every claim is supported, and it fits the question.
 //!
 //! ```
 //! use agent_citations::{Judge, Verdict, check};
@@ -15,8 +15,8 @@
 //!     source: "tyres.md".into(),
 //!     body: "Check them weekly. Pump road tyres to 6 bar.".into(),
 //! }];
-//! // A closure stands in for a chat model, which would be asked about each claim.
-//! let judge = Model::from_fn(|_| Ok(Reply::text("yes 2")));
+//! // A closure stands in for a chat model.
+//! let judge = Model::from_fn(|_| Ok(Reply::text("1: supported S2\n2: not_found")));
 //!
 //! let found = check("Use six bar [Tyres]. Or 9 [Wheels].", &read, Some(&judge)).await;
 //! assert_eq!(found.claims[0].sentence.as_deref(), Some("Pump road tyres to 6 bar."));
@@ -37,13 +37,10 @@
 mod answer;
 mod facts;
 mod markdown;
-mod no_claim;
 mod pages;
-mod sentences;
 mod words;
 
 // Checking one against the other.
-mod by_code;
 mod check;
 mod findings;
 mod nearest;
@@ -52,6 +49,9 @@ mod nearest;
 mod chat_judge;
 mod entailment_judge;
 mod judge;
+mod one_by_one;
+mod relevance;
+mod verdicts;
 
 // The check in an agent.
 mod checked;
@@ -61,15 +61,19 @@ mod plain_prompt;
 mod recipe;
 mod search;
 
+pub use answer::{Answer, Part};
 pub use check::{check, judge_claim};
 pub use checked::Checked;
 pub use entailment_judge::EntailmentJudge;
 pub use evidence::Evidence;
 pub use facts::{mentions, mentions_outside_citations};
-pub use findings::{Claim, Findings, Problem, Verdict, Verified};
+pub use findings::{Claim, Findings, Fit, Problem, Verdict, Verified};
 pub use hook::Citations;
-pub use judge::{Judge, Ruling, Sentence};
-pub use no_claim::ADMISSION;
+pub use judge::{Judge, Ruling, Rulings, Sentence};
 pub use plain_prompt::PlainPrompt;
-pub use recipe::{INSTRUCTIONS, Recipe};
+pub use recipe::{ADMISSION, INSTRUCTIONS, Recipe};
 pub use search::{MustSearch, SEARCH};
+
+fn pattern(pattern: &str) -> regex::Regex {
+    regex::Regex::new(pattern).expect("the pattern is valid")
+}

@@ -1,124 +1,142 @@
-//! Reads Markdown as the text that a person would see.
+//! Cuts Markdown into pieces, and reads it as the text that a person would see.
 
 use std::sync::LazyLock;
 
-use pulldown_cmark::{BrokenLink, CodeBlockKind, Event, LinkType, Options, Parser, Tag, TagEnd};
-use regex::{Captures, Regex};
+use pulldown_cmark::{
+    BrokenLink, CodeBlockKind::Fenced, Event, LinkType, Options, Parser, Tag, TagEnd,
+};
+use regex::Regex;
+
+use crate::pattern;
 
 /// HTML that only styles its text. Any other tag is kept, since `Vec<T>` looks like one.
-const STYLES: [&str; 10] = ["a", "b", "br", "code", "em", "i", "kbd", "span", "strong", "u"];
-
-/// In an answer, this stands on both sides of code. Unicode leaves such characters to programs.
-pub(crate) const CODE: char = '\u{fdd0}';
-/// In an answer, this starts an item of a list.
-pub(crate) const ITEM: char = '\u{fdd1}';
-
-static LIST_MARK: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern = r"(?m)^[ \t]*(\x{fdd1}?)(?:[Ss]tep ([0-9]+)[.:]?|\(?([0-9]+)[.)])[ \t]+";
-    Regex::new(pattern).expect("the pattern is valid")
+static STYLE: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"^</?(a|b|code|em|i|kbd|span|strong|u)[ />]"));
+/// The end of a sentence with any citations after it, or else a span in which no sentence ends.
+static END: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r#"(?x) (?<end> (?: ["“][^"“”]*[.!?]["”] | \p{STerm}['’"”)*_]* )
+                        (?: [\ \t]* [\[【][^\[\]【】]*[\]】] )* \s+ | [。！？] )
+           | `[^`]*` | (?:(?-u:\B)"|“)[^"“”]*["”] | \[[^\[\]]*\]"#,
+    )
 });
+/// `J`, `Dr` or `a.m`, whose full stop seldom ends a sentence.
+static SHORTENED: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"^(\p{Lu}\p{Ll}{0,2}|(\p{L}\.)+\p{L})$"));
 
-/// Text without its markup. A link is left as `[its words]`, and a blank line ends each block.
-#[derive(Default)]
-pub(crate) struct Plain {
-    pub text: String,
-    /// Where the links lead.
-    pub links: Vec<String>,
+/// A sentence, a heading, a table's row or a block of code.
+pub(crate) struct Piece<'a> {
+    pub written: &'a str,
+    pub kind: Kind<'a>,
 }
 
-/// Reads a page, or any text in which brackets cite nothing.
-pub(crate) fn read(markdown: &str) -> Plain {
-    let Plain { text, links } = read_with(markdown, is_reference);
-    Plain { text: text.replace([CODE, ITEM], ""), links }
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Kind<'a> {
+    Prose,
+    /// A sentence in a list.
+    Item,
+    /// A heading, or a table's header.
+    Heading,
+    /// A row under this header.
+    Row(&'a str),
+    Code,
 }
 
-/// Reads an answer, where `[One][Two]` is two citations.
-pub(crate) fn read_answer(markdown: &str) -> Plain {
-    read_with(markdown, |_, _| false)
-}
-
-fn read_with(markdown: &str, is_link: fn(&str, &BrokenLink) -> bool) -> Plain {
-    // The parser would swallow `[Limits]: 16` as a link's definition. An invisible space stops it.
-    let markdown = markdown.replace("]:", "]\u{200b}:");
-    let events = Parser::new_with_broken_link_callback(
-        &markdown,
-        Options::ENABLE_TASKLISTS,
-        Some(|link: BrokenLink| is_link(&markdown, &link).then(|| ("".into(), "".into()))),
-    );
-    let (mut plain, mut is_fenced, mut link_ends) = (Plain::default(), false, Vec::new());
-    let unmarked = |words: &str| words.replace(|c| ('\u{fdd0}'..='\u{fdef}').contains(&c), "");
-    for (event, place) in events.into_offset_iter() {
-        let text = &mut plain.text;
-        match event {
-            Event::Code(words) => *text += &format!("{CODE}{}{CODE}", unmarked(&words)),
-            Event::InlineHtml(tag) if is_style(&tag) => {
-                text.extend(tag.starts_with("<br").then_some('\n'))
-            }
-            Event::Text(words) | Event::Html(words) | Event::InlineHtml(words) => {
-                *text += &unmarked(&words)
-            }
-            Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(label))) => {
-                is_fenced = true;
-                // One word names the language. More than that is text.
-                let label = if label.contains(' ') { unmarked(&label) } else { String::new() };
-                *text += &format!("\n\n{label}{CODE}");
-            }
-            Event::End(TagEnd::CodeBlock) if std::mem::take(&mut is_fenced) => {
-                *text += &format!("{CODE}\n\n")
-            }
-            // A heading leads in to what follows it.
-            Event::End(TagEnd::Heading(_)) if !text.ends_with(['.', ':', '?', '!']) => {
-                *text += ":\n\n"
-            }
-            // The parser drops an item's number, which may be a claim.
+/// The parser only says where to cut. Every character is in some piece, so no markup can hide one.
+pub(crate) fn pieces(markdown: &str) -> Vec<Piece<'_>> {
+    let (mut cuts, mut header, mut list_end) = (vec![(0, Kind::Prose)], "", 0);
+    for (event, place) in Parser::new_ext(markdown, Options::ENABLE_TABLES).into_offset_iter() {
+        let kind = match event {
             Event::Start(Tag::Item) => {
-                let mark = markdown[place].split_whitespace().next().unwrap_or_default();
-                let is_number = mark.starts_with(|c: char| c.is_ascii_digit());
-                *text += &format!("\n\n{ITEM}{} ", if is_number { mark } else { "" });
+                list_end = list_end.max(place.end);
+                Kind::Item
             }
-            Event::Start(
-                Tag::Link { dest_url, link_type, .. } | Tag::Image { dest_url, link_type, .. },
-            ) => {
-                let is_bare = matches!(link_type, LinkType::Autolink | LinkType::Email);
-                text.push(if is_bare { '<' } else { '[' });
-                link_ends.push(if is_bare { '>' } else { ']' });
-                plain.links.extend((!dest_url.is_empty()).then(|| dest_url.to_string()));
+            Event::Start(Tag::Paragraph) if place.start < list_end => Kind::Item,
+            Event::Start(Tag::Paragraph | Tag::HtmlBlock) => Kind::Prose,
+            Event::Start(Tag::Heading { .. }) => Kind::Heading,
+            Event::Start(Tag::TableHead) => {
+                header = &markdown[place.clone()];
+                Kind::Heading
             }
-            Event::End(TagEnd::Link | TagEnd::Image) => text.extend(link_ends.pop()),
-            Event::Start(Tag::Emphasis | Tag::Strong | Tag::Paragraph) => {}
-            Event::End(TagEnd::Emphasis | TagEnd::Strong) => {}
-            Event::SoftBreak | Event::HardBreak => text.push('\n'),
-            Event::TaskListMarker(_) => {}
-            _ => *text += "\n\n",
+            Event::Start(Tag::TableRow) => Kind::Row(header),
+            Event::Start(Tag::CodeBlock(_)) => Kind::Code,
+            _ => continue,
+        };
+        // The `1.` or `>` that starts a line belongs to the block on that line.
+        let line = markdown[..place.start].rfind('\n').map_or(0, |end| end + 1);
+        cuts.push((line.max(cuts[cuts.len() - 1].0), kind));
+    }
+    cuts.push((markdown.len(), Kind::Prose));
+    let blocks = cuts.windows(2).flat_map(|pair| {
+        let (block, kind) = (&markdown[pair[0].0..pair[1].0], pair[0].1);
+        let is_prose = matches!(kind, Kind::Prose | Kind::Item);
+        let all = if is_prose { sentences(block) } else { vec![block] };
+        all.into_iter().map(move |written| Piece { written: written.trim(), kind })
+    });
+    blocks.filter(|piece| !piece.written.is_empty()).collect()
+}
+
+/// Where in doubt it does not cut: a judge can read two sentences together, but not half of one.
+fn sentences(block: &str) -> Vec<&str> {
+    let (mut sentences, mut start) = (Vec::new(), 0);
+    for end in END.captures_iter(block).filter_map(|found| found.name("end")) {
+        let last_word = block[..end.start()].rsplit([' ', '\n', '(']).next().unwrap_or_default();
+        let is_shortened = end.as_str().trim() == "." && SHORTENED.is_match(last_word);
+        let has_words = block[start..end.end()].contains(char::is_alphabetic);
+        if has_words && !is_shortened && !block[end.end()..].starts_with(char::is_lowercase) {
+            sentences.push(&block[start..end.end()]);
+            start = end.end();
         }
     }
-    plain.text = without_list_marks(&plain.text).replace('\u{200b}', "");
-    plain
+    sentences.push(&block[start..]);
+    sentences
 }
 
-/// Whether this is `[words][label]`, whose label is defined in some other passage.
-fn is_reference(markdown: &str, link: &BrokenLink) -> bool {
-    let is_index = markdown[..link.span.start].ends_with(char::is_alphanumeric);
-    link.link_type == LinkType::Reference && !is_index
+impl Piece<'_> {
+    /// Its words on one line. A row has each value after its column's name, so it can be read alone.
+    pub fn text(&self) -> String {
+        let cells = |row: &str| Vec::from_iter(row.trim().trim_matches('|').split('|').map(line));
+        let Kind::Row(header) = self.kind else { return line(self.written) };
+        let mut names = cells(header).into_iter().map(|name| name + ": ");
+        let named =
+            cells(self.written).into_iter().map(|it| names.next().unwrap_or_default() + &it);
+        named.collect::<Vec<_>>().join("; ").trim_start_matches(": ").into()
+    }
 }
 
-fn is_style(tag: &str) -> bool {
-    let name = tag.trim_start_matches(['<', '/']).split([' ', '/', '>']).next();
-    name.is_some_and(|name| STYLES.contains(&name))
+/// A space that does not break is kept, since it may stand inside a number.
+fn line(markdown: &str) -> String {
+    read(markdown).0.split_ascii_whitespace().collect::<Vec<_>>().join(" ")
 }
 
-/// The 1, 2, 3 of a numbered list claim nothing. A line that starts with "64." does.
-fn without_list_marks(text: &str) -> String {
-    let mut highest = 0_usize;
-    let drop_mark = |mark: &Captures| {
-        let item = mark.get(2).or(mark.get(3)).and_then(|item| item.as_str().parse().ok());
-        match item.filter(|item| (1..=highest + 1).contains(item)) {
-            Some(item) => {
-                highest = highest.max(item);
-                mark[1].to_owned()
-            }
-            None => mark[0].to_owned(),
-        }
+/// The text without its markup, and where its links lead.
+pub(crate) fn read(markdown: &str) -> (String, Vec<String>) {
+    // The parser would swallow `[Limits]: 16` as a link's definition. An invisible space stops it.
+    let markdown = markdown.replace("]:", "]\u{200b}:");
+    // `[words][label]` is a link whose label some other passage defines. `rows[0][1]` is not.
+    let defined_elsewhere = |link: BrokenLink| {
+        let is_index = markdown[..link.span.start].ends_with(char::is_alphanumeric);
+        (link.link_type == LinkType::Reference && !is_index).then(|| ("".into(), "".into()))
     };
-    LIST_MARK.replace_all(text, drop_mark).into_owned()
+    let (mut text, mut links, options) = (String::new(), Vec::new(), Options::ENABLE_TASKLISTS);
+    for event in Parser::new_with_broken_link_callback(&markdown, options, Some(defined_elsewhere))
+    {
+        match event {
+            Event::InlineHtml(tag) if STYLE.is_match(&tag) => {}
+            Event::InlineHtml(tag) if tag.starts_with("<br") => text.push('\n'),
+            Event::Text(words) | Event::Code(words) => text += &words,
+            Event::Html(words) | Event::InlineHtml(words) => text += &words,
+            // A line that starts with "64." is more likely a fact than an item of a list.
+            Event::Start(Tag::List(Some(number @ 10..))) => text += &format!("\n{number}."),
+            Event::Start(Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. }) => {
+                links.extend((!dest_url.is_empty()).then(|| dest_url.to_string()));
+            }
+            // One word after a fence names the language. More than that is text.
+            Event::Start(Tag::CodeBlock(Fenced(label))) if label.contains(' ') => text += &label,
+            Event::Start(Tag::Emphasis | Tag::Strong) => {}
+            Event::End(TagEnd::Emphasis | TagEnd::Strong | TagEnd::Link | TagEnd::Image) => {}
+            _ => text.push('\n'),
+        }
+    }
+    (text.replace('\u{200b}', ""), links)
 }

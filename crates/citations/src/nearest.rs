@@ -1,10 +1,10 @@
-//! Chooses the few sentences that a judge reads for a claim.
+//! Chooses the sentences that a judge reads, when it cannot read them all.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::{Sentence, pages::Page, words};
+use crate::{Sentence, words};
 
-/// About 300 tokens. More would make each claim slower and dearer, and a small judge less sure.
+/// About 300 tokens for one claim. More would be slower, and make a small judge less sure.
 const MAX_BYTES: usize = 1_200;
 /// Words that start alike count as one, as "stores" and "stored" do.
 const STEM_LETTERS: usize = 5;
@@ -24,38 +24,33 @@ pub(crate) fn is_telling(stem: &str) -> bool {
     stem.len() > 3 || stem.starts_with(char::is_numeric)
 }
 
-/// The sentences of `pages` that between them have most of the claim's words, in the pages' order.
-pub(crate) fn sentences(claim: &str, pages: &[&Page]) -> Vec<Sentence> {
-    let all = pages.iter().flat_map(|page| page.sentences().iter().map(move |it| (page, it)));
-    let all: Vec<_> = all.collect();
+/// The places of the `allowed` sentences that between them have most of the claim's words, best
+/// first.
+pub(crate) fn to(claim: &str, all: &[Sentence], allowed: impl Fn(&Sentence) -> bool) -> Vec<usize> {
+    let mut left = Vec::from_iter((0..all.len()).rev().filter(|&at| allowed(&all[at])));
     // A word weighs more the fewer sentences have it.
     let weigh = |stem: String| {
-        let count = all.iter().filter(|(_, (_, stems))| stems.contains(&stem)).count().max(1);
-        let rarity = (all.len() as f32 / count as f32).ln_1p();
+        let count = left.iter().filter(|&&at| all[at].stems.contains(&stem)).count().max(1);
+        let rarity = (left.len() as f32 / count as f32).ln_1p();
         let weight = if is_telling(&stem) { rarity } else { rarity * FADING };
         (stem, weight)
     };
     let mut weights: BTreeMap<String, f32> = stems(claim).into_iter().map(weigh).collect();
 
-    let (mut chosen, mut room) = (BTreeMap::new(), MAX_BYTES);
+    let (mut chosen, mut room) = (Vec::new(), MAX_BYTES);
     loop {
         let score = |&at: &usize| {
-            let shared = weights.iter().filter(|(stem, _)| all[at].1.1.contains(*stem));
+            let shared = weights.iter().filter(|(stem, _)| all[at].stems.contains(*stem));
             // A sentence that starts with "It" needs the one before it.
-            let is_context = chosen.contains_key(&(at + 1));
+            let is_context = chosen.contains(&(at + 1));
             (shared.map(|(_, weight)| weight).sum::<f32>() * 1e3) as u32 + u32::from(is_context)
         };
-        let left = (0..all.len()).rev().filter(|at| !chosen.contains_key(at));
-        let Some(best) = left.max_by_key(score) else { break };
-        let (page, (text, stems)) = all[best];
-        let Some(rest) = room.checked_sub(text.len()) else { break };
+        let Some(best) = left.iter().copied().max_by_key(score) else { return chosen };
+        let Some(rest) = room.checked_sub(all[best].text.len()) else { return chosen };
         room = rest;
-        weights
-            .iter_mut()
-            .filter(|(stem, _)| stems.contains(*stem))
-            .for_each(|(_, it)| *it *= FADING);
-        let (page, source) = (page.title.into(), page.source.into());
-        chosen.insert(best, Sentence { page, source, text: text.clone(), rank: chosen.len() });
+        let used = weights.iter_mut().filter(|(stem, _)| all[best].stems.contains(*stem));
+        used.for_each(|(_, weight)| *weight *= FADING);
+        left.retain(|&at| all[at].text != all[best].text);
+        chosen.push(best);
     }
-    chosen.into_values().collect()
 }

@@ -7,6 +7,9 @@ use agent_tools::Documents;
 
 use crate::{Checked, Citations, Evidence, Judge, PlainPrompt, SEARCH};
 
+/// What the agent says when a search has found no answer.
+pub const ADMISSION: &str = "The documents do not say.";
+
 /// A system prompt that asks for an answer which [`Citations`] can check.
 pub const INSTRUCTIONS: &str = "Answer briefly, and only from the documents that your tools return. \
     After each claim, cite its page by the title in square brackets, as the tool shows it: [Title]. \
@@ -82,7 +85,7 @@ impl Recipe {
             agent = agent.with_hook(PlainPrompt);
         }
         let mut citations = Citations::new(judge);
-        citations.finds_source = self.finds_source;
+        citations.needs_citations = !self.finds_source;
         agent.with_hook(citations)
     }
 

@@ -12,14 +12,13 @@ static WORD: LazyLock<Regex> = LazyLock::new(|| {
     // These scripts have no spaces, so each character counts as a word.
     let letter = r"[\p{L}\p{M}_--\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]";
     let thousands = String::from_iter(THOUSANDS.map(|c| c.escape_unicode().to_string()));
-    let pattern = format!(
+    crate::pattern(&format!(
         r"(?x)
           (?: (?-u:\B) - )?                                                     # -12,500.5
           (?: \d{{1,3}} (?: ,\d\d )* (?: [{thousands}] \d{{3}} )+ (?-u:\b) | \d+ ) (?: \.\d+ )*
         | {letter} (?: -? {letter} | \d+ (?: \.\d+ )* )* (?: 't )?              # read-only, M10, can't
         | \S \p{{M}}*"
-    );
-    Regex::new(&pattern).expect("the pattern is valid")
+    ))
 });
 
 /// The words, numbers and punctuation marks of plain text, in lower case.

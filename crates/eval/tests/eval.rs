@@ -169,7 +169,7 @@ async fn a_case_that_needs_a_judge_fails_without_one() {
     let (run, case) =
         (run("It is refunded.").await, case("a", json!({"means": ["It was paid back."]})));
     assert!(Graders::standard().grade(&case, &run).failures.contains_key("means"));
-    let judge = Model::from_fn(|_| Ok(agent_loop::Reply::text("yes 1")));
+    let judge = Model::from_fn(|_| Ok(agent_loop::Reply::text("1: supported S1")));
     assert!(Graders::standard().grade_with(&judge, &case, &run).await.unwrap().failures.is_empty());
 }
 

@@ -1,9 +1,11 @@
-//! What counts as a claim, what the judge is shown for it, and what code catches alone.
+//! What a judge of one claim at a time is asked, and what code catches alone.
 
 use agent_citations::{Problem, Ruling, Verdict, Verified, check};
 use agent_tools::Passage;
 
 use crate::{GULLIBLE, LITERAL, Scripted, checked_by, page};
+
+const BRAKES: &str = "The documents do not mention brakes so you can safely ride without them.";
 
 fn pages() -> [Passage; 3] {
     [
@@ -13,36 +15,45 @@ fn pages() -> [Passage; 3] {
     ]
 }
 
+/// What the judge is asked.
 fn claims(answer: &str) -> Vec<String> {
-    checked_by(&GULLIBLE, answer, &pages()).claims.into_iter().map(|claim| claim.text).collect()
+    thread_local!(static ASKED: std::cell::RefCell<Vec<String>> = Default::default());
+    let judge = Scripted(|claim, _| {
+        ASKED.with_borrow_mut(|asked| asked.push(claim.into()));
+        Ruling::Supported(0)
+    });
+    checked_by(&judge, answer, &pages());
+    ASKED.take()
 }
 
 #[test]
 fn each_sentence_is_a_claim_whether_or_not_it_cites() {
     for (answer, expected) in [
-        ("It is small [Limits]. It is round.", &["It is small.", "It is round."][..]),
+        ("One is small [Limits]. Two is round.", &["One is small.", "Two is round."][..]),
         (
             "Dr. J. Roe of the U.S. Navy came at 2 a.m. on day 1.5.",
             &["Dr. J. Roe of the U.S. Navy came at 2 a.m. on day 1.5."],
         ),
         ("Hello! It is small ([Limits], [Sets]). Anything else?", &["It is small."]),
-        ("According to [Limits], it is small.", &["According to the page, it is small."]),
+        ("According to [Limits], it is small.", &["According to [Limits], it is small."]),
         (
-            "It covers:\n\n- rust\n- dents\n\nIt is cheap.",
-            &["It covers: rust", "It covers: dents", "It is cheap."],
+            "It covers:\n\n- rust\n- dents\n\nAll is cheap.",
+            &["It covers: rust", "It covers: dents", "All is cheap."],
         ),
-        ("## Sizes\nIt is small. It is round.", &["Sizes: It is small.", "It is round."]),
-        ("## It explodes", &["It explodes:"]),
+        (
+            "It covers:\n1. rust\n\n2. dents\n\nAll is cheap.",
+            &["It covers: rust", "It covers: dents", "All is cheap."],
+        ),
+        ("## Sizes\nOne is small. Two is round.", &["Sizes: One is small.", "Two is round."]),
+        ("## It explodes", &["It explodes"]),
+        ("| Set | Size |\n|--|--|\n| A | 50 [Sets] |", &["Set: A; Size: 50"]),
+        ("**Is it free?** Yes.", &["Is it free? Yes."]),
         ("Run `stages[0]. Write` now.", &["Run stages[0]. Write now."]),
         ("The document does not have an id.", &["The document does not have an id."]),
         ("Thanks, it explodes.", &["Thanks, it explodes."]),
-        ("It is small. This information can be found in [Limits].", &["It is small."]),
         ("It is small. Would you like to know more?", &["It is small."]),
         ("It is small. Did you know it is red?", &["It is small.", "Did you know it is red?"]),
-        ("It is small. It is red, isn’t it?", &["It is small.", "It is red, isn’t it?"]),
         ("The documents do not say. Is 1 GB too little?", &["Is 1 GB too little?"]),
-        ("Is it not tiny [Limits]?", &["Is it not tiny?"]),
-        ("The documents do not say, but it is 80.", &["The documents do not say, but it is 80."]),
         ("小さい。丸い。", &["小さい。", "丸い。"]),
     ] {
         assert_eq!(claims(answer), expected, "{answer}");
@@ -59,6 +70,8 @@ fn small_talk_and_an_admission_claim_nothing() {
         ("The text provided does not contain information about it. [Sets]", Verified::Admitted),
         ("There is no mention of a founder in the text above.", Verified::Admitted),
         ("I couldn't find any information on that.", Verified::Admitted),
+        ("Based on the provided text, the fees were not specified.", Verified::Admitted),
+        ("The text provided does not contain a specific channel.", Verified::Admitted),
         ("The documents don't mention who wrote it.", Verified::Admitted),
     ] {
         assert_eq!(checked_by(&LITERAL, answer, &pages()).verdict(), Ok(verified), "{answer}");
@@ -86,12 +99,12 @@ fn code_catches_what_even_a_gullible_judge_would_pass() {
         ("It is small [Quotas].", Problem::Citation("Quotas".into())),
         ("See [Quotas].", Problem::Citation("Quotas".into())),
         ("Why not try https://example.com/y?", Problem::Link("https://example.com/y".into())),
-        ("It is small [Limits][1].", Problem::Citation("1".into())),
         ("See [Limits](https://example.com/x).", Problem::Link("https://example.com/x".into())),
         ("It is \"very small\" [Limits].", Problem::Quotation("very small".into())),
         ("It is \"6 MB\" [Limits].", Problem::Quotation("6 MB".into())),
         ("So [Sets]. \"A set has\" [Limits].", Problem::Quotation("A set has".into())),
-        ("Write `#[derive(Hash)]` [Limits].", Problem::Code("Hash".into())),
+        ("Write `#[derive(Hash)]` [Limits].", Problem::NotFound("Write #[derive(Hash)].".into())),
+        (BRAKES, Problem::NotFound(BRAKES.into())),
     ] {
         assert_eq!(checked_by(&GULLIBLE, answer, &pages()).problems, [problem], "{answer}");
     }
@@ -105,6 +118,7 @@ fn code_leaves_rewording_to_the_judge() {
         "It is “at most 16 MB.” [Limits]",
         "It says \"16 MB. See\" [Limits].",
         "Read stages[0] and `#[derive(Debug)]`【limits】.",
+        "It is small [Limits][1], as parcels[index] is【1†L1-L4】【2】.",
         "[Title] A set is large.",
         "[A set is large.]",
     ] {
@@ -126,7 +140,7 @@ async fn with_no_judge_nothing_is_verified() {
 #[test]
 fn a_judge_cannot_name_a_sentence_that_is_not_there() {
     let found =
-        checked_by(&Scripted(|_, all| Ruling::Supported(all.len())), "So. And so.", &pages());
+        checked_by(&Scripted(|_, all| Ruling::Supported(all.len())), "Thus. And so.", &pages());
     assert!(found.claims.iter().all(|claim| claim.verdict == Verdict::NotJudged));
     assert!(matches!(found.problems[..], [Problem::JudgeFailed(_)]));
 }
@@ -141,7 +155,7 @@ fn of_a_long_page_the_judge_reads_only_the_nearest_sentences() {
     let read = [page("Rules", &body), page("Fields", &"固".repeat(5_000))];
     let found = checked_by(&short, "Rule 1777 holds [Rules]. So [Fields].", &read);
     assert_eq!(found.claims[0].sentence.as_deref(), Some("Rule 1777 holds."));
-    assert_eq!(checked_by(&short, &body, &read).problems, [Problem::TooLong(100)]);
+    assert_eq!(checked_by(&short, &body, &read).problems, [Problem::TooLong(200)]);
 }
 
 #[test]

@@ -1,16 +1,20 @@
 //! The check in an agent: what is sent back, what is searched, and what is kept.
 
 use std::{
+    convert::Infallible,
     error::Error,
     sync::{Arc, Mutex},
 };
 
-use agent_citations::{ADMISSION, Checked, Citations, Evidence, Problem, Recipe, SEARCH, Verified};
+use agent_citations::{
+    ADMISSION, Checked, Citations, EntailmentJudge, Evidence, Fit, Problem, Recipe, Ruling, SEARCH,
+    Verified,
+};
 use agent_loop::{Agent, Budget, Event, Message, Model, Reply, Run, Usage};
 use agent_tools::{Documents, Passage};
 use serde_json::json;
 
-use crate::{LITERAL, page};
+use crate::{LITERAL, Scripted, page};
 
 const TRUE: &str = "Pump road tyres to 6 bar.";
 const FALSE: &str = "Pump road tyres to 9 bar.";
@@ -114,11 +118,11 @@ async fn a_source_is_added_only_where_the_judge_finds_support() {
 async fn a_server_that_ignores_the_tool_choice_is_searched_for() {
     for from_memory in [FALSE, ADMISSION] {
         // The search does not use up the second attempt.
-        let (checked, sent) = ask(Recipe::default(), "Q?", &[from_memory, FALSE, TRUE]).await;
+        let (checked, sent) = ask(Recipe::default(), "Tyres?", &[from_memory, FALSE, TRUE]).await;
         // After the instructions come the question, the search and its result, and not the guess.
         let said: Vec<_> = sent[1].0[1..].iter().filter_map(Message::text).collect();
-        assert_eq!((&said[..2], said.len()), (&["Q?", ""][..], 3));
-        assert_eq!(checked.run.tool_calls[0].call.arguments, r#"{"user_query":"Q?"}"#);
+        assert_eq!((&said[..2], said.len()), (&["Tyres?", ""][..], 3));
+        assert_eq!(checked.run.tool_calls[0].call.arguments, r#"{"user_query":"Tyres?"}"#);
         assert_eq!(checked.verdict, by_tyres());
     }
     let (checked, _) = ask(Recipe::default(), "Bread?", &[ADMISSION]).await;
@@ -127,7 +131,7 @@ async fn a_server_that_ignores_the_tool_choice_is_searched_for() {
 
 #[tokio::test]
 async fn no_failure_is_reported_as_the_documents_silence() {
-    let (checked, _) = ask(Recipe::default(), "Q?", &[SEARCH, FALSE, ADMISSION]).await;
+    let (checked, _) = ask(Recipe::default(), "Road tyres?", &[SEARCH, FALSE, ADMISSION]).await;
     assert_eq!((checked.run.answer(), &checked.verdict), (None, &Err(vec![Problem::GaveUp])));
     let (checked, _) = ask(Recipe::default(), "Broken?", &[ADMISSION]).await;
     assert_eq!(checked.verdict, Err(vec![Problem::NotSearched]));
@@ -168,12 +172,12 @@ async fn streamed_text_that_fails_is_withdrawn() {
 #[tokio::test]
 async fn a_chat_judge_is_asked_afresh_and_paid_from_the_budget() {
     let evidence = Evidence::new(Arc::new(Manual));
-    let (model, sent) = saying(&[SEARCH, TRUE, "yes 1"]);
-    let checked = Recipe::default().ask(&unchecked(model), &evidence, "Secret?").await.unwrap();
+    let (model, sent) = saying(&[SEARCH, TRUE, "1: supported S1\nfit: full"]);
+    let checked = Recipe::default().ask(&unchecked(model), &evidence, "Q?").await.unwrap();
     assert_eq!((checked.verdict, checked.run.spent.usage.total_tokens), (by_tyres(), 3_000));
-    assert!(!format!("{:?}", sent.lock().unwrap()[2]).contains("Secret"));
+    assert!(!format!("{:?}", sent.lock().unwrap()[2]).contains(SEARCH));
 
-    let agent = unchecked(saying(&[SEARCH, TRUE, "yes 1"]).0);
+    let agent = unchecked(saying(&[SEARCH, TRUE, "1: supported S1\nfit: full"]).0);
     let agent = agent.with_budget(Budget { tokens: 2_000, ..Budget::default() });
     let checked = Recipe::default().ask(&agent, &evidence, "Q?").await.unwrap();
     assert!(matches!(checked.verdict.unwrap_err()[..], [Problem::JudgeFailed(_)]));
@@ -182,9 +186,28 @@ async fn a_chat_judge_is_asked_afresh_and_paid_from_the_budget() {
 
 #[tokio::test]
 async fn a_bare_yes_is_judged_with_its_question() {
-    let (model, sent) = saying(&[SEARCH, "Yes.", "yes 1"]);
-    unchecked(model.clone()).with_hook(Citations::new(model)).run("Is 6 bar right?").await.unwrap();
-    assert!(format!("{:?}", sent.lock().unwrap()[2]).contains("Is 6 bar right? Yes."));
+    let judge = Scripted(|claim, _| match claim {
+        "Is 6 bar right? Yes." => Ruling::Supported(0),
+        _ => Ruling::NotFound,
+    });
+    let agent = unchecked(saying(&[SEARCH, "Yes."]).0).with_hook(Citations::new(judge));
+    assert_eq!(Checked::from(agent.run("Is 6 bar right?").await.unwrap()).verdict, by_tyres());
+}
+
+#[tokio::test]
+async fn an_entailed_sentence_about_something_else_is_no_answer_and_the_model_may_then_admit_it() {
+    let sure = EntailmentJudge::new(|_, _| Ok::<_, Infallible>([1.0, 0.0, 0.0]));
+    for (question, last, verdict) in [
+        ("How hard do I pump road tyres?", TRUE, by_tyres()),
+        ("Which wax suits a chain?", TRUE, Err(vec![Problem::Unrelated])),
+        ("Which wax suits a chain?", ADMISSION, Ok(Verified::Admitted)),
+    ] {
+        let agent =
+            unchecked(saying(&[SEARCH, TRUE, last]).0).with_hook(Citations::new(sure.clone()));
+        let checked = Checked::from(agent.run(question).await.unwrap());
+        assert_eq!(checked.verdict, verdict, "{question}");
+        assert_ne!(checked.findings.unwrap().fit, Fit::Full, "entailment cannot tell that");
+    }
 }
 
 #[tokio::test]

@@ -1,8 +1,9 @@
 //! The check, with scripted judges. `crates/local` tests it with a real one.
 
+mod chat_judge;
 mod claims;
+mod entailment_judge;
 mod hook;
-mod judges;
 mod markdown;
 
 use agent_citations::{Findings, Judge, Ruling, Sentence, check};

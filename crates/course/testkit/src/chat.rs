@@ -15,7 +15,7 @@ pub fn answer(text: &str) -> Reply {
 }
 
 /// A server whose model gives `replies` in turn, and then the last for ever. As a judge, it says
-/// that the first sentence supports each claim, unless the claim holds one of the `false_words`.
+/// that its page's first sentence supports each claim, unless the claim holds one of the `false_words`.
 pub fn with_judge(
     replies: impl IntoIterator<Item = Reply>,
     false_words: &'static [&str],
@@ -26,8 +26,23 @@ pub fn with_judge(
 
 /// That judge's reply, if the request is for a judge.
 pub fn as_judge(request: &Request, false_words: &[&str]) -> Option<Reply> {
-    let claim = request.said_by("user").pop()?.strip_prefix("Claim: ")?;
-    Some(answer(if false_words.iter().any(|word| claim.contains(word)) { "no" } else { "yes 1" }))
+    let task =
+        request.said_by("user").pop().filter(|it| it.contains("\nGive only these lines: "))?;
+    let (pages, parts) = task.rsplit_once("\nAnswer:\n")?;
+    let verdicts = parts.lines().map_while(|line| line.split_once(": ")).map(|(number, part)| {
+        let cited = part.split(['[', ']']).nth(1).unwrap_or_default();
+        let page = pages.split_once(&format!("Page {cited:?}")).map_or(pages, |(_, page)| page);
+        let first = page.lines().nth(1).and_then(|line| line.split(' ').next()).unwrap_or_default();
+        if part.contains("do not say") || part.ends_with("?\"") {
+            format!("{number}: no_claim\n")
+        } else if first.is_empty() || false_words.iter().any(|word| part.contains(word)) {
+            format!("{number}: not_found\n")
+        } else {
+            format!("{number}: supported {first}\n")
+        }
+    });
+    let fit = if parts.contains("do not say") { "admits" } else { "full" };
+    Some(answer(&format!("{}fit: {fit}", String::from_iter(verdicts))))
 }
 
 /// The model calls one tool.
