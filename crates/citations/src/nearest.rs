@@ -40,10 +40,10 @@ pub(crate) fn to(claim: &str, all: &[Sentence], allowed: impl Fn(&Sentence) -> b
     let (mut chosen, mut room) = (Vec::new(), MAX_BYTES);
     loop {
         let score = |&at: &usize| {
-            let shared = weights.iter().filter(|(stem, _)| all[at].stems.contains(*stem));
+            let shared = all[at].stems.iter().filter_map(|stem| weights.get(stem));
             // A sentence that starts with "It" needs the one before it.
             let is_context = chosen.contains(&(at + 1));
-            (shared.map(|(_, weight)| weight).sum::<f32>() * 1e3) as u32 + u32::from(is_context)
+            (shared.sum::<f32>() * 1e3) as u32 + u32::from(is_context)
         };
         let Some(best) = left.iter().copied().max_by_key(score) else { return chosen };
         let Some(rest) = room.checked_sub(all[best].text.len()) else { return chosen };

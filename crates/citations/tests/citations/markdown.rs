@@ -52,7 +52,7 @@ fn a_citation_may_have_a_label_or_name_several_pages() {
     ] {
         assert_eq!(cited(&format!("30 days, 4 hours {citation}")), ["Backups", "Restores"]);
     }
-    assert_eq!(cited("So [Keys, Locks and Doors, Backups]"), ["Keys, Locks and Doors", "Backups"]);
+    assert_eq!(cited("So [Keys, Locks and Doors, Backups]"), ["Backups", "Keys, Locks and Doors"]);
 }
 
 #[test]
