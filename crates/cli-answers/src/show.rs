@@ -1,21 +1,25 @@
-//! Shows an answer, with each claim beside its page's own sentence.
+//! Shows an answer, and then its sources. What was sent back on the way is in `--trace`.
 //!
 //! A model's or a page's words never get a line of their own, where they could pass for the program's.
 
-use agent_citations::{Checked, Claim, Findings, Problem, Verdict, Verified};
+use agent_citations::{Checked, Claim, Findings, Fit, Problem, Verified};
 use agent_cli::{Flags, heading, model_says, say};
+use agent_loop::Spent;
 use agent_tools::{Passage, cut, one_line};
 use anyhow::{Result, bail};
 
 const PASSAGES_SHOWN: usize = 3;
 const PASSAGE_BYTES: usize = 1_000;
 
-/// Prints the outcome with `print`, or as JSON. Fails unless the answer passed its check.
+/// Prints the outcome with `print` and then its cost, or else all of it as JSON. Fails unless the
+/// answer passed its check.
 pub fn report(flags: &Flags, checked: &Checked, print: impl FnOnce(&Findings)) -> Result<()> {
     let reported = flags.report_with(&checked.run, checked.verdict_json(), |_| {});
     let Some(found) = &checked.findings else { return reported };
     if !flags.json {
         print(found);
+        nearest_passages(checked);
+        cost(checked);
     }
     match found.problems.iter().find(|it| matches!(it, Problem::JudgeFailed(_))) {
         Some(failure) => bail!("I could not confirm an answer. {failure}"),
@@ -27,30 +31,53 @@ pub fn report(flags: &Flags, checked: &Checked, print: impl FnOnce(&Findings)) -
     }
 }
 
-/// A first attempt, and why it failed.
-pub fn sent_back(title: &str, (answer, problems): &(String, Vec<Problem>)) {
-    heading(title);
-    model_says(answer);
-    say!();
-    list(problems);
-}
-
-/// An answer and its claims. `noun` is what the headings call it.
-pub fn findings(noun: &str, found: &Findings) {
-    let verdict = found.verdict();
-    match verdict {
-        Ok(Verified::Cited(_)) => heading(&format!("Checked {noun}")),
-        Err(_) => heading(&format!("UNVERIFIED {noun}")),
-        Ok(Verified::Admitted | Verified::NoClaim) => {}
-    }
+/// An answer and any problems, under a heading that says only what the check established.
+pub fn answer(found: &Findings) {
+    heading(match (found.verdict(), found.fit) {
+        (Err(_), _) => "UNVERIFIED answer",
+        (Ok(Verified::NoClaim), _) => "Not checked, since it claims nothing",
+        (Ok(_), Fit::Full) => "Checked answer",
+        (Ok(_), Fit::Partial) => "Checked answer, to a part of the question",
+        (Ok(_), Fit::Admits) => "No answer was found",
+        (Ok(_), _) => "Supported by its sources, but it may not answer the question",
+    });
     model_says(&found.answer);
     say!();
-    found.claims.iter().zip(1..).for_each(|(it, number)| claim(it, number));
-    list(&found.problems);
+    if !found.problems.is_empty() {
+        say!("Problems:");
+        found.problems.iter().for_each(|it| say!("- {}", one_line(&it.to_string())));
+        say!();
+    }
+}
+
+/// The pages that support a checked answer.
+pub fn sources(found: &Findings) {
+    list_sources(found, false);
+}
+
+/// The same, each with the sentences that the judge named, so that the reader can judge the judge.
+pub fn sources_and_sentences(found: &Findings) {
+    list_sources(found, true);
+}
+
+fn list_sources(found: &Findings, has_sentences: bool) {
+    let Ok(Verified::Cited(pages)) = found.verdict() else { return };
+    heading("Sources");
+    for (title, source) in &pages {
+        say!("{}", one_line(&format!("- {title}: {source}")));
+        let mut shown = Vec::new();
+        for (page, at, sentence) in found.claims.iter().flat_map(Claim::evidence) {
+            if has_sentences && (page, at) == (title, source) && !shown.contains(&sentence) {
+                say!("  \"{sentence}\"");
+                shown.push(sentence);
+            }
+        }
+    }
+    say!();
 }
 
 /// If the answer failed, what the search found, for the user to read instead.
-pub fn nearest_passages(checked: &Checked) {
+fn nearest_passages(checked: &Checked) {
     let passages = checked.nearest_passages();
     if checked.verdict.is_err() && !passages.is_empty() {
         heading("Nearest passages");
@@ -61,29 +88,13 @@ pub fn nearest_passages(checked: &Checked) {
     }
 }
 
-fn claim(claim: &Claim, number: usize) {
-    let verdict = match claim.verdict {
-        Verdict::Supported if !claim.cited => "supported, by a page that the judge found",
-        Verdict::Supported => "supported",
-        Verdict::Contradicted => "CONTRADICTED",
-        Verdict::NotFound => "NOT FOUND",
-        Verdict::NotJudged => "not judged",
-    };
-    say!("Claim {number} is {verdict}:");
-    model_says(&claim.text);
-    if let (Some(page), Some(source), Some(sentence)) =
-        (&claim.page, &claim.source, &claim.sentence)
-    {
-        say!("  The page says: \"{sentence}\"");
-        say!("  Source: {}", one_line(&format!("{page}, {source}")));
+fn cost(checked: &Checked) {
+    if checked.sent_back.is_some() {
+        say!("An earlier answer failed its check. --trace shows why.");
     }
-    say!();
-}
-
-fn list(problems: &[Problem]) {
-    if !problems.is_empty() {
-        say!("Problems:");
-        problems.iter().for_each(|problem| say!("- {}", one_line(&problem.to_string())));
-        say!();
-    }
+    let Spent { steps, tool_calls, usage, .. } = checked.run.this_turn();
+    let by_judge = usage.requests.saturating_sub(steps as u64);
+    say!("Requests: {}, of which the judge took {by_judge}", usage.requests);
+    say!("Tool calls: {tool_calls}");
+    say!("Tokens: {}{}", usage.total_tokens, if usage.estimated { " (estimated)" } else { "" });
 }

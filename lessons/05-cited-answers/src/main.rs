@@ -1,45 +1,59 @@
-//! An agent that answers from documents, and a check of each claim that it makes.
+//! Lesson 5: an agent that answers from documents, and a check of each claim that it makes.
 
-use std::sync::Arc;
+mod args;
+mod by_hand;
 
-use agent_citations::{Checked, Citations, INSTRUCTIONS, Judge, Recipe, SEARCH};
-use agent_library::{EmbeddingModel, Library, Location};
-use agent_loop::{Agent, Model, Provider, ToolChoice};
-use agent_tools::{Documents, Tool, http::Http, printable};
+use std::{process::ExitCode, sync::Arc};
 
-const PAGES: &str = r#"
-    {"title": "Tyres", "body": "Pump road tyres to 6 bar. Check them every week."}
-    {"title": "Chains", "body": "Wax a chain every 300 km. Never wax over oil."}"#;
+use agent_citations::{Checked, Citations, INSTRUCTIONS, PlainPrompt, Recipe, SEARCH};
+use agent_cli::say;
+use agent_cli_answers::{model_and_judge, show};
+use agent_loop::{Agent, Error, Flow, Hook, ToolChoice, Turn, async_trait};
+use fixtures::CITED_SCRIPT;
 
-/// Lesson 3's two tools. A search returns three passages.
-pub fn tools(documents: Arc<dyn Documents>) -> [Tool; 2] {
-    Recipe::default().evidence(documents).tools()
+struct NoPromises;
+
+#[async_trait]
+impl Hook for NoPromises {
+    async fn before_answer(&self, _: &mut Turn<'_>, answer: &mut String) -> Result<Flow, Error> {
+        if answer.contains("I promise") {
+            return Ok(Flow::SendBack("Make no promises. Answer again.".into()));
+        }
+        Ok(Flow::Pass)
+    }
 }
 
-pub fn agent(model: Model, judge: impl Judge + 'static, tools: [Tool; 2]) -> Agent {
-    Agent::new(model, INSTRUCTIONS, tools)
+async fn run(args: args::Args) -> anyhow::Result<()> {
+    let (flags, library) = (&args.flags, Arc::new(args.library().await?));
+    // Lesson 3's two tools. A search returns three passages.
+    let tools = Recipe::default().evidence(library.clone()).tools();
+    if args.tools.given() {
+        return args.tools.run(tools).await;
+    } else if let Some(answer) = &args.check {
+        return by_hand::check_answer(answer, &args.read, &*library, flags).await;
+    }
+
+    let (model, judge) = model_and_judge(flags, CITED_SCRIPT)?;
+    let mut agent = Agent::new(model, INSTRUCTIONS, tools)
         .with_tool_choice(ToolChoice::Tool(SEARCH.into()))
-        .with_hook(Citations::new(judge))
+        .with_hook(NoPromises)
+        .with_hook(Citations::new(judge));
+    if flags.is_local()? {
+        // The local model needs its request laid out more simply. Lesson 11 shows why.
+        agent = agent.with_hook(PlainPrompt);
+    }
+
+    let (agent, question) = (flags.apply(agent), args.question()?);
+    let mut run = args.conversation(&agent)?;
+    agent.say(&mut run, &question).await?;
+
+    show::report(flags, &Checked::from(run), |findings| {
+        say!("Question: {question}\n");
+        show::answer(findings);
+        show::sources_and_sentences(findings);
+    })
 }
 
-#[tokio::main]
-async fn main() -> anyhow::Result<()> {
-    let library = Library::create(&Location::Memory, EmbeddingModel::local()).await?;
-    library.index_json("pages", PAGES).await?;
-    let tools = tools(Arc::new(library));
-
-    let model = Model::new(&Http::live(), Provider::from_env());
-    // The same model is the judge. It is asked afresh for each claim.
-    let agent = agent(model.clone(), model, tools);
-
-    let checked = Checked::from(agent.run("How hard should road tyres be?").await?);
-
-    for claim in checked.findings.iter().flat_map(|findings| &findings.claims) {
-        println!("{:?}: {:?}, by {:?}", claim.text, claim.verdict, claim.sentence);
-    }
-    match checked.run.answer() {
-        Some(answer) => println!("{}", printable(answer)),
-        None => anyhow::bail!("{}", checked.run.stop),
-    }
-    Ok(())
+fn main() -> ExitCode {
+    agent_cli::main(run)
 }

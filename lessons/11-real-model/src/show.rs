@@ -2,7 +2,7 @@
 
 use agent_citations::Checked;
 use agent_cli::say;
-use agent_eval::{Case, Graded, Report};
+use agent_eval::{Case, Graded};
 use agent_tools::{cut, one_line};
 
 const LINE_BYTES: usize = 130;
@@ -28,14 +28,6 @@ pub fn run(case: &Case, checked: &Checked, graded: &Graded) {
         row("fails", &failed.join(", "))
     }
     say!();
-}
-
-pub fn report(report: &Report, as_json: bool) -> anyhow::Result<()> {
-    match as_json {
-        true => say!("{}", serde_json::to_string(report)?),
-        false => say!("Passed: {} of {}", report.passed(), report.runs()),
-    }
-    Ok(())
 }
 
 fn row(label: &str, text: &str) {
