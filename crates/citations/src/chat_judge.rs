@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use agent_loop::{Error, Finish, Message, Model, Turn};
-use agent_tools::cut;
+use agent_loop::{Cause, Error, Finish, Message, Model, Reply, Turn};
+use agent_tools::{cut, http::RefusalKind};
 use serde_json::json;
 
 use crate::{Answer, Judge, Part, Ruling, Rulings, Sentence, Verdict, nearest, verdicts::Verdicts};
@@ -35,31 +35,42 @@ impl Judge for Model {
         answer: &Answer<'_>,
         mut turn: Option<&mut Turn<'_>>,
     ) -> Result<Rulings, Error> {
-        // At four bytes a token, this leaves over half of a small window for the rest.
-        let room = self.context_tokens().map_or(MAX_BYTES, |it| MAX_BYTES.min(it as usize * 3 / 2));
-        let shown = sentences_within(room, answer);
-        let prompt = prompt(answer, &shown);
         let mut verdicts = Verdicts::new(answer.parts.len(), !answer.question.is_empty());
-        let mut last_reply = String::new();
-        // The second request is only for what the first reply left unclear.
-        for _ in 0..2 {
-            let task = format!("{prompt}\nGive only these lines: {}.", verdicts.missing());
+        let (mut room, mut is_last_try) = (MAX_BYTES, false);
+        loop {
+            // At four bytes a token, this leaves over half of a small window for the rest.
+            room = self
+                .context_tokens()
+                .map_or(room, |it| it.min(room as u64) as usize * 3 / 2)
+                .min(room);
+            let shown = sentences_within(room, answer);
+            let task = format!(
+                "{}\nGive only these lines: {}.",
+                prompt(answer, &shown),
+                verdicts.missing()
+            );
             let messages = [Message::System(SYSTEM_PROMPT.into()), Message::User(task)];
             let reply = match turn.as_deref_mut() {
-                Some(turn) => turn.ask_of(self, &messages).await?,
-                None => self.ask(&messages).await?,
+                Some(turn) => turn.ask_of(self, &messages).await,
+                None => self.ask(&messages).await.map_err(Error::from),
             };
+            if reply.as_ref().is_err_and(is_too_big) && room > MAX_BYTES / 8 {
+                room /= 2;
+                continue;
+            }
+            let Reply { text, finish, .. } = reply?;
             // The last line of a reply that was cut may have been going to say something else.
-            let whole_lines = reply.text.rsplit_once('\n').map_or("", |(lines, _)| lines);
-            verdicts
-                .read(if reply.finish == Finish::Done { &reply.text } else { whole_lines }, &shown);
+            let whole_lines = text.rsplit_once('\n').map_or("", |(lines, _)| lines);
+            verdicts.read(if finish == Finish::Done { &text } else { whole_lines }, &shown);
             if let Some(rulings) = verdicts.whole() {
                 return Ok(rulings);
+            } else if std::mem::replace(&mut is_last_try, true) {
+                let (missing, said) = (verdicts.missing(), cut(&text, 100));
+                return Err(Error::hook(format!(
+                    "it gave no clear verdict for {missing}: {said:?}"
+                )));
             }
-            last_reply = reply.text;
         }
-        let (missing, reply) = (verdicts.missing(), cut(&last_reply, 100));
-        Err(Error::hook(format!("it gave no clear verdict for: {missing}. It said {reply:?}")))
     }
 
     async fn judge(
@@ -75,6 +86,10 @@ impl Judge for Model {
             _ => Ruling::NotFound,
         })
     }
+}
+
+fn is_too_big(error: &Error) -> bool {
+    matches!(&error.cause, Cause::Model(error) if error.refusal_kind() == Some(RefusalKind::TooBig))
 }
 
 /// All the sentences if they fit. If not, those nearest to the question and to each part come

@@ -89,7 +89,11 @@ pub(crate) async fn judge(
         }
     }
     let fit = match (admits, rulings.iter().all(|(verdict, _)| *verdict == Verdict::NoClaim)) {
-        (true, true) if relevance::pages_may_answer(answer) => Fit::Missed,
+        (true, true)
+            if !question.is_empty() && relevance::best_text(question, sentences).is_some() =>
+        {
+            Fit::Missed
+        }
         (true, true) => Fit::Admits,
         _ => Fit::Unknown,
     };

@@ -2,7 +2,7 @@
 
 use agent_loop::{Error, Flow, Hook, Message, Turn};
 
-use crate::{ADMISSION, MustSearch};
+use crate::{ADMISSION, MustSearch, evidence, hook::Attempts, pages::Pages, relevance};
 
 /// A hook for a small model. Code searches for the question. The model then gets what was found,
 /// the question and the instructions, in that order, as one message and with no tools.
@@ -17,14 +17,8 @@ impl Hook for PlainPrompt {
     ) -> Result<Flow, Error> {
         if turn.is_aside() {
             return Ok(Flow::Pass);
-        }
-        let calls = turn.run().calls_this_turn();
-        if !calls.is_empty() {
-            let found_nothing = calls.iter().all(|called| called.passages.is_empty());
-            // Counted from the end, since an earlier hook may have left out old turns.
-            let this_turn = turn.run().messages.len() - turn.run().turn_start();
-            *messages =
-                rewritten(messages, messages.len().saturating_sub(this_turn), found_nothing);
+        } else if !turn.run().calls_this_turn().is_empty() {
+            rewrite(messages, turn);
             turn.offer_no_tools();
         } else if turn.run().tool_calls.is_empty() {
             // A later question may be "And why?", so then the model has to write the query.
@@ -34,25 +28,30 @@ impl Hook for PlainPrompt {
     }
 }
 
-/// The conversation without its calls, in which the latest question carries this turn's results.
-fn rewritten(messages: &[Message], question_at: usize, found_nothing: bool) -> Vec<Message> {
-    let (mut plain, mut found, mut instructions) = (messages.to_vec(), String::new(), "");
-    for (at, message) in messages.iter().enumerate() {
-        match message {
-            Message::System(text) => instructions = text,
-            Message::Tool(_, text) if at > question_at => found += &format!("{text}\n\n"),
-            _ => {}
-        }
+/// Leaves out the calls, and puts this turn's results into its question.
+fn rewrite(messages: &mut Vec<Message>, turn: &Turn) {
+    let Some(at) = messages.iter().rposition(|it| matches!(it, Message::User(_))) else { return };
+    let question = messages[at].text().unwrap_or_default().to_owned();
+    let read = evidence::passages(turn.run().calls_this_turn());
+    let results = messages[at..].iter().filter(|it| matches!(it, Message::Tool(..)));
+    let mut found = results.filter_map(Message::text).collect::<Vec<_>>().join("\n\n");
+    let mut may_answer = !read.is_empty();
+    // Told that it was wrong, a small model denies what it said. It does better with less to read.
+    if Attempts::of(turn.run()).sent_back.is_some() && may_answer {
+        let best = relevance::best_text(&question, &Pages::new(&read).sentences);
+        may_answer = best.is_some();
+        found = best.unwrap_or("Nothing relevant was found in the documents.".into());
+        messages.truncate(at + 1);
     }
-    if let Some(Message::User(question)) = plain.get_mut(question_at) {
-        // Only now is it told how to give up. Told earlier, it does so with the answer in view.
-        let give_up = format!("Reply with only this sentence: {ADMISSION}");
-        let task = if found_nothing { &give_up } else { instructions };
-        *question = format!("{found}Question: {question}\n{task}");
-    }
-    plain.retain(|message| match message {
+    // Only now is it told how to give up. Told earlier, it does so with the answer in view.
+    let task = match &messages[0] {
+        Message::System(instructions) if may_answer => instructions.clone(),
+        _ if may_answer => String::new(),
+        _ => format!("Reply with only this sentence: {ADMISSION}"),
+    };
+    messages[at] = Message::User(format!("{found}\n\nQuestion: {question}\n{task}"));
+    messages.retain(|message| match message {
         Message::Assistant(_, calls) => calls.is_empty(),
         other => matches!(other, Message::User(_) | Message::Note(..) | Message::Image(_)),
     });
-    plain
 }

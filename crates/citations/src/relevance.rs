@@ -2,7 +2,7 @@
 //! sentence about another airport follows from its page as well as the right one does.
 
 use crate::{
-    Answer, Rulings,
+    Answer, Rulings, Sentence,
     nearest::{self, Stems},
 };
 
@@ -11,30 +11,36 @@ const ASKING: &str = "what which when where whose whom does have been were will 
     many much some that this these those there their they them with from into about than then also \
     name called known kind type mean example";
 /// The share of the question's other words that a text needs. `docs/answers.md` says how it was chosen.
-const ENOUGH: f32 = 0.6;
+const ENOUGH: f32 = 0.5;
 
 /// Whether the answer, with the sentences that support it, has enough of the question's words.
 pub(crate) fn bears_on_question(answer: &Answer, rulings: &Rulings) -> bool {
     let mut words = Stems::from_iter(answer.parts.iter().flat_map(|it| nearest::stems(&it.text)));
-    words.extend(rulings.parts.iter().flat_map(|(_, by)| by).flat_map(|&at| around(answer, at)));
-    covers(answer.question, &words)
+    let deciding = rulings.parts.iter().flat_map(|(_, by)| by);
+    words.extend(deciding.flat_map(|&at| stems_around(answer.sentences, at)));
+    share(answer.question, &words) >= ENOUGH
 }
 
-/// Whether some sentence that was read has enough of them.
-pub(crate) fn pages_may_answer(answer: &Answer) -> bool {
-    let mut places = 0..answer.sentences.len();
-    !answer.question.is_empty() && places.any(|at| covers(answer.question, &around(answer, at)))
+/// The sentence that has most of the question's words, with its neighbours, if it has enough.
+pub(crate) fn best_text(question: &str, all: &[Sentence]) -> Option<String> {
+    let shares = (0..all.len()).rev().map(|at| (at, share(question, &stems_around(all, at))));
+    let best = shares.filter(|(_, share)| *share >= ENOUGH).max_by(|a, b| a.1.total_cmp(&b.1))?.0;
+    let near = all.iter().take(best + 2).skip(best.saturating_sub(1));
+    Some(near.map(|it| it.text.as_str()).collect::<Vec<_>>().join(" "))
 }
 
 /// A sentence's subject is often in its page's title, or in the sentence before it.
-fn around(answer: &Answer, at: usize) -> Stems {
-    let read = answer.sentences.get(at.saturating_sub(1)..=at).unwrap_or_default();
-    let title = read.last().map(|it| nearest::stems(&it.page)).unwrap_or_default();
-    read.iter().flat_map(|it| it.stems.iter().cloned()).chain(title).collect()
+fn stems_around(all: &[Sentence], at: usize) -> Stems {
+    let near = all[at.saturating_sub(1)..=at].iter().filter(|it| it.page_at == all[at].page_at);
+    near.flat_map(|it| it.stems.iter().cloned()).chain(nearest::stems(&all[at].page)).collect()
 }
 
-fn covers(question: &str, words: &Stems) -> bool {
+fn share(question: &str, words: &Stems) -> f32 {
     let mut asked = &nearest::stems(question) - &nearest::stems(ASKING);
     asked.retain(|word| nearest::is_telling(word));
-    asked.intersection(words).count() as f32 >= ENOUGH * asked.len() as f32
+    if asked.is_empty() {
+        1.0
+    } else {
+        asked.intersection(words).count() as f32 / asked.len() as f32
+    }
 }

@@ -3,8 +3,8 @@
 //! 1. `pages_for` returns the text of each passage that a tool returned in this run, and whose
 //!    `[Title]` is in the line.
 //! 2. A line with no such passage fails, and costs no request. Skip a blank line.
-//! 3. For each other line, ask the model whether its passages support it. Send it that line and
-//!    those passages, and nothing else of the conversation.
+//! 3. For each other line, ask the model whether its passages support it, yes or no. Send it that
+//!    question, the line and those passages, and nothing else of the conversation.
 //! 4. The line passes only if the reply starts with "yes", in any letter case.
 //! 5. If all lines pass, so does the answer. If not, send it back, with a reason that quotes the
 //!    lines that failed and no others.

@@ -2,26 +2,16 @@
 
 mod args;
 mod by_hand;
+mod no_promises;
 
 use std::{process::ExitCode, sync::Arc};
 
 use agent_citations::{Checked, Citations, INSTRUCTIONS, PlainPrompt, Recipe, SEARCH};
 use agent_cli::say;
 use agent_cli_answers::{model_and_judge, show};
-use agent_loop::{Agent, Error, Flow, Hook, ToolChoice, Turn, async_trait};
+use agent_loop::{Agent, ToolChoice};
 use fixtures::CITED_SCRIPT;
-
-struct NoPromises;
-
-#[async_trait]
-impl Hook for NoPromises {
-    async fn before_answer(&self, _: &mut Turn<'_>, answer: &mut String) -> Result<Flow, Error> {
-        if answer.contains("I promise") {
-            return Ok(Flow::SendBack("Make no promises. Answer again.".into()));
-        }
-        Ok(Flow::Pass)
-    }
-}
+use no_promises::NoPromises;
 
 async fn run(args: args::Args) -> anyhow::Result<()> {
     let (flags, library) = (&args.flags, Arc::new(args.library().await?));

@@ -30,7 +30,6 @@ fn a_failing_answer_goes_back_once_and_the_user_then_gets_the_passages() {
         (&["At most 32 MB."], "was not found"),
         (&["It varies [Tuning]."], "No tool returned [Tuning]"),
         (&["It is \"tiny\" [Document Limits]."], "The quotation"),
-        (&["At most 32 MB.", "The documents do not say."], "was not found"),
     ] {
         let (outcome, server) = run(answers, &[]);
         outcome.failure(1, &["I could not confirm an answer"]);
@@ -43,6 +42,15 @@ fn a_failing_answer_goes_back_once_and_the_user_then_gets_the_passages() {
         assert_eq!(steps.len(), 3);
         expect_contains("the feedback", reason, steps[2].said_by("user")[1]);
     }
+}
+
+#[test]
+fn the_answer_comes_first_and_then_its_sources_and_what_was_sent_back_is_not_shown() {
+    let (outcome, _) = run(&["At most 32 MB.", "At most 16 MB [Document Limits]."], &[]);
+    let (_, after) = outcome.success().split_once("== Checked answer ==\n").unwrap();
+    expect_contains("what follows the answer", SENTENCE, after);
+    expect_contains("the cost", "Requests: 5, of which the judge took 2", after);
+    expect_lacks("stdout", "32 MB", &outcome.stdout);
 }
 
 #[test]
@@ -84,7 +92,7 @@ fn a_judge_that_fails_confirms_nothing() {
     let outcome = lesson().run_live(&server, &[QUESTION]);
     assert_eq!(outcome.code, Some(1));
     expect_contains("stderr", "The judge failed", &outcome.stderr);
-    expect_contains("stdout", "Claim 1 is not judged", &outcome.stdout);
+    expect_contains("stdout", "UNVERIFIED", &outcome.stdout);
 }
 
 #[test]
@@ -102,7 +110,12 @@ fn a_later_turn_may_rest_on_a_page_that_an_earlier_one_read() {
     let say = |text| lesson.run_live(&server, &[text, "--conversation", "talk.json"]);
     say(QUESTION).success();
     let second = say("How deep?");
-    for part in ["Question: How deep?", "Checked answer", "Tool calls: 0 of"] {
+    for part in [
+        "Question: How deep?",
+        "Checked answer",
+        "Tool calls: 0",
+        "Requests: 2, of which the judge took 1",
+    ] {
         expect_contains("stdout", part, second.success());
     }
     say("Really?").failure(1, &["could not confirm"]);

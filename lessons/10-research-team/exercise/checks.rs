@@ -172,3 +172,12 @@ async fn rule_6_a_plan_that_is_empty_or_too_large_starts_no_one() {
     let largest = carry_out(&[&PARTS[..3], &PARTS[3..6]]).await;
     expect_eq("tasks started for a plan of six parts", 6, largest.log.tasks.len());
 }
+
+#[tokio::test]
+async fn at_work() {
+    let outcome = carry_out(&[&["Which product sells best?"], &["Who supplies it?"]]).await;
+    print!("{}", agent_cli::transcript(&outcome.lead.messages));
+    let (first, second) = (outcome.answer("sells best"), outcome.task("Who supplies it?"));
+    println!("\nThe second researcher was given:\n{second}");
+    expect_contains("the second task", &first, second);
+}

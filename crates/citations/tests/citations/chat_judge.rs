@@ -170,6 +170,17 @@ async fn a_follow_up_is_judged_with_the_turn_before_it() {
 }
 
 #[test]
+fn a_request_that_is_too_big_is_sent_again_with_fewer_sentences() {
+    let server = testkit::Server::answering(|request| match request.body.to_string().len() {
+        ..20_000 => testkit::chat::answer("1: supported S78"),
+        _ => testkit::Reply::status(413, "too large"),
+    });
+    let judge = Model::at(&agent_tools::http::Http::live(), server.url(), "any");
+    let body: String = (0..2_000).map(|n| format!("Rule {n} holds for ever. ")).collect();
+    assert_eq!(checked_by(&judge, "Rule 77 holds.", &[page("Rules", &body)]).problems, []);
+}
+
+#[test]
 fn of_long_pages_it_reads_what_fits_its_window_with_the_nearest_sentences_among_them() {
     let body: String = (0..2_000).map(|n| format!("Rule {n} holds for ever. ")).collect();
     for (window, most) in [(1_000_000, 36_000), (4_096, 9_000)] {
