@@ -79,8 +79,8 @@ impl Check<'_> {
             |verdict, fit| Rulings { parts: vec![(verdict, vec![]); answer.parts.len()], fit };
         let rulings = match self.judge {
             _ if answer.parts.len() > MAX_PARTS => Err(Problem::TooLong(MAX_PARTS)),
-            // With nothing read, there is nothing for a judge to compare this with.
-            _ if self.read.is_empty() && text == ADMISSION => {
+            // With nothing read or nothing asked, a judge has nothing to compare this with.
+            _ if text == ADMISSION && (self.read.is_empty() || question.is_empty()) => {
                 Ok(all(Verdict::NoClaim, Fit::Admits))
             }
             None => Err(Problem::NoJudge),

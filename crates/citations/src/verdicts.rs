@@ -7,9 +7,11 @@ use serde_json::{from_value, json};
 
 use crate::{Fit, Rulings, Verdict, pattern};
 
-/// `2: supported S4 S7` or `fit: full`, in lower case and without emphasis.
+/// `2: supported S4 S7` or `fit: full`, in lower case. Reasons may come first, and end with `=>`.
 static LINE: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"^\W*(?:part )?(\d+|fit)\W+(not.found|no.claim|[a-z]+)((?:\W+s?\d+)*)\W*(.*)$")
+    pattern(
+        r"^\W*(?:part )?(\d+|fit)\b(?:.*(?:=>|→))?\W+(not.found|no.claim|[a-z]+)((?:\W+s?\d+)*)\W*(.*)$",
+    )
 });
 
 /// The verdicts that are known so far.
@@ -26,7 +28,7 @@ impl Verdicts {
     /// Adds the clear verdicts of one reply, by a judge that was `shown` these sentences.
     pub fn read(&mut self, reply: &str, shown: &BTreeSet<usize>) {
         let reply = reply.to_lowercase().replace(['*', '`'], "");
-        let lines = reply.split(['\n', ';']).filter(|line| line.contains(char::is_alphanumeric));
+        let lines = reply.lines().filter(|line| line.contains(char::is_alphanumeric));
         // What comes before the verdicts is thinking. What comes after one may take it back.
         let lines = lines.map(|line| LINE.captures(line.trim())).skip_while(Option::is_none);
         let lines: Vec<_> = lines.map(|line| Some(line?.extract::<4>().1)).collect();

@@ -83,7 +83,7 @@ fn everyone_spends_from_one_budget() {
     let server = team(&PARTS, "Found it.", "The documents do not say.");
     // No researcher finished, so the lead may not call the documents silent.
     run(&server, &["Limits?", "--max-steps=4"]).failure(1, &["step limit"]);
-    assert_eq!(server.requests().len(), 4);
+    assert_eq!(server.requests().iter().filter(|it| it.body.get("tools").is_some()).count(), 4);
     expect_contains("the findings", "step limit", &last_findings(&server));
 }
 
@@ -93,9 +93,7 @@ fn one_researcher_that_fails_or_loops_costs_the_others_nothing() {
     let server = Server::answering(move |request| {
         match (request.said_by("user")[0], request.said_by("tool").len()) {
             ("Limits?", 0) => chat::call("research", json!({"parts": ["fail", "loop", "work"]})),
-            (sentences, _) if sentences.starts_with("Page") => {
-                chat::as_judge(request, &[]).unwrap()
-            }
+            (example, _) if example.starts_with("Page") => chat::as_judge(request, &[]).unwrap(),
             ("fail", _) => Reply::status(400, "no"),
             ("loop", _) | ("work", 0) => search(PARTS[0]),
             _ => chat::answer("At most 16 MB [Document Limits]."),

@@ -29,7 +29,7 @@ fn judge(replies: &[&str]) -> (Model, Sent) {
         (Vec::from_iter(replies.iter().map(|it| it.to_string())), Sent::default());
     let log = sent.clone();
     let model = Model::from_fn(move |request| {
-        let [Message::System(_), Message::User(task)] = request.messages else { panic!() };
+        let [Message::System(_), _, _, Message::User(task)] = request.messages else { panic!() };
         let mut log = log.lock().unwrap();
         log.push(task.clone());
         let text = &replies[log.len().min(replies.len()) - 1];
@@ -105,12 +105,15 @@ fn only_a_whole_clear_verdict_counts() {
         ("1: supported S3", Supported),
         ("<think>1: not_found</think>- Part 1: **Supported** (S3, S1).", Supported),
         ("The row says so.\n\n```\n1. supported 3\n```", Supported),
-        ("1: supported S3; fit: full", Supported),
+        ("1: supported S3\nfit: full", Supported),
         ("1: supported S3\nfit: fu…", Supported),
         ("1: contradicted S3, which says otherwise", Contradicted),
         ("1: Not found. No page has it.", NotFound),
         ("1: contradicted", NotFound),
         ("1: no_claim", NoClaim),
+        ("1: Claims 250. S3 says 250 users => supported S3", Supported),
+        ("1: Supported S3 at first sight => supported S3, or rather => not_found", NotFound),
+        ("1: Supported by S3, which says 250", NotJudged),
         ("1: supported S3, at first sight. Final answer: no", NotJudged),
         ("1: supported S3\nOn second thoughts, no.", NotJudged),
         ("1: supported S3\n1: contradicted S1", NotJudged),
@@ -146,12 +149,12 @@ async fn what_is_unclear_is_asked_for_once_more_and_nothing_else_is() {
 async fn verified_needs_an_answer_to_the_question_or_an_honest_admission() {
     let elsewhere = Problem::Elsewhere { claim: "Pro costs 8.".into(), page: "Prices".into() };
     for (answer, reply, is_verified, problem) in [
-        ("Pro costs 8.", "1: supported S4; fit: unrelated", false, Some(Problem::Unrelated)),
-        ("Pro costs 8 [Plans].", "1: supported S4; fit: full", false, Some(elsewhere)),
-        ("Cuesta 8. No dicen más.", "1: supported S4; 2: no_claim; fit: partial", true, None),
-        ("No lo dicen, ni \"peso\".", "1: no_claim; fit: admits", true, None),
-        ("No lo dicen.", "1: no_claim; fit: missed", false, Some(Problem::GaveUp)),
-        ("Hola!", "1: no_claim; fit: unrelated", false, None),
+        ("Pro costs 8.", "1: supported S4\nfit: unrelated", false, Some(Problem::Unrelated)),
+        ("Pro costs 8 [Plans].", "1: supported S4\nfit: full", false, Some(elsewhere)),
+        ("Cuesta 8. No dicen más.", "1: supported S4\n2: no_claim\nfit: partial", true, None),
+        ("No lo dicen, ni \"peso\".", "1: no_claim\nfit: admits", true, None),
+        ("No lo dicen.", "1: no_claim\nfit: missed", false, Some(Problem::GaveUp)),
+        ("Hola!", "1: no_claim\nfit: unrelated", false, None),
     ] {
         let (found, _) = ask(answer, &[reply]).await;
         assert_eq!(found.to_json()["verified"], is_verified, "{answer}");
@@ -162,7 +165,7 @@ async fn verified_needs_an_answer_to_the_question_or_an_honest_admission() {
 
 #[tokio::test]
 async fn a_follow_up_is_judged_with_the_turn_before_it() {
-    let (judge, sent) = judge(&["1: supported S4; fit: full"]);
+    let (judge, sent) = judge(&["1: supported S4\nfit: full"]);
     let agent = agent("8 [Prices].", judge);
     let mut run = agent.run("What of Pro?").await.unwrap();
     agent.say(&mut run, "And?").await.unwrap();

@@ -84,7 +84,7 @@ fn by_tyres() -> Result<Verified, Vec<Problem>> {
 async fn only_the_claims_that_failed_go_back_and_only_once() {
     let mixed = format!("{TRUE} {FALSE}");
     let (checked, sent) = ask(Recipe::default(), "Q?", &[SEARCH, &mixed, TRUE]).await;
-    let Some(Message::User(feedback)) = sent[2].0.last() else { panic!("{sent:?}") };
+    let Some(Message::Note(_, feedback)) = sent[2].0.last() else { panic!("{sent:?}") };
     assert!(feedback.contains(FALSE) && !feedback.contains(TRUE) && !feedback.contains("not say"));
     assert_eq!((checked.verdict, checked.sent_back.unwrap().0), (by_tyres(), mixed));
 
