@@ -124,7 +124,8 @@ fn sentences_within(mut room: usize, answer: &Answer) -> BTreeSet<usize> {
         wanted.extend(nearest.flat_map(|best_first| best_first.into_iter().enumerate()));
     }
     let is_cited = |at: usize| answer.parts.iter().any(|it| it.cited.contains(&all[at].page_at));
-    wanted.extend((0..all.len()).rev().map(|at| (usize::MAX - usize::from(is_cited(at)), at)));
+    let rank = |at: usize| if is_cited(at) { MAX_BYTES } else { usize::MAX - all[at].page_at };
+    wanted.extend((0..all.len()).map(|at| (rank(at), at)));
     wanted.sort_by_key(|&(rank, _)| rank);
     let mut shown = BTreeSet::new();
     for (_, at) in wanted {

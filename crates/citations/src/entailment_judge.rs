@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use agent_loop::{Error, Turn};
 
-use crate::{Answer, Fit, Judge, Ruling, Rulings, Sentence, nearest, one_by_one, relevance};
+use crate::{
+    Answer, Fit, Judge, Ruling, Rulings, Sentence, Verdict, nearest, one_by_one, relevance,
+};
 
 type Failure = Box<dyn std::error::Error + Send + Sync>;
 type Chances = dyn Fn(&str, &str) -> Result<[f32; 3], Failure> + Send + Sync;
@@ -31,14 +33,19 @@ impl EntailmentJudge {
         Self(Arc::new(move |text, claim| chances(text, claim).map_err(Into::into)))
     }
 
-    fn rule(&self, claim: &str, sentences: &[Sentence]) -> Result<Ruling, Failure> {
+    fn rule(
+        &self,
+        claim: &str,
+        sentences: &[Sentence],
+        is_in_run: bool,
+    ) -> Result<Ruling, Failure> {
         if is_bare_name(claim) {
             return Ok(Ruling::NotFound);
         }
         let read = sentences.iter().filter(|sentence| sentence.rank < READ_TOGETHER);
         let text = Vec::from_iter(read.map(|sentence| sentence.text.as_str())).join(" ");
         let chances = (self.0)(&text, claim)?;
-        Ok(if chances[ENTAILS] > threshold(claim, &text).max(chances[CONTRADICTS]) {
+        Ok(if chances[ENTAILS] > threshold(claim, &text, is_in_run).max(chances[CONTRADICTS]) {
             Ruling::Supported(self.deciding(ENTAILS, claim, sentences)?)
         } else if chances[CONTRADICTS] > LIKELY {
             Ruling::Contradicted(self.deciding(CONTRADICTS, claim, sentences)?)
@@ -74,14 +81,15 @@ fn is_bare_name(claim: &str) -> bool {
 }
 
 /// How sure the model must be. `docs/answers.md` says how these numbers were chosen.
-fn threshold(claim: &str, text: &str) -> f32 {
+fn threshold(claim: &str, text: &str, is_in_run: bool) -> f32 {
     let (mut words, known) = (nearest::stems(claim), nearest::stems(text));
     words.retain(|word| nearest::is_telling(word));
     let missing: Vec<&String> = words.difference(&known).collect();
-    if words.len() > 8 {
-        // It is seldom sure of a long claim, so the bar is the share of words that the text lacks.
+    if words.len() > 8 && !is_in_run {
+        // It is seldom sure of a person's long claim, so the bar is the share of words that the text
+        // lacks. An agent's true claims keep close to their page, and need no such allowance.
         (missing.len() as f32 / words.len() as f32).clamp(0.2, 0.9)
-    } else if missing.iter().any(|word| word.starts_with(char::is_numeric)) {
+    } else if words.len() <= 8 && missing.iter().any(|word| word.starts_with(char::is_numeric)) {
         // It rejects a wrong number firmly, but hesitates over a right one in another unit.
         0.6
     } else {
@@ -95,10 +103,11 @@ impl Judge for EntailmentJudge {
         &self,
         claim: &str,
         sentences: &[Sentence],
-        _: Option<&mut Turn<'_>>,
+        turn: Option<&mut Turn<'_>>,
     ) -> Result<Ruling, Error> {
         let (judge, claim, sentences) = (self.clone(), claim.to_owned(), sentences.to_vec());
-        let ruling = tokio::task::spawn_blocking(move || judge.rule(&claim, &sentences));
+        let is_in_run = turn.is_some();
+        let ruling = tokio::task::spawn_blocking(move || judge.rule(&claim, &sentences, is_in_run));
         ruling.await.map_err(Error::hook)?.map_err(Error::hook)
     }
 
@@ -106,10 +115,15 @@ impl Judge for EntailmentJudge {
     async fn judge_answer(
         &self,
         answer: &Answer<'_>,
-        _: Option<&mut Turn<'_>>,
+        turn: Option<&mut Turn<'_>>,
     ) -> Result<Rulings, Error> {
-        let mut rulings = one_by_one::judge(self, answer, None).await?;
-        if rulings.fit == Fit::Unknown && !relevance::bears_on_question(answer, &rulings) {
+        let mut rulings = one_by_one::judge(self, answer, turn).await?;
+        let is_supported =
+            |(verdict, _): &(_, _)| matches!(verdict, Verdict::Supported | Verdict::NoClaim);
+        if rulings.fit == Fit::Unknown
+            && rulings.parts.iter().all(is_supported)
+            && !relevance::bears_on_question(answer, &rulings)
+        {
             rulings.fit = Fit::Unrelated;
         }
         Ok(rulings)

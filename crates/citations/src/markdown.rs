@@ -22,7 +22,7 @@ static END: LazyLock<Regex> = LazyLock::new(|| {
 });
 /// `J`, `Dr` or `a.m`, whose full stop seldom ends a sentence.
 static SHORTENED: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"^(\p{Lu}\p{Ll}{0,2}|(\p{L}\.)+\p{L})$"));
+    LazyLock::new(|| pattern(r"^(\p{Lu}\p{Ll}{0,2}|(\p{L}\.)*\p{L})$"));
 
 /// A sentence, a heading, a table's row or a block of code.
 pub(crate) struct Piece<'a> {
@@ -96,7 +96,13 @@ impl Piece<'_> {
     /// Its words on one line. A row has each value after its column's name, so it can be read alone.
     pub fn text(&self) -> String {
         let cells = |row: &str| Vec::from_iter(row.trim().trim_matches('|').split('|').map(line));
-        let Kind::Row(header) = self.kind else { return line(self.written) };
+        let header = match self.kind {
+            Kind::Row(header) => header,
+            Kind::Heading if self.written.contains("-|") || self.written.contains("- |") => {
+                return cells(self.written.lines().next().unwrap_or_default()).join("; ");
+            }
+            _ => return line(self.written),
+        };
         let mut names = cells(header).into_iter().map(|name| name + ": ");
         let named =
             cells(self.written).into_iter().map(|it| names.next().unwrap_or_default() + &it);

@@ -49,7 +49,8 @@ impl<'a> Pages<'a> {
             }
         }
         pages.named.retain(|name, _| !name.is_empty());
-        pages.sentences.sort_by_key(|sentence| sentence.page_at);
+        // Sub-agents finish in any order, and that should not change what the judge reads.
+        pages.sentences.sort_by(|a, b| (&a.page, &a.source).cmp(&(&b.page, &b.source)));
         pages
     }
 

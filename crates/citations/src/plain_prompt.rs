@@ -2,7 +2,7 @@
 
 use agent_loop::{Error, Flow, Hook, Message, Turn};
 
-use crate::{ADMISSION, MustSearch, evidence, hook::Attempts, pages::Pages, relevance};
+use crate::{MustSearch, evidence, hook::Attempts, pages::Pages, relevance};
 
 /// A hook for a small model. Code searches for the question. The model then gets what was found,
 /// the question and the instructions, in that order, as one message and with no tools.
@@ -34,22 +34,19 @@ fn rewrite(messages: &mut Vec<Message>, turn: &Turn) {
     let question = messages[at].text().unwrap_or_default().to_owned();
     let read = evidence::passages(turn.run().calls_this_turn());
     let results = messages[at..].iter().filter(|it| matches!(it, Message::Tool(..)));
-    let mut found = results.filter_map(Message::text).collect::<Vec<_>>().join("\n\n");
-    let mut may_answer = !read.is_empty();
+    let mut found = Some(results.filter_map(Message::text).collect::<Vec<_>>().join("\n\n"));
     // Told that it was wrong, a small model denies what it said. It does better with less to read.
-    if Attempts::of(turn.run()).sent_back.is_some() && may_answer {
-        let best = relevance::best_text(&question, &Pages::new(&read).sentences);
-        may_answer = best.is_some();
-        found = best.unwrap_or("Nothing relevant was found in the documents.".into());
+    if Attempts::of(turn.run()).sent_back.is_some() {
+        found = relevance::best_text(&question, &Pages::new(&read).sentences);
         messages.truncate(at + 1);
     }
-    // Only now is it told how to give up. Told earlier, it does so with the answer in view.
-    let task = match &messages[0] {
-        Message::System(instructions) if may_answer => instructions.clone(),
-        _ if may_answer => String::new(),
-        _ => format!("Reply with only this sentence: {ADMISSION}"),
-    };
-    messages[at] = Message::User(format!("{found}\n\nQuestion: {question}\n{task}"));
+    let instructions = messages.iter().find(|it| matches!(it, Message::System(_)));
+    let instructions = instructions.and_then(Message::text).unwrap_or_default();
+    messages[at] = Message::User(match found.filter(|_| !read.is_empty()) {
+        Some(found) => format!("{found}\n\nQuestion: {question}\n{instructions}"),
+        // Told earlier how to give up, it would do so with the answer in view.
+        None => "Repeat this sentence: I could not find an answer in the documents.".into(),
+    });
     messages.retain(|message| match message {
         Message::Assistant(_, calls) => calls.is_empty(),
         other => matches!(other, Message::User(_) | Message::Note(..) | Message::Image(_)),

@@ -9,16 +9,18 @@ use crate::{
 /// Words that ask, and say nothing of the subject.
 const ASKING: &str = "what which when where whose whom does have been were will would should could \
     many much some that this these those there their they them with from into about than then also \
-    name called known kind type mean example";
+    unless whenever while just make sure name called known kind type mean example";
 /// The share of the question's other words that a text needs. `docs/answers.md` says how it was chosen.
 const ENOUGH: f32 = 0.5;
 
-/// Whether the answer, with the sentences that support it, has enough of the question's words.
+/// Whether the sentences that support an answer are about its question. Less will do if the answer
+/// has all the question's words, since the model has then confirmed those too.
 pub(crate) fn bears_on_question(answer: &Answer, rulings: &Rulings) -> bool {
-    let mut words = Stems::from_iter(answer.parts.iter().flat_map(|it| nearest::stems(&it.text)));
+    let said = answer.parts.iter().flat_map(|part| nearest::stems(&part.text)).collect();
     let deciding = rulings.parts.iter().flat_map(|(_, by)| by);
-    words.extend(deciding.flat_map(|&at| stems_around(answer.sentences, at)));
-    share(answer.question, &words) >= ENOUGH
+    let evidence = deciding.flat_map(|&at| stems_around(answer.sentences, at)).collect();
+    let enough = if share(answer.question, &said) == 1.0 { ENOUGH * 0.6 } else { ENOUGH };
+    share(answer.question, &evidence) >= enough
 }
 
 /// The sentence that has most of the question's words, with its neighbours, if it has enough.

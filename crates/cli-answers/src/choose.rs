@@ -31,7 +31,8 @@ fn local_judge(flags: &Flags) -> Result<Option<Arc<dyn Judge>>> {
 pub fn recipe(flags: &Flags) -> Result<Recipe> {
     // Only a recording starts with a question here, since no script is given.
     let recorded = flags.question(None, "").ok();
-    let is_small = flags.is_local()? && recorded.is_none_or(|it| asked_in(&it).is_some());
+    let is_small = flags.is_local()?
+        && recorded.is_none_or(|it| asked_in(&it).is_some() || it.starts_with("Repeat this"));
     Ok(if is_small { Recipe::for_small_model() } else { Recipe::default() })
 }
 

@@ -86,9 +86,10 @@ async fn run(args: args::Args) -> anyhow::Result<()> {
     let checked = Checked::from(flags.apply(lead).run(&question).await?);
     show::report(flags, &checked, |report| {
         say!("Question: {question}\n");
-        heading("What the researchers were asked");
-        let runs = checked.run.tool_calls.iter().flat_map(|call| checked.run.sub_runs(call));
-        runs.for_each(|researchers_run| model_says(researchers_run.question()));
+        heading("The lead's questions");
+        let plans =
+            checked.run.tool_calls.iter().map(|it| serde_json::from_str(&it.call.arguments));
+        plans.flatten().for_each(|Plan { parts }| model_says(&parts.join("\n")));
         say!();
         show::answer(report);
         show::sources(report);

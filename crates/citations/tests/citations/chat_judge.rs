@@ -71,7 +71,7 @@ async fn one_request_has_the_pages_the_question_and_every_part_as_quoted_data() 
     let (found, sent) = ask(answer, &[reply]).await;
     let expected = r#"Page "Plans"
 S1 "Export is not on the free plan."
-S2 "| Plan | Users | |---|---|"
+S2 "Plan; Users"
 S3 "Plan: Pro; Users: 250"
 Page "Prices"
 S4 "Pro costs 8 a month."
