@@ -23,10 +23,10 @@ pub(crate) fn bears_on_question(answer: &Answer, rulings: &Rulings) -> bool {
     share(answer.question, &evidence) >= enough
 }
 
-/// The sentence that has most of the question's words, with its neighbours, if it has enough.
+/// The sentence that has most of the question's words, with its neighbours, if it has over half.
 pub(crate) fn best_text(question: &str, all: &[Sentence]) -> Option<String> {
     let shares = (0..all.len()).rev().map(|at| (at, share(question, &stems_around(all, at))));
-    let best = shares.filter(|(_, share)| *share >= ENOUGH).max_by(|a, b| a.1.total_cmp(&b.1))?.0;
+    let best = shares.filter(|(_, share)| *share > ENOUGH).max_by(|a, b| a.1.total_cmp(&b.1))?.0;
     let near = all.iter().take(best + 2).skip(best.saturating_sub(1));
     Some(near.map(|it| it.text.as_str()).collect::<Vec<_>>().join(" "))
 }

@@ -67,7 +67,7 @@ async fn cause(changes: Value, calls: &[testkit::Reply], answers: &[&str]) -> Ca
     let model = Model::at(&agent_tools::http::Http::live(), server.url(), "scripted");
     let (case, evidence) = (case(changes), Evidence::new(Arc::new(Manual)));
     let agent = Agent::new(model, "Cite.", evidence.tools());
-    let judge = Model::from_fn(|_| Ok(Reply::text("no")));
+    let judge = Model::from_fn(|_| Ok(Reply::text("1: not_found\nfit: full")));
     let run = Recipe::plain().with_check(agent, judge).run(&case.question).await.unwrap();
     let checked = Checked::from(run);
     super::cause(&case, &checked, &evidence.read_in(&checked.run))
