@@ -2,11 +2,15 @@
 
 use agent_loop::{Error, Flow, Hook, Message, Turn};
 
-use crate::{MustSearch, evidence, hook::Attempts, pages::Pages, relevance};
+use crate::{INSTRUCTIONS, MustSearch, evidence, hook::Attempts, pages::Pages, relevance};
 
 /// A hook for a small model. Code searches for the question. The model then gets what was found,
 /// the question and the instructions, in that order, as one message and with no tools.
+///
+/// [`INSTRUCTIONS`] ask more than such a model can do, so one short line takes their place.
 pub struct PlainPrompt;
+
+pub(crate) const ONLY_ANSWER: &str = "Answer in one full sentence from the text above.";
 
 #[async_trait::async_trait]
 impl Hook for PlainPrompt {
@@ -41,7 +45,8 @@ fn rewrite(messages: &mut Vec<Message>, turn: &Turn) {
         messages.truncate(at + 1);
     }
     let instructions = messages.iter().find(|it| matches!(it, Message::System(_)));
-    let instructions = instructions.and_then(Message::text).unwrap_or_default();
+    let instructions = instructions.and_then(Message::text).filter(|it| *it != INSTRUCTIONS);
+    let instructions = instructions.unwrap_or(ONLY_ANSWER);
     messages[at] = Message::User(match found.filter(|_| !read.is_empty()) {
         Some(found) => format!("{found}\n\nQuestion: {question}\n{instructions}"),
         // Told earlier how to give up, it would do so with the answer in view.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use agent_loop::{Agent, Error, ToolChoice};
 use agent_tools::Documents;
 
-use crate::{Checked, Citations, Evidence, Judge, PlainPrompt, SEARCH};
+use crate::{Checked, Citations, Evidence, Judge, PlainPrompt, SEARCH, plain_prompt::ONLY_ANSWER};
 
 /// What the agent says when a search has found no answer.
 pub const ADMISSION: &str = "The documents do not say.";
@@ -65,8 +65,7 @@ impl Recipe {
 
     /// For a model that is too small to search, answer and cite at once. It only answers.
     pub fn for_small_model() -> Self {
-        let instructions = "Answer in one full sentence from the text above.".into();
-        Self { instructions, plain_prompt: true, ..Self::default() }
+        Self { instructions: ONLY_ANSWER.into(), plain_prompt: true, ..Self::default() }
     }
 
     /// The evidence in `documents`, whose searches return no more than [`Recipe::passages`].

@@ -29,7 +29,7 @@ async fn run(args: args::Args) -> anyhow::Result<()> {
         .with_hook(NoPromises)
         .with_hook(Citations::new(judge));
     if flags.is_local()? {
-        // The local model needs its request laid out more simply. Lesson 11 shows why.
+        // The local model needs a simpler request. Lesson 11 shows why.
         agent = agent.with_hook(PlainPrompt);
     }
 

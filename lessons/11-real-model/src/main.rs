@@ -45,10 +45,7 @@ fn recipe(version: Version) -> Recipe {
     if version >= Version::Search {
         (recipe.must_search, recipe.passages) = (true, 3);
     }
-    if version >= Version::AnswerOnly {
-        recipe.plain_prompt = true;
-        recipe.instructions = "Answer in one full sentence from the text above.".into();
-    }
+    recipe.plain_prompt = version >= Version::AnswerOnly;
     recipe
 }
 
