@@ -4,10 +4,10 @@ use std::{error::Error, sync::Arc};
 
 use agent_citations::{Checked, Evidence, Recipe};
 use agent_eval::Case;
-use agent_loop::{Agent, Model, Reply};
+use agent_loop::{Agent, Model};
 use agent_tools::{Documents, Passage};
 use serde_json::{Value, json};
-use testkit::{Server, chat, expect_eq};
+use testkit::{chat, expect_eq};
 
 use super::Cause;
 
@@ -63,12 +63,12 @@ fn case(changes: Value) -> Case {
 /// What you make of a run with these calls and answers. The last answer repeats if it is sent back.
 async fn cause(changes: Value, calls: &[testkit::Reply], answers: &[&str]) -> Cause {
     let answers = answers.iter().map(|answer| chat::answer(answer));
-    let server = Server::start(calls.iter().cloned().chain(answers));
+    // As the judge, it supports no claim.
+    let server = chat::with_judge(calls.iter().cloned().chain(answers), &[""]);
     let model = Model::at(&agent_tools::http::Http::live(), server.url(), "scripted");
     let (case, evidence) = (case(changes), Evidence::new(Arc::new(Manual)));
-    let agent = Agent::new(model, "Cite.", evidence.tools());
-    let judge = Model::from_fn(|_| Ok(Reply::text("1: not_found\nfit: full")));
-    let run = Recipe::plain().with_check(agent, judge).run(&case.question).await.unwrap();
+    let agent = Agent::new(model.clone(), "Cite.", evidence.tools());
+    let run = Recipe::plain().with_check(agent, model).run(&case.question).await.unwrap();
     let checked = Checked::from(run);
     super::cause(&case, &checked, &evidence.read_in(&checked.run))
 }
@@ -144,5 +144,18 @@ fn rule_5_the_cause_is_found_in_a_real_trace() {
             true,
             is_right,
         );
+    }
+}
+
+#[tokio::test]
+async fn at_work() {
+    for (query, answer, expected) in [
+        ("Chains", "Use 6 bar.", Cause::Retrieval),
+        ("Tyres", "Use 6 bar.", Cause::Instructions),
+        ("Tyres", "Use 4 bar.", Cause::Model),
+    ] {
+        let found = cause(json!({}), &[call(SEARCH, query)], &[answer]).await;
+        println!("The agent searched for {query:?} and said {answer:?}. Your cause: {found:?}");
+        expect_eq("the cause", expected, found);
     }
 }

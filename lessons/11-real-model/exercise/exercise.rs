@@ -8,7 +8,7 @@
 //!    answer, or the one that was sent back. The model knew, and broke another rule.
 //! 4. `Model`: anything else. It had what it needed.
 //!
-//! Then read two real runs, with `cargo xtask run 11 -- CASE --step search --trace`. The cases are
+//! Then read two real runs, with `cargo xtask run 11 -- CASE --agent search --trace`. The cases are
 //! in `fixtures/cases.json`.
 //!
 //! 5. `found_in_trace` is given `"collscan"` or `"notifications"`. Write down what you saw in that

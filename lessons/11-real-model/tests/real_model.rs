@@ -2,7 +2,7 @@
 
 use agent_tools::{Notes, search_notes};
 use serde_json::Value;
-use testkit::{Lesson, expect_contains};
+use testkit::{Lesson, expect_contains, expect_lacks};
 
 fn lesson() -> Lesson {
     testkit::lesson(env!("CARGO_BIN_EXE_real-model"))
@@ -17,10 +17,10 @@ fn the_prompt_holds_lesson_4s_tool() {
 }
 
 #[test]
-fn the_judge_refuses_a_right_answer() {
-    let outcome = lesson().run(&["pool-size", "--step", "mended"]);
-    let run = "then The default value of maxPoolSize in the Rust driver is 10.\n  fails grounded";
-    expect_contains("the run", run, outcome.success());
+fn the_case_that_still_fails_never_read_its_page() {
+    let outcome = lesson().run(&["notifications", "--agent", "answer-only"]);
+    expect_contains("the run", "fails admits, facts", outcome.success());
+    expect_lacks("the run", "Change Streams", &outcome.stdout);
 }
 
 #[test]
@@ -35,6 +35,6 @@ fn the_collscan_case_is_graded_by_what_the_answer_means() {
 #[test]
 fn a_recording_does_not_answer_for_another_search() {
     lesson()
-        .run(&["default-port", "--step", "search", "--mode", "keyword"])
-        .failure(1, &["rests on"]);
+        .run(&["notifications", "--agent", "answer-only", "--mode", "vector"])
+        .failure(1, &["does not fit", "--play"]);
 }

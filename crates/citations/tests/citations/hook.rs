@@ -222,7 +222,7 @@ async fn a_small_model_gets_one_message_and_no_tools() {
     assert!(format!("{sent:?}").contains("could not find"));
 
     // After a failure it starts afresh, with the nearest sentences, or else gives up.
-    for (question, part) in [("Road tyres?", TRUE), ("Which wax?", "could not find")] {
+    for (question, part) in [("Road tyres?", TRUE), ("Which grease?", "could not find")] {
         let (_, sent) = ask(Recipe::for_small_model(), question, &[FALSE, TRUE]).await;
         let [Message::User(prompt)] = &sent[1].0[..] else { panic!("{sent:?}") };
         assert!(prompt.contains(part) && !prompt.contains("glue"), "{prompt}");
