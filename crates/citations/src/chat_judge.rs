@@ -37,7 +37,8 @@ const EXAMPLE_REPLY: &str = "\
 1: Claims half a kilo. S2 says 500 g, which is the same => supported S2
 2: Claims three years. S1 says two years, which differs => contradicted S1
 3: Claims blue and waterproof. S1 says blue, and none says waterproof => not_found
-fit: full";
+fit: full
+";
 
 /// The most bytes of sentences in one request: about 6,000 tokens.
 const MAX_BYTES: usize = 24_000;
