@@ -10,7 +10,7 @@ use crate::{Fit, Rulings, Verdict, pattern};
 /// `2: supported S4 S7` or `fit: full`, in lower case. Reasons may come first, and end with `=>`.
 static LINE: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"^\W*(?:part )?(\d+|fit)\b(?:.*(?:=>|→))?\W+(not.found|no.claim|[a-z]+)((?:\W+s?\d+)*)\W*(.*)$",
+        r"^\W*(?:part )?(\d+|fit)\b(?:.*(?:=>|→))?\W+(not.found|no.claim|[a-z]+)((?:\W+(?:and |by )?s?\d+)*)\W*(.*)$",
     )
 });
 

@@ -111,6 +111,7 @@ fn only_a_whole_clear_verdict_counts() {
         ("1: Not found. No page has it.", NotFound),
         ("1: contradicted", NotFound),
         ("1: no_claim", NoClaim),
+        ("1: supported by S3 and S1", Supported),
         ("1: Claims 250. S3 says 250 users => supported S3", Supported),
         ("1: Supported S3 at first sight => supported S3, or rather => not_found", NotFound),
         ("1: Supported by S3, which says 250", NotJudged),
