@@ -104,7 +104,7 @@ async fn rule_4_an_error_drops_the_half_line_and_is_not_quoted() {
 async fn rule_5_dropping_the_stream_stops_the_model() {
     let (sender, request_ended) = oneshot::channel();
     let mut messages = turn(vec![Write("Hello.\n"), Hang(sender)]);
-    messages.next().await;
+    timeout(PATIENCE, messages.next()).await.expect("the first line was not sent, as in rule 2");
     drop(messages);
     let has_stopped = timeout(PATIENCE, request_ended).await.is_ok();
     assert!(has_stopped, "the stream was dropped, and the model's request is still open");
