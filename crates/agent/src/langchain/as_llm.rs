@@ -15,8 +15,8 @@ use parking_lot::Mutex;
 use serde_json::{Value, json};
 
 use crate::{
-    Message, Model, Request, ToolCall, ToolChoice, Usage, backend::Shown, message::CallIds,
-    next::Next, thinking::Speech,
+    Message, Model, Request, ToolCall, ToolChoice, Usage,
+    model::{backend::Shown, message::CallIds, next::Next, thinking::Speech},
 };
 
 /// langchain-rust has no way to tell a model of a bad call, so this adapter does, up to this many
