@@ -87,7 +87,14 @@ impl Sqlite {
     pub fn open(path: impl AsRef<Path>) -> Result<Self, StoreError> {
         let path = path.as_ref();
         let db = connect(path).map_err(|cause| {
-            format!("cannot keep runs in {} ({cause}). Name another file.", path.display())
+            let code = cause.downcast_ref().and_then(rusqlite::Error::sqlite_error_code);
+            let advice = match code {
+                Some(rusqlite::ErrorCode::DatabaseBusy) => {
+                    "Try again when no other process is writing to it."
+                }
+                _ => "Name another file.",
+            };
+            format!("cannot keep runs in {} ({cause}). {advice}", path.display())
         })?;
         Ok(Self(Arc::new(Mutex::new(db))))
     }

@@ -30,7 +30,8 @@ fn change_the_price(desk: &Lesson, moment: Duration, is_slow: bool) -> thread::J
 
 /// The staff give the same command again, or settle a refund that seems stuck. Says which.
 fn carry_on(desk: &Lesson, flags: &[&str], mut child: Child, signal: Signal) -> &'static str {
-    let is_stuck = listed(desk, flags) == ["unknown"];
+    // This fails if the process was paused in the middle of a write to SQLite.
+    let is_stuck = desk.run(&[&["pending"], flags].concat()).stdout.contains("unknown outcome");
     let settle =
         || desk.command(&[&["settle", "call_3", "Paid by hand."], flags].concat()).output();
     let is_settled = is_stuck && signal == Signal::SIGSTOP && settle().unwrap().status.success();
