@@ -61,7 +61,7 @@ pub fn answer(run: &Run) -> Result<&str> {
         Stop::AwaitingApproval => "Approve or refuse it first.",
         _ => "Reword the question, or try another --model.",
     };
-    bail!("no answer: {}. {advice}", run.stop)
+    bail!("no answer: {}. {advice}", run.stop.to_string().trim_end_matches('.'))
 }
 
 /// What `--json` prints of a run, with the fields of `extra`.

@@ -75,7 +75,10 @@ impl Tape {
     pub(crate) fn play(&mut self, actual: &Value) -> Result<Response, Error> {
         let difference = |exchange: &Exchange| gist::difference(&exchange.expect, actual);
         let Some(fit) = self.exchanges.iter().position(|each| difference(each).is_none()) else {
-            let next = self.requests().next().and_then(difference);
+            // A tape may hold several conversations, so compare with this one's next request.
+            let is_ours = |it: &&Exchange| it.expect.get("question") == actual.get("question");
+            let next =
+                self.requests().find(is_ours).or(self.requests().next()).and_then(difference);
             return Err(self.mismatch(next.unwrap_or("it has no reply left".into())));
         };
         let Exchange { status, reply, .. } = self.exchanges.remove(fit);
