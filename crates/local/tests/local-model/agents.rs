@@ -61,7 +61,9 @@ async fn a_long_reply_is_cut_off_and_every_token_is_counted() {
     assert_eq!(run.stop, Stop::CutOff);
     let asked = [Message::System("Be brief.".into()), Message::User(question.into())];
     let sent = local.prompt(&asked, &[]).unwrap().len() as u64;
-    assert_eq!(run.spent.usage, agent_loop::Usage::new(sent, 5));
+    let mut counted = agent_loop::Usage::new(sent, 5);
+    counted.requests = 1;
+    assert_eq!(run.spent.usage, counted);
 }
 
 #[tokio::test]
