@@ -159,9 +159,14 @@ async fn a_running_action_is_left_alone_and_a_cut_off_one_is_run_again(processes
     paying.abort();
     assert!(paying.await.is_err());
     assert_eq!(open_names(&processes[1]).await, ["cut"]);
-    let mut run = load(&processes[1], "cut").await;
-    assert_eq!(run.actions()[0].state, ActionState::Unknown);
     desk.permits.add_permits(1);
-    desk.agent.resume(&mut run).await.unwrap();
+    // A dropped turn saves once more in the background, and its last heartbeat may be on its way.
+    // Either can arrive after the load, and is then a sign of life.
+    for late_saves in 0.. {
+        let mut run = load(&processes[1], "cut").await;
+        assert_eq!(run.actions()[0].state, ActionState::Unknown);
+        let Err(error) = desk.agent.resume(&mut run).await else { break };
+        assert!(late_saves < 2 && matches!(error.cause, Cause::Run(RunError::Busy(_))), "{error}");
+    }
     assert_eq!(load(&processes[2], "cut").await.actions()[0].state, ActionState::Done);
 }
