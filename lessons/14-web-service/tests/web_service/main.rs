@@ -1,6 +1,7 @@
 //! The real server, used over HTTP.
 
 mod guards;
+mod load;
 mod released;
 mod service;
 #[cfg(all(unix, feature = "otel"))]

@@ -1,5 +1,7 @@
 //! Lesson 1's binary, against a stand-in for Tavily on loopback.
 
+mod by_hand;
+
 use serde_json::{Value, json};
 use testkit::{Lesson, Reply, Server, expect_contains, expect_lacks};
 

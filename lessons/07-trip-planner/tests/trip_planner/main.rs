@@ -1,5 +1,7 @@
 //! Nothing is booked without approval, whatever the model does.
 
+mod on_unix;
+
 use std::fs;
 
 use serde_json::{Value, json};
@@ -158,7 +160,7 @@ fn a_file_in_utf_16_is_left_alone() {
 
 #[test]
 fn a_released_file_opens_whole_and_is_added_to() {
-    let released = include_str!("../../../fixtures/released/bccb15e/bookings.jsonl");
+    let released = include_str!("../../../../fixtures/released/bccb15e/bookings.jsonl");
     let planner = planner().file("bookings.jsonl", released);
     book(&planner, louvre(2), chat::answer("Done."), &[]).success();
     // Its first line is this same booking, as the release wrote it.

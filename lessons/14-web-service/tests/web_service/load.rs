@@ -3,10 +3,6 @@
 //! Each customer asks about an order, asks for its refund, and says thanks. The staff lower every
 //! other refund. Two of them approve it at the same moment, on different processes if there are two.
 
-#[allow(dead_code, reason = "the other tests use the rest")]
-#[path = "web_service/service.rs"]
-mod service;
-
 use std::{
     cell::{Cell, RefCell},
     time::{Duration, Instant},
@@ -16,9 +12,9 @@ use futures::future::{join, join_all};
 use reqwest::RequestBuilder;
 use serde_json::{Value, json};
 use testkit::{Lesson, Mongod};
-
-use service::*;
 use tokio::sync::Mutex;
+
+use crate::service::*;
 
 const CUSTOMERS: usize = 200;
 /// The model takes a second over each answer.

@@ -1,5 +1,8 @@
 //! Lesson 4's binary: its script, its recordings, its keys and its cost.
 
+mod faults;
+mod played;
+
 use serde_json::{Value, json};
 use testkit::{Lesson, Reply, Server, chat, expect_contains, expect_lacks};
 
