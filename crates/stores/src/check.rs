@@ -124,6 +124,10 @@ async fn a_deleted_run_stays_deleted(processes: &[Runs]) {
     assert!(matches!(error.cause, Cause::Run(RunError::Deleted(_))), "{error}");
     assert!(processes[2].load("deleted").await.unwrap().is_none());
     assert_eq!((desk.starts.load(SeqCst), open_names(&processes[2]).await.len()), (0, 0));
+
+    let mut namesake = desk.say(&processes[3], "deleted", "Pay.").await;
+    assert!(namesake.decide("call_1", Verdict::Approve).is_err(), "a stale approval was taken");
+    processes[0].delete("deleted").await.unwrap();
 }
 
 async fn of_several_approvals_at_once_one_acts(processes: &[Runs]) {

@@ -12,7 +12,7 @@ pub(crate) const NO_ONE: &str = "there is no one to ask";
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Proposal {
-    /// The call's id.
+    /// Its [id as an action](crate::Action::id).
     pub id: String,
     /// The tool's name.
     pub tool: String,

@@ -50,11 +50,16 @@ impl Run {
         self.change_if_it_went_wrong(id, Change::Settled(note.into()))
     }
 
+    /// The id of the call's action, on its first terms.
+    pub(crate) fn action_id(&self, called: &Called) -> String {
+        format!("{}{}", called.call.id, self.id_suffix)
+    }
+
     /// The call's own action, and those of the sub-agents that worked on it.
     pub(crate) fn actions_of(&self, called: &Called) -> Vec<Action> {
         let mut actions = Vec::from_iter(called.action.clone());
         for (number, run) in (1..).zip(self.sub_runs(called)) {
-            let path = |id| format!("{}.{number}.{id}", called.call.id);
+            let path = |id| format!("{}.{number}.{id}", self.action_id(called));
             actions.extend(run.actions().into_iter().map(|it| Action { id: path(it.id), ..it }));
         }
         actions
@@ -83,7 +88,7 @@ impl Run {
             }
             return is_changed;
         }
-        let path = id[called.call.id.len() + 1..].split_once('.');
+        let path = id[self.action_id(called).len() + 1..].split_once('.');
         let inner =
             path.zip(self.sub_runs.get_mut(&called.key)).and_then(|((number, id), runs)| {
                 Some((runs.get_mut(number.parse::<usize>().ok()? - 1)?, id))

@@ -18,7 +18,7 @@ use serde_json::Value;
 pub struct Action {
     /// The id to use when you decide, retry or settle it. It names the call and these terms, so new
     /// terms get a new id, such as `call_1@2`. For a sub-agent's action it is a path, such as
-    /// `call_1.1.call_2`.
+    /// `call_1.1.call_2`. A run whose name was [used before](crate::Runs::delete) adds a random part.
     pub id: String,
     /// The tool's name.
     pub tool: String,

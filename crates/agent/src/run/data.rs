@@ -31,6 +31,9 @@ pub struct Run {
     pub(crate) saved_at: Option<SystemTime>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     owner: Option<String>,
+    /// Ends each action's id, if a deleted run had this one's name and may have shown the same ids.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub(crate) id_suffix: String,
     /// How the latest turn ended.
     pub stop: Stop,
     /// The whole conversation.
@@ -79,6 +82,7 @@ impl Run {
             revision: String::new(),
             saved_at: None,
             owner: None,
+            id_suffix: String::new(),
             stop: Stop::Unfinished,
             messages: vec![Message::System(instructions.into())],
             tool_calls: Vec::new(),

@@ -1,4 +1,5 @@
 //! A large result is a record of its own, so that it is written once, and not at every save.
+//! A deleted run leaves an empty record of the same kind.
 
 use std::sync::Arc;
 
@@ -30,6 +31,24 @@ impl Attachment {
         format!("the results of {run}")
     }
 
+    /// The name of the record that says that a run named `run` has been deleted. A run's name may be
+    /// personal, so only its hash is kept. This is FNV-1a, since std's hash may change.
+    pub fn mark_of_deletion(run: &str) -> String {
+        let add = |hash: u64, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
+        format!("{:016x}.deleted", run.bytes().fold(0xcbf2_9ce4_8422_2325, add))
+    }
+
+    /// Leaves that mark, unless it is there already.
+    pub async fn mark_as_deleted(store: &dyn RunStore, run: &str) -> Result<(), StoreError> {
+        let attached_to = "the deleted runs".into();
+        let empty = Self { version: 1, attached_to, whole: None, data: None };
+        store.save(&Self::mark_of_deletion(run), &empty.record()?, None).await.map(drop)
+    }
+
+    fn record(&self) -> serde_json::Result<Record> {
+        Ok(Record::attachment(self.attached_to.clone(), serde_json::to_string(self)?))
+    }
+
     pub async fn delete_all(store: &dyn RunStore, run: &str) -> Result<(), StoreError> {
         let owner = Self::owner(run);
         for (name, _) in store.list(Which::OwnedBy(Some(&owner)), "", i32::MAX as usize).await? {
@@ -55,9 +74,8 @@ impl Run {
             }));
         });
         let json = serde_json::to_string_pretty(self);
-        let new = taken.iter().filter(|(id, _)| is_new(id)).map(|(id, it)| {
-            Ok((id.clone(), Record::attachment(it.attached_to.clone(), serde_json::to_string(it)?)))
-        });
+        let new = taken.iter().filter(|(id, _)| is_new(id));
+        let new = new.map(|(id, attachment)| Ok((id.clone(), attachment.record()?)));
         let new: serde_json::Result<Vec<_>> = new.collect();
         self.attach(taken);
         Ok((Record::of(self, json?), new?))

@@ -38,11 +38,16 @@ impl Runs {
 
     /// The run of this name as it was last saved, or else a new run for `agent`.
     pub async fn open(&self, agent: &Agent, name: &str) -> Result<Run, RunError> {
-        Ok(self.load(name).await?.unwrap_or_else(|| {
-            let mut run = agent.start();
-            run.homes.push(Home::new(self.0.clone(), name, None));
-            run
-        }))
+        if let Some(run) = self.load(name).await? {
+            return Ok(run);
+        }
+        let mut run = agent.start();
+        let mark = self.0.load(&Attachment::mark_of_deletion(name)).await;
+        if mark.map_err(|cause| RunError::from_store(name, cause))?.is_some() {
+            run.id_suffix = format!("-{}", &run.id()[..8]);
+        }
+        run.homes.push(Home::new(self.0.clone(), name, None));
+        Ok(run)
     }
 
     /// As [`Runs::open`], for one user. A new run becomes theirs, and anyone else's is an error.
@@ -100,8 +105,14 @@ impl Runs {
 
     /// Deletes a run for good, with its open actions. A process that still holds it can neither
     /// save it nor start an action of it.
+    ///
+    /// The name can be used again. The new run's actions then have ids such as `call_3-9f2a41c7`, so
+    /// that a verdict on the old `call_3` cannot reach them. For that, a hash of the name is kept.
     pub async fn delete(&self, name: &str) -> Result<(), RunError> {
         let failed = |cause| RunError::from_store(name, cause);
+        if self.0.load(name).await.map_err(failed)?.is_some() {
+            Attachment::mark_as_deleted(&*self.0, name).await.map_err(failed)?;
+        }
         self.0.delete(name).await.map_err(failed)?;
         Attachment::delete_all(&*self.0, name).await.map_err(failed)
     }

@@ -135,7 +135,8 @@ impl Agent {
         let Ok(tool) = find(tools, &call.name) else {
             return Ok(Err(find(&self.offered_tools(turn), &call.name).expect_err("no such tool")));
         };
-        let proposal = propose(tool, &call.id, &call.arguments, &context).await;
+        let id = turn.run.action_id(&turn.run.tool_calls[index]);
+        let proposal = propose(tool, &id, &call.arguments, &context).await;
         if proposal.is_ok() {
             turn.run.tool_calls[index].was_edited |= is_edited;
             turn.run.rewrite(index, call);

@@ -220,5 +220,35 @@ async fn a_large_result_is_paged_written_once_and_deleted_with_its_run() {
     assert!(written() == before && fs::metadata(folder.path().join("run")).unwrap().len() < 40_000);
     runs.delete("run").await.unwrap();
     expect_error(run.checkpoint().await, "has been deleted");
-    assert_eq!(files(), [] as [std::path::PathBuf; 0]);
+    let left = files().into_iter().map(|it| it.file_name().unwrap().to_str().unwrap().to_owned());
+    let left = Vec::from_iter(left.filter(|name| !name.contains(".deleted")));
+    assert_eq!(left, [""; 0], "only the mark of the deletion stays");
+}
+
+#[tokio::test]
+async fn a_verdict_on_a_deleted_runs_action_cannot_reach_a_new_run_of_the_same_name() {
+    let (folder, paid) = (tempdir().unwrap(), Log::default());
+    let runs = Runs::new(Folder::new(folder.path()));
+    let clerk = Agent::new(calling(payment(5)), "", [pay(paid.clone())]).into_tool("clerk", "");
+    let tools = Toolbox::from([pay(paid.clone()), clerk]).with_deferred_approval();
+    let agent = Agent::new(calling(payment(9).and_call("clerk", r#"{"task": "Pay."}"#)), "", tools);
+
+    let mut stale: Vec<String> = Vec::new();
+    for _ in 0..3 {
+        runs.delete("run").await.unwrap();
+        agent.say(&mut runs.open(&agent, "run").await.unwrap(), "Pay.").await.unwrap();
+        let mut run = runs.load("run").await.unwrap().unwrap();
+        for id in &stale {
+            expect_error(run.decide(id, Verdict::Approve), "no call with the id");
+        }
+        for action in run.waiting() {
+            run.decide(&action.id, Verdict::Approve).unwrap();
+            stale.push(action.id);
+        }
+        agent.resume(&mut run).await.unwrap();
+    }
+    assert_eq!(stale[..2], ["call_1", "call_2.1.call_1"]);
+    assert_eq!(paid.lines().len(), 6);
+    assert_eq!(runs.list_all(Which::Open).await.unwrap(), []);
+    assert_eq!(runs.list_all(Which::OwnedBy(None)).await.unwrap().len(), 1);
 }

@@ -123,6 +123,11 @@ fn a_store_lists_every_conversations_refunds_and_deletes_for_good() {
         run(&["conversations", "--customer", "2"]).success(),
     );
     run(&["approve", "call_3", "--conversation", "a"]).failure(1, &["there is no a"]);
+
+    // Nor does that approval reach a new conversation of the same name.
+    run(&[REFUND, "--conversation", "a"]).success();
+    run(&["approve", "call_3", "--conversation", "a"]).failure(1, &["no call with the id"]);
+    assert_eq!(paid(&desk), []);
 }
 
 #[test]
