@@ -86,9 +86,11 @@ impl Called {
         }
     }
 
-    /// All that the tool said, however long, if it succeeded.
+    /// All that the tool said, however long. `None` if it failed, or if the result is large and its
+    /// record is missing from the store, as when only the run's own file was copied.
     pub fn whole_text(&self) -> Option<&str> {
-        self.whole.as_deref().or(self.result.as_deref().ok())
+        let is_missing = self.attachment.is_some() && self.whole.is_none() && self.data.is_none();
+        self.whole.as_deref().or(self.result.as_deref().ok().filter(|_| !is_missing))
     }
 
     pub(crate) fn message(&self) -> Message {

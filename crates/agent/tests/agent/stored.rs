@@ -218,6 +218,12 @@ async fn a_large_result_is_paged_written_once_and_deleted_with_its_run() {
     assert_eq!(run.tool_calls[1].text(), "row 49999\n");
     assert_eq!(run.tool_calls[0].data.as_ref().unwrap()[49_999], 49_999);
     assert!(written() == before && fs::metadata(folder.path().join("run")).unwrap().len() < 40_000);
+    assert_eq!(run.tool_calls[0].whole_text().map(str::len), Some(488_890));
+    let elsewhere = tempdir().unwrap();
+    fs::copy(folder.path().join("run"), elsewhere.path().join("run")).unwrap();
+    let copy = Run::load(elsewhere.path().join("run")).unwrap();
+    assert_eq!(copy.tool_calls[0].whole_text(), None, "a first page is not the whole");
+
     runs.delete("run").await.unwrap();
     expect_error(run.checkpoint().await, "has been deleted");
     let left = files().into_iter().map(|it| it.file_name().unwrap().to_str().unwrap().to_owned());
