@@ -224,12 +224,16 @@ impl Http {
         }
         loop {
             let started = Instant::now();
+            post.protocol.sending();
             let response = place.attempt(post.send(network, show)).await;
             let took = started.elapsed();
             let error = match response.and_then(|it| self.accept(post, it, Some(took))) {
                 Ok(reply) => return Ok(reply),
                 Err(error) => error,
             };
+            if !error.may_have_been_served() {
+                post.protocol.not_served();
+            }
             // Do not retry once text has been shown, or it would be shown twice.
             let has_shown = has_shown.load(Relaxed);
             let wait = match (&error, backoffs.next().filter(|_| !has_shown)) {

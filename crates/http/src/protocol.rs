@@ -23,6 +23,12 @@ pub trait Protocol: Sync {
     /// Takes the next piece of a streamed reply.
     fn show(&self, _piece: Piece) {}
 
+    /// A try is about to be sent. The service may charge for it, even if it is cancelled.
+    fn sending(&self) {}
+
+    /// That try has failed, and [was not served](crate::Error::may_have_been_served).
+    fn not_served(&self) {}
+
     /// Reads any of a live reply's headers, whatever its status. `header` looks one up by name.
     fn heed<'a>(&self, _header: &dyn Fn(&str) -> Option<&'a str>) {}
 

@@ -1,6 +1,9 @@
 //! The interface between the loop and a model: a [`Request`] goes in, and a [`Reply`] comes out.
 
-use std::fmt;
+use std::{
+    fmt,
+    sync::atomic::{AtomicIsize, Ordering::Relaxed},
+};
 
 use serde_json::{Map, Value};
 
@@ -45,6 +48,8 @@ pub struct Request<'a> {
     pub(crate) has_spare: bool,
     /// The context window, if the program has set one.
     pub(crate) given_window: Option<u64>,
+    /// How many tries a model may have worked on so far. One that was turned away does not count.
+    pub(crate) tries: Option<&'a AtomicIsize>,
 }
 
 /// What a request's listener is shown.
@@ -138,6 +143,12 @@ impl Request<'_> {
     /// an empty piece. The call before it is then over, or was abandoned.
     pub fn show_call(&self, name: &str, piece: &str) {
         self.listener.iter().for_each(|listener| listener(Shown::Call(name, piece)));
+    }
+
+    pub(super) fn count_tries(&self, change: isize) {
+        if let Some(tries) = self.tries {
+            tries.fetch_add(change, Relaxed);
+        }
     }
 }
 

@@ -49,6 +49,14 @@ impl Protocol for Exchange<'_> {
         }
     }
 
+    fn sending(&self) {
+        self.request.count_tries(1);
+    }
+
+    fn not_served(&self) {
+        self.request.count_tries(-1);
+    }
+
     fn heed<'a>(&self, header: &dyn Fn(&str) -> Option<&'a str>) {
         self.limits.lock().learn_from_headers(header);
     }

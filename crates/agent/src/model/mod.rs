@@ -255,6 +255,7 @@ impl Model {
             listener: None,
             has_spare: false,
             given_window: self.context_tokens,
+            tries: None,
         }
     }
 

@@ -20,7 +20,14 @@ impl Backend for Source {
     async fn reply(&self, request: Request<'_>) -> Result<Reply, ModelError> {
         match self {
             Self::Server(server) => attempts::reply(server, request).await,
-            Self::Other(backend) => backend.reply(request).await,
+            Self::Other(backend) => {
+                request.count_tries(1);
+                let reply = backend.reply(request).await;
+                if reply.as_ref().is_err_and(|error| !error.may_have_been_served()) {
+                    request.count_tries(-1);
+                }
+                reply
+            }
             Self::Wrapped(inner, wrapper) => wrapper.reply(request, &**inner).await,
             Self::Or(pair) => fallback::reply(&Half(&pair[0]), &Half(&pair[1]), request).await,
             Self::Misused(mistake) => Err(ModelError::other(mistake.clone())),

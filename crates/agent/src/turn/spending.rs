@@ -1,6 +1,9 @@
 //! How a turn pays for its steps, calls and requests.
 
-use std::time::{Duration, Instant};
+use std::{
+    sync::atomic::{AtomicIsize, Ordering::Relaxed},
+    time::{Duration, Instant},
+};
 
 use tokio::time::timeout;
 use tracing::Instrument;
@@ -66,21 +69,23 @@ impl Turn<'_> {
         let (span, time) = (spans::chat(model, &request), self.left().time);
         let priced =
             |usage: Usage| Usage { requests: usage.requests.max(1), ..model.priced(usage) };
-        let usage = priced(estimate::usage(prompt_tokens, &Reply::default()));
-        let mut bill =
-            Bill { parent: self.parent(), run: self.run, started: Instant::now(), usage };
+        let (tries, estimate) =
+            (&AtomicIsize::new(0), priced(estimate::usage(prompt_tokens, &Reply::default())));
+        let (parent, started) = (self.parent(), Instant::now());
+        let mut bill = Bill { parent, run: self.run, started, usage: None, tries, estimate };
+        let request = Request { tries: Some(tries), ..request };
         let reply = timeout(time, model.reply(request).instrument(span.clone())).await;
         let reply = reply.map_err(|_| Stop::Spent(Limit::Time))?.inspect_err(|error| {
             spans::record_error(&span, error);
             // A service does not charge for a request that it turned away, or never got.
-            if !error.may_have_been_served() {
-                bill.usage = Usage::default();
-            }
+            bill.usage =
+                Some(if error.may_have_been_served() { estimate } else { Usage::default() });
         })?;
         reply.usage.iter().for_each(|&usage| spans::record_usage(&span, usage));
-        bill.usage = priced(reply.usage.unwrap_or_else(|| estimate::usage(prompt_tokens, &reply)));
+        let usage = priced(reply.usage.unwrap_or_else(|| estimate::usage(prompt_tokens, &reply)));
+        bill.usage = Some(usage);
         reply.notices.iter().for_each(|notice| (self.agent.observer)(Event::Notice(notice)));
-        Ok((reply, bill.usage, bill.started.elapsed()))
+        Ok((reply, usage, started.elapsed()))
     }
 }
 
@@ -89,12 +94,17 @@ struct Bill<'a> {
     run: &'a mut Run,
     parent: Option<&'a Parent>,
     started: Instant,
-    usage: Usage,
+    /// `None` until the request has ended.
+    usage: Option<Usage>,
+    tries: &'a AtomicIsize,
+    estimate: Usage,
 }
 
 impl Drop for Bill<'_> {
     fn drop(&mut self) {
-        let tokens = Spent { usage: self.usage, ..Spent::default() };
+        // A request that was cancelled while it waited out a rate limit has cost only time.
+        let usage = self.usage.or((self.tries.load(Relaxed) > 0).then_some(self.estimate));
+        let tokens = Spent { usage: usage.unwrap_or_default(), ..Spent::default() };
         self.run.pay(Spent { time: self.started.elapsed(), ..tokens });
         // Tokens are counted after they are used, so the purse never refuses them.
         self.parent.iter().for_each(|parent| _ = parent.purse.take(tokens));

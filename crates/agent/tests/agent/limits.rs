@@ -1,12 +1,15 @@
 //! Limits that come from the service. The replies are scripted, and the free tiers are stand-ins.
 
+use std::sync::Arc;
+
 use agent_loop::{Agent, Api, Finish, Message, Model, Provider, ToolChoice};
 use agent_tools::{
-    http::{Http, Key, RefusalKind, Tape},
+    http::{Event, Http, Key, RefusalKind, Tape},
     tool,
 };
 use serde_json::json;
 use testkit::{FreeTier, Reply, Server, Service, chat};
+use tokio::sync::Notify;
 
 use crate::{expect_error, look, model_at, refusal, watched};
 
@@ -249,4 +252,33 @@ async fn geminis_thinking_is_what_its_total_has_over() {
     let server = Server::start([Reply::json(&json!({"choices": [], "usage": usage}))]);
     let reply = ask(&model_at(&server, Api::Chat), "Hi.").await.unwrap();
     assert_eq!(reply.usage.unwrap().reasoning_tokens, 62);
+}
+
+#[tokio::test]
+async fn a_cancelled_request_is_billed_only_if_it_may_have_been_served() {
+    let limited = || refusal(429, "Slow down").header("retry-after", "80");
+    let down = || model_at(&Server::start([refusal(503, "Down")]), Api::Chat);
+    for (reply, requests) in [(limited(), 0), (Reply::Silence, 1)] {
+        for is_a_spare in [false, true] {
+            // The turn is cancelled once it has been told to wait, or the server has gone silent.
+            let is_waiting = Arc::new(Notify::new());
+            let (retry, silence, reply) = (is_waiting.clone(), is_waiting.clone(), reply.clone());
+            let server = Server::answering(move |_| {
+                matches!(reply, Reply::Silence).then(|| silence.notify_one());
+                reply.clone()
+            });
+            let http = Http::live().with_observer(move |event| {
+                matches!(event, Event::Retry { .. }).then(|| retry.notify_one());
+            });
+            let model = Model::at(&http, server.url(), "m");
+            let agent = Agent::new(if is_a_spare { down().or(model) } else { model }, "", []);
+            let mut run = agent.start();
+            tokio::select! {
+                () = is_waiting.notified() => {}
+                outcome = agent.say(&mut run, "Hello.") => panic!("it ended: {outcome:?}"),
+            }
+            let usage = run.spent.usage;
+            assert_eq!((usage.requests, usage.total_tokens > 0), (requests, requests > 0));
+        }
+    }
 }
