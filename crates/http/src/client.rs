@@ -1,7 +1,7 @@
 //! [`Http`]: sends a request, with retries, or answers it from a script or recording.
 
 use std::{
-    fmt,
+    fmt, iter,
     path::PathBuf,
     sync::{
         Arc,
@@ -10,7 +10,6 @@ use std::{
     time::{Duration, Instant},
 };
 
-use backon::{BackoffBuilder, ExponentialBuilder};
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 
@@ -26,9 +25,8 @@ use crate::{
 /// How long one try may take, unless the endpoint or [`Http::with_timeout`] says otherwise.
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
 /// Each wait is twice the last, unless the service names one.
-const WAITS: ExponentialBuilder = ExponentialBuilder::new()
-    .with_min_delay(Duration::from_millis(500))
-    .with_max_delay(Duration::from_secs(30));
+const FIRST_WAIT: Duration = Duration::from_millis(500);
+const LONGEST_WAIT: Duration = Duration::from_secs(30);
 
 /// The HTTP client for every service. Clones share their connections and any script or recording.
 #[derive(Clone)]
@@ -40,8 +38,7 @@ pub struct Http {
 }
 
 enum Mode {
-    Live(Connections),
-    Record(Connections, Mutex<Recorder>),
+    Live(Connections, Option<Mutex<Recorder>>),
     Replay(Mutex<Tape>),
     Offline,
 }
@@ -64,14 +61,14 @@ pub enum Event<'a> {
 impl Http {
     /// Talks to the real services.
     pub fn live() -> Self {
-        Self::new(Mode::Live(Connections::default()))
+        Self::new(Mode::Live(Connections::default(), None))
     }
 
     /// Talks to the real services, and saves each exchange to a new file, without keys.
     pub fn record(path: impl Into<PathBuf>) -> Result<Self, Error> {
         // A path that cannot be written should fail before a request is paid for.
         let recorder = Mutex::new(Recorder::create(path.into())?);
-        Ok(Self::new(Mode::Record(Connections::default(), recorder)))
+        Ok(Self::new(Mode::Live(Connections::default(), Some(recorder))))
     }
 
     /// Answers from `tape`, and never opens a connection.
@@ -103,7 +100,7 @@ impl Http {
 
     /// Sets a recording's description, such as the name of its model. Call it before any request.
     pub fn with_about(self, about: impl Into<String>) -> Self {
-        if let Mode::Record(_, recorder) = &*self.mode {
+        if let Mode::Live(_, Some(recorder)) = &*self.mode {
             recorder.lock().about = about.into();
         }
         self
@@ -117,7 +114,7 @@ impl Http {
 
     /// Whether requests reach real services.
     pub fn is_live(&self) -> bool {
-        matches!(*self.mode, Mode::Live(_) | Mode::Record(..))
+        matches!(*self.mode, Mode::Live(..))
     }
 
     /// Posts `body` and returns the JSON object that came back.
@@ -145,9 +142,8 @@ impl Http {
     pub async fn look_up(&self, endpoint: &Endpoint, body: &Value) -> Result<Value, Error> {
         let path = endpoint.url()?.path().to_owned();
         let offline = || Error::Offline { service: endpoint.service.clone() };
-        let (network, recorder) = match &*self.mode {
-            Mode::Live(network) => (network, None),
-            Mode::Record(network, recorder) => (network, Some(recorder)),
+        let network = match &*self.mode {
+            Mode::Live(network, _) => network,
             Mode::Replay(tape) => return tape.lock().look_up(&path).ok_or_else(offline),
             Mode::Offline => return Err(offline()),
         };
@@ -156,9 +152,7 @@ impl Http {
         if let Some(refusal) = Refusal::read(post, &response) {
             return Err(Error::Refused(refusal.into()));
         }
-        if let Some(recorder) = recorder {
-            recorder.lock().add(&json!({LOOK_UP: path}), 200, &response.body)?;
-        }
+        self.keep(&json!({LOOK_UP: path}), &response.body)?;
         Ok(response.body)
     }
 
@@ -176,12 +170,12 @@ impl Http {
         let Post { endpoint, body, protocol, .. } = post;
         match &*self.mode {
             Mode::Offline => Err(Error::Offline { service: endpoint.service.clone() }),
-            Mode::Live(network) => self.send(network, post).await,
+            Mode::Live(network, None) => self.send(network, post).await,
             Mode::Replay(tape) => {
                 let response = tape.lock().play(&protocol.gist(body))?;
                 self.accept(post, response, None)
             }
-            Mode::Record(network, recorder) => {
+            Mode::Live(network, Some(recorder)) => {
                 let (outcome, gist) = (self.send(network, post).await, protocol.gist(body));
                 match &outcome {
                     Ok(reply) => recorder.lock().add(&gist, 200, reply)?,
@@ -197,7 +191,7 @@ impl Http {
     /// `gist` is what [`Protocol::gist`] would give.
     pub fn keep(&self, gist: &Value, reply: &Value) -> Result<(), Error> {
         match &*self.mode {
-            Mode::Record(_, recorder) => recorder.lock().add(gist, 200, reply),
+            Mode::Live(_, Some(recorder)) => recorder.lock().add(gist, 200, reply),
             _ => Ok(()),
         }
     }
@@ -216,7 +210,8 @@ impl Http {
             has_shown.fetch_or(piece.call.is_none(), Relaxed);
             post.protocol.show(piece);
         };
-        let mut backoffs = WAITS.with_max_times(self.retries).build();
+        let doubled = |wait: &Duration| Some(LONGEST_WAIT.min(*wait * 2));
+        let mut backoffs = iter::successors(Some(FIRST_WAIT), doubled).take(self.retries);
         let mut place = post.endpoint.pace.place();
         // A caller that wants no retry does not want to wait either.
         if self.retries > 0 {

@@ -1,6 +1,6 @@
 //! Scripts and recordings: one file format, played back strictly.
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use serde_json::Value;
 
 use crate::{
@@ -14,24 +14,24 @@ pub(crate) const VERSION: u64 = 1;
 pub(crate) const LOOK_UP: &str = "look_up";
 
 /// Replies to play back: a script that someone wrote, or the recording of a live run.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Tape {
     version: u64,
     kind: Kind,
-    #[serde(default, skip_serializing_if = "String::is_empty")]
+    #[serde(default)]
     about: String,
     exchanges: Vec<Exchange>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
 #[serde(rename_all = "lowercase")]
 enum Kind {
     Scripted,
     Recorded,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Exchange {
     expect: Gist,
