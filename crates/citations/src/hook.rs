@@ -67,12 +67,12 @@ impl Citations {
 
 #[async_trait::async_trait]
 impl Hook for Citations {
-    async fn before_request(
+    async fn before_step(
         &self,
         turn: &mut Turn<'_>,
         messages: &mut Vec<Message>,
     ) -> Result<Flow, Error> {
-        self.search.before_request(turn, messages).await
+        self.search.before_step(turn, messages).await
     }
 
     async fn before_answer(&self, turn: &mut Turn<'_>, answer: &mut String) -> Result<Flow, Error> {

@@ -14,14 +14,12 @@ pub(crate) const ONLY_ANSWER: &str = "Answer in one full sentence from the text 
 
 #[async_trait::async_trait]
 impl Hook for PlainPrompt {
-    async fn before_request(
+    async fn before_step(
         &self,
         turn: &mut Turn<'_>,
         messages: &mut Vec<Message>,
     ) -> Result<Flow, Error> {
-        if turn.is_aside() {
-            return Ok(Flow::Pass);
-        } else if !turn.run().calls_this_turn().is_empty() {
+        if !turn.run().calls_this_turn().is_empty() {
             rewrite(messages, turn);
             turn.offer_no_tools();
         } else if turn.run().tool_calls.is_empty() {

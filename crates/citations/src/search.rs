@@ -53,14 +53,11 @@ impl MustSearch {
 impl Hook for MustSearch {
     /// Leaves out the answer that was sent back. A model that sees its own guess tends to repeat
     /// it, whatever the search has found.
-    async fn before_request(
+    async fn before_step(
         &self,
         turn: &mut Turn<'_>,
         messages: &mut Vec<Message>,
     ) -> Result<Flow, Error> {
-        if turn.is_aside() {
-            return Ok(Flow::Pass);
-        }
         let is_reason = |message: &Message| message.text() == Some(SEARCH_FIRST);
         let this_turn = turn.run().messages.iter().skip(turn.run().turn_start());
         if this_turn.skip(1).any(is_reason)

@@ -58,14 +58,8 @@ struct AddGuidance(Guidance);
 
 #[async_trait]
 impl Hook for AddGuidance {
-    async fn before_request(
-        &self,
-        turn: &mut Turn<'_>,
-        sent: &mut Vec<Message>,
-    ) -> Result<Flow, Error> {
-        if let Some(Message::System(prompt)) = sent.first_mut()
-            && !turn.is_aside()
-        {
+    async fn before_step(&self, _: &mut Turn<'_>, sent: &mut Vec<Message>) -> Result<Flow, Error> {
+        if let Some(Message::System(prompt)) = sent.first_mut() {
             *prompt += &self.0.text();
         }
         Ok(Flow::Pass)

@@ -37,6 +37,7 @@ impl Crew {
             index,
             call: called.call.clone(),
             observer: turn.agent.observer.clone(),
+            hooks: turn.agent.hooks.clone(),
             purse: self.purse.clone(),
             can_wait,
             errands: self.sender.clone(),

@@ -9,7 +9,9 @@ use std::{collections::HashSet, sync::Arc, time::Duration};
 use agent_tools::{Context, Tool, cut};
 
 use self::parent::{Errand, Parent};
-use crate::{Agent, Cause, Error, Event, Run, Stop, action::approval::Approver};
+use crate::{
+    Agent, Cause, Error, Event, Run, Stop, action::approval::Approver, turn::hook::Inherited,
+};
 
 /// The most that an unfinished sub-agent passes on of its results. This fits in one tool result.
 const FINDINGS_BYTES: usize = 10_000;
@@ -28,6 +30,8 @@ impl Agent {
     /// - Its steps, calls and tokens count against the calling agent's budget, as well as its own.
     /// - The caller's observer gets its events as [`Event::Within`], and its tools get the caller's
     ///   tool context. Its run is kept in the caller's: see [`Run::sub_runs`].
+    /// - Its requests pass the caller's [`before_request`](crate::Hook::before_request) hooks, so what
+    ///   the caller redacts stays redacted.
     /// - Its actions go to its own approver, or else to the caller's. If they wait for approval,
     ///   the caller waits too. After the verdict, the caller's tool call runs again from the start,
     ///   and each sub-agent continues from where it stopped.
@@ -55,6 +59,7 @@ impl Agent {
         agent.parent = context.get::<Arc<Parent>>().cloned();
         agent.toolbox.context = context.with_all(&self.toolbox.context);
         if let Some(parent) = agent.parent.clone() {
+            agent.hooks.extend(parent.hooks.iter().map(|it| Arc::new(Inherited(it.clone())) as _));
             let own = agent.observer.clone();
             agent.observer = Arc::new(move |event| {
                 own(event.clone());

@@ -7,7 +7,7 @@ use tokio::sync::{mpsc, oneshot};
 
 use super::purse::Purse;
 use crate::{
-    Proposal, Run, RunError, ToolCall, Verdict,
+    Hook, Proposal, Run, RunError, ToolCall, Verdict,
     action::approval::{Approver, NO_ONE},
     turn::event::Observer,
 };
@@ -21,6 +21,7 @@ pub(crate) struct Parent {
     pub index: usize,
     pub call: ToolCall,
     pub observer: Observer,
+    pub hooks: Vec<Arc<dyn Hook>>,
     pub purse: Arc<Purse>,
     /// Whether the call can be run again, which is how a sub-agent goes on after waiting.
     pub can_wait: bool,

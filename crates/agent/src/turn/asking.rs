@@ -44,24 +44,24 @@ impl Agent {
         Ok(Some(trim::without_loose_ends(messages)))
     }
 
-    /// Every request passes the hooks, even one that a hook makes. It skips only that hook.
+    /// Every request passes the hooks, even one that a hook makes. A hook that asks from within
+    /// `before_request` is skipped, or it would call itself for ever.
     pub(super) async fn check_request(
         &self,
         turn: &mut Turn<'_>,
         messages: &mut Vec<Message>,
     ) -> Result<(), Error> {
         for (number, hook) in self.hooks.iter().enumerate() {
-            if turn.busy_hooks.contains(&number) {
-                continue;
+            // A reason is only added to the request, so a later hook, such as redaction, still runs.
+            if !turn.is_aside {
+                let reason = hook.before_step(turn, messages).await?.objection()?;
+                messages.extend(reason.map(Message::note));
             }
-            turn.busy_hooks.push(number);
-            let flow = hook.before_request(turn, messages).await;
-            turn.busy_hooks.pop();
-            match flow? {
-                // The request goes ahead, so a later hook, such as redaction, must still run.
-                Flow::SendBack(reason) if !turn.is_aside() => messages.push(Message::note(reason)),
-                Flow::Pass | Flow::SendBack(_) => {}
-                Flow::End(reason) => return Err(Stop::Blocked(reason).into()),
+            if !turn.busy_hooks.contains(&number) {
+                turn.busy_hooks.push(number);
+                let flow = hook.before_request(turn, messages).await;
+                turn.busy_hooks.pop();
+                messages.extend(flow?.objection()?.filter(|_| !turn.is_aside).map(Message::note));
             }
         }
         Ok(())

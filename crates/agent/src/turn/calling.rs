@@ -8,7 +8,7 @@ use tracing::Instrument;
 
 use super::spans;
 use crate::{
-    Agent, Error, Event, Flow, Planned, Proposal, Stop, Turn, Verdict,
+    Agent, Error, Event, Planned, Proposal, Turn, Verdict,
     action::{
         approval::Approver,
         state::{Attempt, Change, Phase, State},
@@ -122,10 +122,8 @@ impl Agent {
         }
         let mut changed = call.clone();
         for hook in &self.hooks {
-            match hook.before_call(turn, &mut changed).await? {
-                Flow::Pass => {}
-                Flow::SendBack(reason) => return Ok(Err(ToolError::Blocked(reason))),
-                Flow::End(reason) => return Err(Stop::Blocked(reason).into()),
+            if let Some(reason) = hook.before_call(turn, &mut changed).await?.objection()? {
+                return Ok(Err(ToolError::Blocked(reason)));
             }
         }
         // A call that has passed the hooks before holds their changes already.
@@ -246,10 +244,8 @@ impl Agent {
     ) -> Result<Result<Output, ToolError>, Error> {
         let call = turn.run.tool_calls[index].call.clone();
         for hook in &self.hooks {
-            match hook.after_call(turn, &call, &mut result).await? {
-                Flow::Pass => {}
-                Flow::SendBack(reason) => return Ok(Err(ToolError::Blocked(reason))),
-                Flow::End(reason) => return Err(Stop::Blocked(reason).into()),
+            if let Some(reason) = hook.after_call(turn, &call, &mut result).await?.objection()? {
+                return Ok(Err(ToolError::Blocked(reason)));
             }
         }
         Ok(result)

@@ -46,6 +46,7 @@ pub struct Turn<'a> {
     /// The hooks that are in the middle of `before_request`.
     busy_hooks: Vec<usize>,
     offers_tools: bool,
+    /// Whether a hook is being shown a request that is not its own agent's conversation.
     is_aside: bool,
     /// Whether the model has just answered in prose, where a type was asked for.
     is_asked_for_the_form: bool,
@@ -94,7 +95,7 @@ impl Turn<'_> {
     /// Asks the agent's model something outside the conversation, with no tools. The turn's budget
     /// pays for the tokens and the time. It does not count as a step.
     ///
-    /// The request passes the hooks' `before_request` as an [aside](Turn::is_aside).
+    /// The request passes each hook's [`before_request`](crate::Hook::before_request).
     pub async fn ask(&mut self, messages: &[Message]) -> Result<Reply, Error> {
         self.ask_of(&self.agent.model, messages).await
     }
@@ -111,12 +112,6 @@ impl Turn<'_> {
         let text = thinking::said(&reply.text).to_owned();
         self.tell(Event::HookAsked { messages: &messages, text: &text, usage, elapsed });
         Ok(Reply { text, ..reply })
-    }
-
-    /// In `before_request`: whether the messages are another hook's [own request](Turn::ask), such
-    /// as a judge's, and not the conversation. Redact these too, but add nothing to them.
-    pub fn is_aside(&self) -> bool {
-        self.is_aside
     }
 }
 

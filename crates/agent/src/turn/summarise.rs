@@ -51,14 +51,11 @@ struct Summary {
 
 #[async_trait::async_trait]
 impl Hook for Summarise {
-    async fn before_request(
+    async fn before_step(
         &self,
         turn: &mut Turn<'_>,
         messages: &mut Vec<Message>,
     ) -> Result<Flow, Error> {
-        if turn.is_aside() {
-            return Ok(Flow::Pass);
-        }
         let run = turn.run();
         let Parts { instructions, history, turn: latest } = Parts::of(run, messages);
         // Counted back from the question, since a view may have dropped the oldest messages.

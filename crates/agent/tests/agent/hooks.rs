@@ -20,6 +20,10 @@ impl At {
 
 #[async_trait]
 impl Hook for At {
+    async fn before_step(&self, _: &mut Turn<'_>, _: &mut Vec<Message>) -> Result<Flow, Error> {
+        self.flow("step")
+    }
+
     async fn before_request(&self, _: &mut Turn<'_>, _: &mut Vec<Message>) -> Result<Flow, Error> {
         self.flow("request")
     }
@@ -49,7 +53,9 @@ fn paying(paid: &Log, hook: impl Hook + 'static) -> Agent {
 
 #[tokio::test]
 async fn a_hook_ends_the_turn_at_any_point_and_resuming_does_not_get_past_it() {
-    for (point, payments) in [("request", 0), ("call", 0), ("result", 1), ("answer", 1)] {
+    for (point, payments) in
+        [("step", 0), ("request", 0), ("call", 0), ("result", 1), ("answer", 1)]
+    {
         let paid = Log::default();
         let agent = paying(&paid, At(point, Some(Flow::End("no".into()))));
         let mut run = agent.run("Secret.").await.unwrap();
@@ -75,6 +81,7 @@ async fn a_blocked_question_can_be_resumed_and_is_not_sent_with_the_next() {
 #[tokio::test]
 async fn a_later_hook_runs_unless_an_earlier_one_has_sent_back_a_call_result_or_answer() {
     for (point, after_send_back) in [
+        ("step", "blocked"),
         ("request", "blocked"),
         ("call", "answered"),
         ("result", "answered"),
@@ -168,24 +175,26 @@ async fn a_hook_calls_asks_and_keeps_on_the_turns_budget() {
     expect_contains("the stop", "token limit", &poor.run("Hi.").await.unwrap().stop.to_string());
 }
 
+struct Redact;
+
+#[async_trait]
+impl Hook for Redact {
+    async fn before_request(
+        &self,
+        _: &mut Turn<'_>,
+        messages: &mut Vec<Message>,
+    ) -> Result<Flow, Error> {
+        for message in messages {
+            if let Message::User(text) | Message::Tool(_, text) = message {
+                *text = text.replace("ann@example.com", "[address]");
+            }
+        }
+        Ok(Flow::Pass)
+    }
+}
+
 #[tokio::test]
 async fn what_a_hook_redacts_is_redacted_in_another_hooks_request_too() {
-    struct Redact;
-    #[async_trait]
-    impl Hook for Redact {
-        async fn before_request(
-            &self,
-            _: &mut Turn<'_>,
-            messages: &mut Vec<Message>,
-        ) -> Result<Flow, Error> {
-            for message in messages {
-                if let Message::User(text) = message {
-                    *text = text.replace("ann@example.com", "[address]");
-                }
-            }
-            Ok(Flow::Pass)
-        }
-    }
     struct Judge;
     #[async_trait]
     impl Hook for Judge {
@@ -204,4 +213,22 @@ async fn what_a_hook_redacts_is_redacted_in_another_hooks_request_too() {
         agent.say(&mut run, "I am ann@example.com, and I have a question.").await.unwrap();
     }
     assert_eq!(run.spent.usage.requests, 5, "two answers, two judgements and a summary");
+}
+
+#[tokio::test]
+async fn what_a_hook_redacts_is_redacted_two_agents_down() {
+    /// Look up the address.
+    #[agent_tools::tool]
+    fn address() -> &'static str {
+        "ann@example.com"
+    }
+    let above = |agent: Agent| {
+        let model = calling(Reply::call("ask", r#"{"task": "Find it."}"#));
+        Agent::new(model, "", [agent.into_tool("ask", "")])
+    };
+    let reader = Agent::new(calling(Reply::call("address", "")), "", [address()]);
+    let run = above(above(reader)).with_hook(Redact).run("Where?").await.unwrap();
+    // Each agent answers with what its model was sent, and the run keeps that.
+    let results = Vec::from_iter(run.calls().iter().map(|called| called.text()));
+    assert_eq!(results, ["[address]", "[address]", "ann@example.com"]);
 }
