@@ -29,7 +29,7 @@ pub async fn ask_in_sight(question: &str) -> Result<String, Verdict> {
 }
 
 /// Shows the call and the tool's preview of it, since the model's own description could be false.
-pub fn approval_question(Proposal { tool, arguments, preview, .. }: &Proposal) -> String {
+fn approval_question(Proposal { tool, arguments, preview, .. }: &Proposal) -> String {
     let mut call = format!("{tool} {arguments}");
     if preview.is_some() && call.len() > MAX_BYTES_BESIDE_PREVIEW {
         call.clone_from(tool);

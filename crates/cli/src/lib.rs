@@ -58,10 +58,10 @@ mod settings_flags;
 mod tool_flags;
 mod trace;
 
-use std::process::ExitCode;
+use std::{pin::Pin, process::ExitCode};
 
 pub use advice::{add_advice, advise};
-pub use approval::{approval_question, ask_approval, ask_in_sight, verdict, visible};
+pub use approval::{ask_approval, ask_in_sight, verdict, visible};
 pub use ctrl_c::unless_ctrl_c;
 pub use demonstration::{Step, demonstrate, demonstrate_in};
 pub use download::download_bar;
@@ -81,13 +81,18 @@ pub use trace::transcript;
 /// Exits with 0 on success, 1 on failure, 2 on wrong usage and 130 on Ctrl-C.
 pub fn main<Args: clap::Parser>(program: impl AsyncFnOnce(Args) -> anyhow::Result<()>) -> ExitCode {
     let args = Args::parse();
+    run(Box::pin(async { program(args).await }))
+}
+
+/// This is not generic, so that it is compiled once, and not again for each program.
+fn run(program: Pin<Box<dyn Future<Output = anyhow::Result<()>> + '_>>) -> ExitCode {
     // `.env` comes first: the environment is safe to change only while there is one thread.
     let outcome = dot_env::load().and_then(|()| {
         let runtime = tokio::runtime::Runtime::new()?;
         runtime.spawn(ctrl_c::listen());
         #[cfg(unix)]
         runtime.block_on(async { outlive_a_file_size_limit() })?;
-        let outcome = runtime.block_on(program(args));
+        let outcome = runtime.block_on(program);
         // A tool that hangs must not keep the program from ending.
         runtime.shutdown_background();
         outcome

@@ -15,7 +15,7 @@ use tokio::sync::Mutex;
 use crate::{
     ask, note,
     print::{BOLD, to_stderr},
-    trace::{SENT, conversation, row},
+    trace::{self, SENT, row},
 };
 
 /// The messages and tools of each request so far. The lock lets one request at a time be shown.
@@ -105,7 +105,7 @@ fn show(request: &Request<'_>, shown: &[(Vec<Message>, Vec<Value>)]) {
             }
         }
     }
-    conversation(&request.messages[old_messages..]).lines().for_each(to_stderr);
+    trace::show(&request.messages[old_messages..]);
 }
 
 async fn read_reply(request: &Request<'_>) -> Option<Reply> {

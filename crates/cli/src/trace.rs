@@ -33,15 +33,8 @@ pub(crate) fn agent(event: Event<'_>) {
             // The rest has been shown already, as it happened.
             let seen =
                 messages.iter().rposition(|message| matches!(message, Message::Assistant(..)));
-            for message in &messages[seen.map_or(0, |last| last + 1)..] {
-                match message {
-                    Message::System(text) => row(SENT, "system", text),
-                    Message::User(text) => row(SENT, "user", text),
-                    Message::Note(_, text) => row(SENT, "note", text),
-                    Message::Image(image) => row(SENT, "image", &format!("{image:?}")),
-                    _ => {}
-                }
-            }
+            let new = messages[seen.map_or(0, |last| last + 1)..].iter();
+            show(new.filter(|message| !matches!(message, Message::Tool(..))));
         }
         Event::Replied { text, calls, usage, elapsed } => {
             if !text.is_empty() {
@@ -125,7 +118,11 @@ pub fn transcript(messages: &[Message]) -> String {
     anstream::adapter::strip_str(&conversation(messages)).to_string()
 }
 
-pub(crate) fn conversation(messages: &[Message]) -> String {
+pub(crate) fn show<'a>(messages: impl IntoIterator<Item = &'a Message>) {
+    conversation(messages).lines().for_each(to_stderr);
+}
+
+fn conversation<'a>(messages: impl IntoIterator<Item = &'a Message>) -> String {
     let show = |message: &Message| match message {
         Message::System(text) => rows(SENT, "system", text),
         Message::Tool(_, text) => rows(RESULT, "result", text),
@@ -135,10 +132,9 @@ pub(crate) fn conversation(messages: &[Message]) -> String {
             rows(MODEL, "says", text) + &rows(MODEL, "calls", &calls.collect::<String>())
         }
         Message::User(text) => rows(SENT, "user", text),
-        Message::Note(_, text) => rows(SENT, "note", text),
         other => rows(SENT, "note", other.text().unwrap_or_default()),
     };
-    messages.iter().map(show).collect()
+    messages.into_iter().map(show).collect()
 }
 
 pub(crate) fn row(style: Style, label: &str, text: &str) {

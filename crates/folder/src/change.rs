@@ -6,9 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Error, Folder, Result,
-    endings::{plain, splice},
-    folder::text_of,
     seen::{Look, fingerprint},
+    text::{plain, splice, text_of},
 };
 
 /// An edit that a [`Plan`](crate::Plan) has worked out. It prints as a diff.

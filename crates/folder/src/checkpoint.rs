@@ -5,7 +5,7 @@ use std::{
     fs::{self, File},
     io,
     path::{Path, PathBuf},
-    time::{Duration, SystemTime, UNIX_EPOCH},
+    time::{SystemTime, UNIX_EPOCH},
 };
 
 use cap_std::fs::Metadata;
@@ -13,7 +13,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Changes, Error, Folder, Result,
-    disk::split,
+    compare::{Entry, State},
+    names::split,
     secret::{has_private_key, has_secret_name},
     seen::fingerprint,
 };
@@ -34,26 +35,6 @@ pub struct Checkpoint {
     task: PathBuf,
     pub(crate) before: State,
     _running: File,
-}
-
-pub type State = BTreeMap<String, Entry>;
-
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Entry {
-    Folder,
-    File {
-        copy: String,
-        mode: u32,
-    },
-    Link {
-        target: String,
-    },
-    /// Private, very large or unreadable. Only its size and its time tell that it has changed.
-    NotCopied {
-        bytes: u64,
-        modified: Option<Duration>,
-    },
 }
 
 #[derive(Serialize, Deserialize)]

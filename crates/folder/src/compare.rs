@@ -1,18 +1,38 @@
 //! [`Changes`]: the difference between two states of a folder, for a person to read.
 
 use std::{
-    collections::{BTreeSet, HashMap, HashSet},
+    collections::{BTreeMap, BTreeSet, HashMap, HashSet},
     fs,
     path::Path,
+    time::Duration,
 };
 
-use crate::{
-    checkpoint::{Entry, State},
-    diff::{diff, lines_that_differ, title},
-};
+use serde::{Deserialize, Serialize};
+
+use crate::diff::{diff, lines_that_differ, title};
 
 /// How many deleted files, and how many new ones, are compared in search of moves.
 const MAX_MOVES: usize = 50;
+
+pub type State = BTreeMap<String, Entry>;
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Entry {
+    Folder,
+    File {
+        copy: String,
+        mode: u32,
+    },
+    Link {
+        target: String,
+    },
+    /// Private, very large or unreadable. Only its size and its time tell that it has changed.
+    NotCopied {
+        bytes: u64,
+        modified: Option<Duration>,
+    },
+}
 
 /// What differs from a [`Checkpoint`](crate::Checkpoint).
 #[derive(Debug, Default)]

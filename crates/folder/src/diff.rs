@@ -1,10 +1,6 @@
 //! How a difference between two versions of a file is shown.
 
-use std::time::Duration;
-
-use similar::{TextDiff, TextDiffConfig};
-
-use crate::{endings::plain, folder::text_of};
+use crate::text::{differ, plain, text_of};
 
 /// A line that names the file, and then a diff. `None` stands for a file that does not exist.
 pub fn diff(name: &str, before: Option<&[u8]>, after: Option<&[u8]>) -> String {
@@ -29,11 +25,4 @@ pub fn title(name: &str, was_there: bool, is_there: bool) -> String {
         (_, false) => format!("Delete {name}\n"),
         _ => format!("Change {name}\n"),
     }
-}
-
-/// A differ that after two seconds returns a diff which is correct, but may not be the shortest.
-pub fn differ() -> TextDiffConfig {
-    let mut config = TextDiff::configure();
-    config.timeout(Duration::from_secs(2));
-    config
 }

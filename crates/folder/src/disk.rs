@@ -11,6 +11,8 @@ use cap_std::fs::MetadataExt;
 use cap_std::fs::{Dir, File, Metadata, OpenOptions};
 use cap_tempfile::TempFile;
 
+use crate::names::split;
+
 /// Opens each part of a name from the part before it, and follows no link. So a link that is
 /// swapped in after a path was checked leads nowhere: not out of the folder, nor to a secret in it.
 pub struct Disk(Dir);
@@ -88,17 +90,6 @@ impl Disk {
             dir.remove_file(last)
         }
     }
-}
-
-/// A name's folder, and its last part.
-pub fn split(name: &str) -> (&str, &str) {
-    name.rsplit_once('/').unwrap_or(("", name))
-}
-
-/// `a`, `a/b` and `a/b/c`, for `a/b/c`.
-pub fn lineage(name: &str) -> impl Iterator<Item = &str> {
-    let folders = name.match_indices('/').map(|(at, _)| &name[..at]);
-    folders.chain([name]).filter(|name| !name.is_empty())
 }
 
 /// If a file has several names, as with a hard link: which file it is, and how many it has.

@@ -11,11 +11,12 @@ use parking_lot::Mutex;
 
 use crate::{
     Error, Result,
-    disk::{Disk, hard_links, lineage},
-    endings::plain,
+    disk::{Disk, hard_links},
     git::Git,
+    names::{lineage, name_of, real_path},
     secret::{has_private_key, has_secret_name, is_in_git},
     seen::{Look, Seen},
+    text::{plain, text_of},
 };
 
 pub const MAX_FILE_BYTES: u64 = 4 << 20;
@@ -209,26 +210,4 @@ impl fmt::Display for Checked {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.fmt(f)
     }
-}
-
-/// The path with no link or `..` left in it. Only plain names may follow the part that exists.
-pub fn real_path(path: &Path) -> Option<PathBuf> {
-    match path.canonicalize() {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => {
-            // `file_name` is `None` for `..`. A link here is a broken one, and could lead anywhere.
-            let real = real_path(path.parent()?)?.join(path.file_name()?);
-            (!real.is_symlink()).then_some(real)
-        }
-        real => real.ok(),
-    }
-}
-
-/// A relative path, with `/` between its parts on every system.
-pub fn name_of(path: &Path) -> Option<String> {
-    Some(path.iter().map(|part| part.to_str()).collect::<Option<Vec<_>>>()?.join("/"))
-}
-
-pub fn text_of<'a>(name: &str, bytes: &'a [u8]) -> Result<&'a str> {
-    let text = str::from_utf8(bytes).ok().filter(|text| !text.contains('\0'));
-    text.ok_or_else(|| Error::NotText(name.into()))
 }

@@ -13,7 +13,10 @@ use std::{
 use parking_lot::Mutex;
 use tempfile::TempDir;
 
-use crate::{Error, Result, disk::split};
+use crate::{
+    Error, Result,
+    names::{real_path, split},
+};
 
 pub struct Git {
     root: PathBuf,
@@ -92,7 +95,7 @@ impl Git {
         }
         let file = Some(self.root.join(name));
         Ok(split(name).1.eq_ignore_ascii_case(".gitignore")
-            || files.iter().any(|rules| crate::folder::real_path(rules) == file))
+            || files.iter().any(|rules| real_path(rules) == file))
     }
 
     fn run(&self, top: &Path, args: &[&str], input: &[u8]) -> Result<Vec<u8>> {

@@ -2,10 +2,9 @@
 
 use crate::{
     Checked, Folder, Result,
-    disk::{lineage, split},
-    endings::plain,
-    folder::{name_of, text_of},
+    names::{lineage, name_of, split},
     skill,
+    text::{plain, text_of},
 };
 
 const AGENTS: &str = "AGENTS.md";

@@ -35,16 +35,17 @@ mod disk;
 mod error;
 mod folder;
 mod git;
+mod names;
 mod secret;
 mod walk;
 
 // Edits.
 mod change;
 mod diff;
-mod endings;
 mod nearest;
 mod plan;
 mod seen;
+mod text;
 
 // Commands.
 mod command;

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use similar::DiffTag;
 
-use crate::diff::differ;
+use crate::text::differ;
 
 const MAX_LINES: usize = 200;
 const MAX_SHOWN_BYTES: usize = 1_500;

@@ -6,10 +6,9 @@ use crate::{
     Change, Error, Folder, Result,
     change::{Replacement, Step},
     diff::diff,
-    endings::{plain, splice},
-    folder::text_of,
     nearest::nearest,
     seen::{Look, fingerprint},
+    text::{plain, splice, text_of},
 };
 
 /// The folder as it will be once some changes have been made. [`Folder::after`] gives one.

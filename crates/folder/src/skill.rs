@@ -5,7 +5,7 @@ use yaml_rust2::{
     scanner::{Scanner, TokenType},
 };
 
-use crate::disk::split;
+use crate::names::split;
 
 const MAX_HEADER_BYTES: usize = 4 << 10;
 

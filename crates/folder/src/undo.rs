@@ -9,7 +9,8 @@ use std::{
 
 use crate::{
     Changes, Checkpoint, Error, Folder, Result,
-    checkpoint::{Entry, LOCK, RECORD, Record, VERSION, tasks},
+    checkpoint::{LOCK, RECORD, Record, VERSION, tasks},
+    compare::Entry,
     disk::Disk,
     seen::fingerprint,
 };
@@ -97,7 +98,7 @@ fn copy_of(entry: Option<&Entry>, task: &Path) -> String {
 
 #[cfg_attr(not(unix), allow(unused_variables))]
 fn restore(disk: &Disk, name: &str, entry: &Entry, task: &Path) -> io::Result<()> {
-    let (parent, last) = crate::disk::split(name);
+    let (parent, last) = crate::names::split(name);
     match entry {
         Entry::Folder => disk.make_folder(name).map(drop),
         Entry::File { copy, mode } => {

@@ -58,7 +58,7 @@ pub fn tool(tool: Tool) -> TokenStream {
         let wait = function.sig.asyncness.map(|_| quote!(.await));
         let mut run = quote!({ let #value = #call #wait; #convert });
         if wait.is_none() {
-            run = quote!(#private::run_blocking(move || #run).await);
+            run = quote!(#private::run_blocking(::std::boxed::Box::new(move || #run)).await);
         }
         quote!({
             #(let #state_names = #state_names.clone();)*

@@ -6,7 +6,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use tempfile::{Builder, NamedTempFile};
+use tempfile::NamedTempFile;
 
 /// A temporary file, which is filled and then renamed to the real one. It is deleted if dropped.
 pub struct Draft {
@@ -15,11 +15,6 @@ pub struct Draft {
 }
 
 impl Draft {
-    /// A draft of `path`. A new file gets the usual permissions.
-    pub fn of(path: &Path) -> io::Result<Self> {
-        Self::beside(path, |folder| Builder::new().make_in(folder, |it| File::create_new(it)))
-    }
-
     /// A draft of `path`. A new file can be read only by its owner.
     pub fn private(path: &Path) -> io::Result<Self> {
         Self::beside(path, |folder| NamedTempFile::new_in(folder))

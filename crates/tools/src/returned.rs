@@ -118,8 +118,10 @@ pub fn terms<T, E: Display>(returned: Result<T, E>) -> Result<T, String> {
 }
 
 /// Runs a sync tool on a thread of its own, so that it cannot block other calls or time limits.
+///
+/// `function` is boxed, so that tokio's task is compiled once, and not again for each tool.
 pub async fn run_blocking<T: Send + 'static>(
-    function: impl FnOnce() -> Result<T, String> + Send + 'static,
+    function: Box<dyn FnOnce() -> Result<T, String> + Send>,
 ) -> Result<T, String> {
     let span = tracing::Span::current();
     match tokio::task::spawn_blocking(move || span.in_scope(function)).await {

@@ -3,8 +3,8 @@
 use agent_http::{Assembler, Endpoint};
 use serde_json::{Map, Value};
 
-use super::{chat, entry::Entry, messages, responses};
-use crate::{Reply, Request};
+use super::{chat, entry::Entry, json::Reading, messages, responses};
+use crate::Request;
 
 /// The format of a server's requests and replies.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -17,9 +17,6 @@ pub enum Api {
     /// Anthropic's Messages.
     Messages,
 }
-
-/// A reply, and the fields of it that must be sent back to the model that wrote it.
-pub(super) type Reading = (Reply, Map<String, Value>);
 
 impl Api {
     pub(super) const ALL: [Self; 3] = [Self::Chat, Self::Responses, Self::Messages];
@@ -78,7 +75,7 @@ mod tests {
     use testkit::proptest::{collection::vec, prelude::*, sample::select};
 
     use super::*;
-    use crate::{Model, ToolChoice};
+    use crate::{Model, Reply, ToolChoice};
 
     const WORDS: &[&str] = &[
         "content",

@@ -1,8 +1,11 @@
 //! Lenient reading of a server's JSON, in which any field may be missing or of another type.
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 
-use crate::ToolCall;
+use crate::{Reply, ToolCall};
+
+/// A reply, and the fields of it that must be sent back to the model that wrote it.
+pub(super) type Reading = (Reply, Map<String, Value>);
 
 pub(super) fn text_of(value: &Value) -> &str {
     value.as_str().unwrap_or_default()

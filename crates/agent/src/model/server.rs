@@ -9,8 +9,8 @@ use tokio::sync::OnceCell;
 
 use super::{
     Api,
-    api::Reading,
     entry::Entry,
+    json::Reading,
     limits::Limits,
     ollama,
     provider::{Defaults, Provider},

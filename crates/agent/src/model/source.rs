@@ -29,7 +29,7 @@ impl Backend for Source {
                 reply
             }
             Self::Wrapped(inner, wrapper) => wrapper.reply(request, &**inner).await,
-            Self::Or(pair) => fallback::reply(&Half(&pair[0]), &Half(&pair[1]), request).await,
+            Self::Or(pair) => fallback::reply(pair, request).await,
             Self::Misused(mistake) => Err(ModelError::other(mistake.clone())),
         }
     }
@@ -74,32 +74,6 @@ impl Source {
             Self::Or(pair) => pair.iter().filter_map(of_half).min(),
             _ => given,
         }
-    }
-}
-
-/// One model of a pair. It has its own settings wherever the pair has none.
-struct Half<'a>(&'a Model);
-
-#[async_trait::async_trait]
-impl Backend for Half<'_> {
-    async fn reply(&self, request: Request<'_>) -> Result<Reply, ModelError> {
-        let Self(model) = self;
-        let (own, mut settings) = (model.settings.clone(), request.settings.clone());
-        settings.temperature = settings.temperature.or(own.temperature);
-        settings.seed = settings.seed.or(own.seed);
-        settings.reasoning_effort = settings.reasoning_effort.or(own.reasoning_effort);
-        settings.extra = own.extra.into_iter().chain(settings.extra).collect();
-        let max_tokens = request.max_tokens.min(model.reply_tokens);
-        let given_window = request.given_window.or(model.context_tokens);
-        let request = Request { settings: &settings, max_tokens, given_window, ..request };
-        let reply = model.source.reply(request).await?;
-        Ok(Reply { usage: reply.usage.map(|usage| model.priced(usage)), ..reply })
-    }
-}
-
-impl fmt::Display for Half<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.fmt(f)
     }
 }
 

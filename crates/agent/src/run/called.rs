@@ -93,6 +93,11 @@ impl Called {
         self.whole.as_deref().or(self.result.as_deref().ok().filter(|_| !is_missing))
     }
 
+    /// The error that says that the call may have taken effect, if it has one.
+    pub(crate) fn doubt(&self) -> Option<ToolError> {
+        self.result.clone().err().filter(ToolError::may_have_acted)
+    }
+
     pub(crate) fn message(&self) -> Message {
         Message::Tool(self.call.id.clone(), self.text())
     }

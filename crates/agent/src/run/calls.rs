@@ -63,8 +63,7 @@ impl Run {
     }
 
     pub(crate) fn give_up(&mut self, index: usize) {
-        let doubt = self.tool_calls[index].result.clone().err().filter(ToolError::may_have_acted);
-        self.fail(index, doubt.unwrap_or(ToolError::Unfinished));
+        self.fail(index, self.tool_calls[index].doubt().unwrap_or(ToolError::Unfinished));
     }
 
     /// Sets what the model reads, unless the call is an action that has yet to end.

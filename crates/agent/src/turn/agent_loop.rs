@@ -2,6 +2,7 @@
 //! asks the model, and `calling.rs` makes the calls that it asks for.
 
 use agent_tools::Image;
+use futures::FutureExt;
 use tracing::Instrument;
 
 use super::spans;
@@ -51,10 +52,12 @@ impl Agent {
         run.instruct(&self.instructions);
         let (span, earlier) = (spans::agent(&self.model, run), run.spent.usage);
         let mut turn = Turn::start(self, run);
+        // The box keeps each program that awaits this from compiling the whole loop again.
+        let steps = self.take_steps(&mut turn).instrument(span.clone()).boxed();
         let outcome = tokio::select! {
             biased;
             () = self.until_stopped() => Ok(Stop::Cancelled),
-            outcome = self.take_steps(&mut turn).instrument(span.clone()) => outcome,
+            outcome = steps => outcome,
         };
         let outcome = match outcome {
             Ok(stop) | Err(Error { cause: Cause::Stopped(stop), .. }) => turn.end(stop).await,

@@ -194,9 +194,7 @@ impl Agent {
         }
         drop(running);
         for (index, tool) in unfinished {
-            let doubt =
-                turn.run.tool_calls[index].result.clone().err().filter(ToolError::may_have_acted);
-            let result = Err(doubt.unwrap_or(ToolError::TimedOut));
+            let result = Err(turn.run.tool_calls[index].doubt().unwrap_or(ToolError::TimedOut));
             outcome = outcome.and(self.finish(turn, index, &tool, result, crew.waited).await);
         }
         outcome.and(crew.outcome)

@@ -78,7 +78,7 @@ pub(crate) struct Trimmed {
 
 impl Turn<'_> {
     /// The most tokens of earlier turns that a request can carry. Anything older is trimmed.
-    pub fn history_tokens(&self) -> u64 {
+    pub(super) fn history_tokens(&self) -> u64 {
         // Every step sends the history again, so one step gets only a part of the budget. The part
         // shrinks late in a turn, so that old turns do not use up the tokens that this one needs.
         let affordable = match self.agent.view {

@@ -4,10 +4,7 @@ use serde_json::{Value, json};
 
 use crate::{
     Finish, Reasoning, Reply, ToolCall, Usage,
-    model::{
-        api::Reading,
-        json::{call_of, count_of, list_of, text_of},
-    },
+    model::json::{Reading, call_of, count_of, list_of, text_of},
 };
 
 /// DeepSeek and OpenRouter need these fields sent back. Groq and Mistral never send them, and

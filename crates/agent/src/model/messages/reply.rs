@@ -4,10 +4,7 @@ use serde_json::Value;
 
 use crate::{
     Finish, Reply, Usage,
-    model::{
-        api::Reading,
-        json::{call_of, count_of, text_of},
-    },
+    model::json::{Reading, call_of, count_of, text_of},
 };
 
 /// The field of a reply that holds its blocks.

@@ -4,10 +4,7 @@ use serde_json::{Map, Value};
 
 use crate::{
     Finish, Reply, Usage,
-    model::{
-        api::Reading,
-        json::{call_of, count_of, list_of, text_of},
-    },
+    model::json::{Reading, call_of, count_of, list_of, text_of},
 };
 
 /// The field of a reply that holds its items.

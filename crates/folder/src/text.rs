@@ -1,10 +1,17 @@
-//! The model reads and writes `\n`, and each file keeps the line endings that it has.
+//! A file as text. The model reads and writes `\n`, and each file keeps the line endings that it has.
 
-use std::ops::Range;
+use std::{ops::Range, time::Duration};
 
-use crate::diff::differ;
+use similar::{TextDiff, TextDiffConfig};
+
+use crate::{Error, Result};
 
 const BOM: char = '\u{feff}';
+
+pub fn text_of<'a>(name: &str, bytes: &'a [u8]) -> Result<&'a str> {
+    let text = str::from_utf8(bytes).ok().filter(|text| !text.contains('\0'));
+    text.ok_or_else(|| Error::NotText(name.into()))
+}
 
 /// Text as the model reads it: with no byte-order mark, and `\n` at each line's end.
 pub fn plain(exact: &str) -> String {
@@ -69,4 +76,11 @@ fn ending(line: &str, line_end: char) -> &'static str {
 /// In a file that has `\n`, a `\r` by itself is data, as it may be inside a string.
 fn ends_lines_with_cr(text: &str) -> bool {
     text.contains('\r') && !text.contains('\n')
+}
+
+/// A differ that after two seconds returns a diff which is correct, but may not be the shortest.
+pub fn differ() -> TextDiffConfig {
+    let mut config = TextDiff::configure();
+    config.timeout(Duration::from_secs(2));
+    config
 }
