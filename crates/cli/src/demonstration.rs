@@ -75,13 +75,32 @@ pub fn demonstrate_in(folder: impl AsRef<Path>, steps: &[Step]) -> Result<()> {
     let the_json = steps.iter().position(|step| step.is_the_json).or(steps.len().checked_sub(1));
     for (index, step) in steps.iter().enumerate() {
         if !wants_json() {
-            let typed: Vec<_> = step.args.iter().map(|arg| quoted(arg)).collect();
+            let args = users_flags().into_iter().chain(step.args.iter().map(|&arg| arg.into()));
+            let typed: Vec<_> = args.map(|arg| quoted(&arg)).collect();
             let gap = if index == 0 { "" } else { "\n" };
             say!("{gap}# {}.\n$ {name} {}", step.title, typed.join(" "));
         }
         step.run(&program, folder.as_ref(), !wants_json() || the_json == Some(index))?;
     }
     Ok(())
+}
+
+/// The user's own flags as they are shown: an address may hold a password, and `--key-variable` a
+/// key that was pasted by mistake.
+fn users_flags() -> Vec<String> {
+    let args = Vec::from_iter(env::args_os().map(|arg| arg.to_string_lossy().into_owned()));
+    let shown = |[before, arg]: &[String; 2]| match arg.split_once('=') {
+        Some((flag, value)) if flag.starts_with("--") && is_secret(flag, value) => {
+            format!("{flag}=…")
+        }
+        _ if is_secret(before, arg) => "…".into(),
+        _ => arg.clone(),
+    };
+    args.array_windows().map(shown).collect()
+}
+
+fn is_secret(flag: &str, value: &str) -> bool {
+    flag == "--key-variable" || value.contains("://")
 }
 
 fn wants_json() -> bool {

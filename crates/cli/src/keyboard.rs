@@ -1,7 +1,7 @@
 //! Reads a person's answer. On a terminal, only what is typed after a question answers it.
 
 use std::{
-    io::{IsTerminal, stdin},
+    io::{IsTerminal, Write, stderr, stdin},
     time::Duration,
 };
 
@@ -34,7 +34,7 @@ async fn ask_on_terminal(question: &str) -> Option<String> {
 
     sleep(PAUSE).await;
     tcflush(stdin(), FlushArg::TCIFLUSH).ok()?;
-    prompt(question);
+    invite(question);
     // Wait for a line before reading. A read cannot be cancelled, and would take the next prompt's
     // line.
     let has_line = || poll(&mut [PollFd::new(stdin().as_fd(), PollFlags::POLLIN)], 0_u8);
@@ -52,11 +52,17 @@ async fn ask_on_terminal(question: &str) -> Option<String> {
         tokio::select! {
             early = &mut line => drop(early?),
             () = sleep(PAUSE) => {
-                prompt(question);
+                invite(question);
                 return line.await;
             }
         }
     }
+}
+
+/// Prints `question`, and the mark after which to type.
+fn invite(question: &str) {
+    prompt(question);
+    let _ = write!(stderr(), "> ");
 }
 
 async fn read_line() -> Option<String> {

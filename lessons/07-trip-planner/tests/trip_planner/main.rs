@@ -231,3 +231,11 @@ fn the_spending_limit_counts_earlier_bookings_but_not_refused_ones() {
         assert_eq!(file.lines().count(), 1, "after {typed:?}");
     }
 }
+
+#[test]
+fn the_demonstration_shows_the_users_flags_but_no_address() {
+    let outcome =
+        planner().run(&["--spending-limit", "70000", "--base-url=http://ann:hush@localhost"]);
+    let line = "$ trip-planner --spending-limit 70000 --base-url=… --bookings";
+    expect_contains("the output", line, outcome.success());
+}

@@ -66,6 +66,7 @@ impl Terminal {
 
     fn answer(&mut self, keys: &str) -> String {
         let shown = self.until(QUESTION);
+        assert_eq!(self.until("> "), "\r\n> ");
         self.keyboard.write_all(keys.as_bytes()).unwrap();
         shown
     }
