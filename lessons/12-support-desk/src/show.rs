@@ -35,7 +35,11 @@ pub fn outcome(
         return Err(error.into());
     }
 
-    let summary: Option<Summary> = run.answer_as()?.filter(|_| has_spoken);
+    let mut summary: Option<Summary> = run.answer_as()?.filter(|_| has_spoken);
+    // The model may name any order, so a conversation is filed only under the customer's own.
+    if let Some(summary) = &mut summary {
+        summary.order.take_if(|id| !all.iter().flatten().any(|own| own.id == *id));
+    }
     if flags.json {
         let refunded = all.is_ok().then(|| Vec::from_iter(paid.iter().map(|(id, _)| id)));
         let (waiting, actions) = (run.waiting(), run.actions());

@@ -268,3 +268,13 @@ fn only_its_owner_can_read_a_new_orders_file() {
     support_desk::database::open(&file).unwrap();
     assert_eq!(file.metadata().unwrap().permissions().mode() & 0o777, 0o600);
 }
+
+#[test]
+fn a_conversation_is_filed_only_under_the_customers_own_order() {
+    for (order, filed) in [(17, "Order, order 17\n"), (21, "Order\n")] {
+        let summary = json!({"reply": "Here.", "topic": "order", "order": order});
+        let outcome =
+            desk().run_live(&Server::start([chat::call("final_answer", summary)]), &["Where?"]);
+        expect_contains("the output", &format!("Filed under: {filed}"), outcome.success());
+    }
+}
