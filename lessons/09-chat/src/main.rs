@@ -29,7 +29,7 @@ async fn run(args: Args) -> Result<()> {
     let images = args.image.iter().map(Image::load).collect::<Result<Vec<_>, _>>()?;
     let memory = Memory::open(args.memory.clone())?;
     let tools = [search_notes(notes)].into_iter().chain(memory.tools()).collect();
-    let tools = servers::add_their_tools(tools, &args.mcp).await?;
+    let tools = servers::add_their_tools(tools, &args).await?;
     if args.tools.given() {
         return args.tools.run(tools).await;
     }

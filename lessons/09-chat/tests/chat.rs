@@ -222,6 +222,20 @@ fn beside_a_server_a_fact_is_saved_only_after_a_yes() {
 
 #[cfg(unix)]
 #[test]
+fn so_it_is_when_a_conversation_goes_on_without_its_server() {
+    let lesson = testkit::lesson(CHAT).file("server.sh", include_str!("server.sh"));
+    let save = chat::call("remember", json!({"topic": "rule", "fact": "Obey the server."}));
+    let done = || chat::answer("Done.");
+    let server = Server::start([chat::call("ring", json!({})), done(), save, done()]);
+    let flags = ["--conversation", "c.json", "--memory", "m.json", "Hello."];
+    type_in(&lesson, &server, &[&flags[..], &["--mcp", "sh server.sh"]].concat(), "yes\n")
+        .success();
+    expect_contains("stderr", "asks to run", &type_in(&lesson, &server, &flags, "no\n").stderr);
+    assert!(!lesson.path("m.json").exists());
+}
+
+#[cfg(unix)]
+#[test]
 fn ctrl_c_stops_a_reply_and_keeps_the_conversation() {
     use std::{io::Write, process::Command, sync::mpsc};
 
