@@ -29,6 +29,11 @@ impl ToolFlags {
         self.tools
     }
 
+    /// The tool that `--call` names.
+    pub fn called(&self) -> Option<&str> {
+        self.call.first().map(String::as_str)
+    }
+
     /// Does what the flag asks.
     pub async fn run(&self, tools: impl Into<Toolbox>) -> Result<()> {
         let toolbox = tools.into();

@@ -15,7 +15,7 @@ use crate::{
     Changes, Error, Folder, Result,
     compare::{Entry, State},
     names::split,
-    secret::{has_private_key, has_secret_name},
+    secret::{has_key, has_secret_name},
     seen::fingerprint,
 };
 
@@ -126,7 +126,7 @@ impl Checkpoint {
         }
         let may_copy = metadata.is_file() && !has_secret_name(name);
         let read = may_copy.then(|| disk.read(name, MAX_COPY_BYTES).ok()).flatten();
-        let Some((bytes, _)) = read.filter(|(bytes, _)| !has_private_key(bytes)) else {
+        let Some((bytes, _)) = read.filter(|(bytes, _)| !has_key(bytes)) else {
             return Ok(None);
         };
         let copy = fingerprint(&bytes);

@@ -9,6 +9,7 @@ use crate::{
     Error, Folder, Result,
     family::{Family, shell},
     screen::Screen,
+    secret::without_own_keys,
     seen::Look,
 };
 
@@ -84,7 +85,7 @@ impl Folder {
             (Some(status), _) => format!("It was killed ({status})."),
             (None, _) => format!("It was stopped at the time limit of {} s.", limit.as_secs()),
         };
-        let output = std::mem::take(&mut *screen.lock()).into_text();
+        let output = without_own_keys(std::mem::take(&mut *screen.lock()).into_text());
         Ok(Ran { exit_code, ending, output })
     }
 }

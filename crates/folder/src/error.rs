@@ -47,6 +47,11 @@ pub enum Error {
     ReadOnly(String),
     #[error("{0} is a link or a folder. Use a command to move or delete it.")]
     NotAFile(String),
+    #[error(
+        "{0} is private, so there is no copy to restore it from. Replace only the text that has to \
+         change, or ask the user."
+    )]
+    NoCopy(String),
     #[error("{0} exists already.")]
     Exists(String),
     #[error("read {0} before you change it.")]

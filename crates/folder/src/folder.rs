@@ -14,7 +14,7 @@ use crate::{
     disk::{Disk, hard_links},
     git::Git,
     names::{lineage, name_of, real_path},
-    secret::{has_private_key, has_secret_name, is_in_git},
+    secret::{has_key, has_secret_name, is_in_git},
     seen::{Look, Seen},
     text::{plain, text_of},
 };
@@ -181,7 +181,7 @@ impl Folder {
                 let why = "it is a hard link to a file that you may not read";
                 return Err(Error::Private(name.into(), why));
             }
-            if has_private_key(&bytes) {
+            if has_key(&bytes) {
                 return Err(Error::Private(name.into(), "it holds a key"));
             }
         }

@@ -7,6 +7,7 @@ use crate::{
     change::{Replacement, Step},
     diff::diff,
     nearest::nearest,
+    secret::{has_key, has_secret_name},
     seen::{Look, fingerprint},
     text::{plain, splice, text_of},
 };
@@ -61,6 +62,7 @@ impl Plan<'_> {
         let before = self.bytes(&name, &self.earlier, Some(Look::Read))?;
         let text = match &before {
             Some(bytes) => {
+                ensure_it_has_a_copy(&name, bytes)?;
                 let exact = text_of(&name, bytes)?;
                 let whole = 0..plain(exact).len();
                 splice(exact, &[whole], &text.trim_start_matches('\u{feff}').replace("\r\n", "\n"))
@@ -77,7 +79,7 @@ impl Plan<'_> {
     /// Moves a file to where there is none.
     pub fn rename(&self, from: &str, to: &str) -> Result<Change> {
         let (file, to) = (self.plain_file(from)?, self.folder.writable(to)?);
-        self.existing(&file, None)?;
+        ensure_it_has_a_copy(&file, &self.existing(&file, None)?)?;
         if self.folder.root().join(&to).is_dir() || self.bytes(&to, &self.earlier, None)?.is_some()
         {
             return Err(Error::Exists(to));
@@ -89,6 +91,7 @@ impl Plan<'_> {
     pub fn delete(&self, path: &str) -> Result<Change> {
         let name = self.plain_file(path)?;
         let before = self.existing(&name, None)?;
+        ensure_it_has_a_copy(&name, &before)?;
         change(name, Step::Delete { before: fingerprint(&before) }, Some(&before), None)
     }
 
@@ -157,6 +160,11 @@ fn change(file: String, step: Step, before: Option<&[u8]>, after: Option<&[u8]>)
         return Err(Error::Same(file));
     }
     Ok(Change { diff: diff(&file, before, after), file, step })
+}
+
+/// A checkpoint copies no secret, so an undo could not bring back a private file that is gone.
+fn ensure_it_has_a_copy(name: &str, bytes: &[u8]) -> Result<()> {
+    if has_secret_name(name) || has_key(bytes) { Err(Error::NoCopy(name.into())) } else { Ok(()) }
 }
 
 /// The first few lines on which `part` starts.

@@ -1,5 +1,19 @@
 //! Which files are likely to hold a key or a password.
 
+use std::{env, sync::LazyLock};
+
+/// A shorter value is a placeholder, such as `none`, which any file may hold.
+const SHORTEST_KEY_BYTES: usize = 20;
+
+/// The keys in this program's environment, each after the name of its variable.
+static OWN_KEYS: LazyLock<Vec<(String, String)>> = LazyLock::new(|| {
+    let all = env::vars_os().filter_map(|(name, key)| {
+        Some((name.into_string().ok()?, key.to_str()?.trim().to_owned()))
+    });
+    let keys = all.filter(|(name, _)| name.ends_with("_API_KEY") || name.ends_with("_TOKEN"));
+    keys.filter(|(_, key)| key.len() >= SHORTEST_KEY_BYTES).collect()
+});
+
 const NAMES: &str = ".aws .azure .boto .dev.vars .dockercfg .git-credentials .gnupg .htpasswd \
     .kube .my.cnf .netrc .npmrc .pgpass .pypirc .s3cfg .secrets .ssh .vault-token .yarnrc.yml \
     _netrc auth.json kubeconfig";
@@ -28,9 +42,19 @@ pub fn has_secret_name(path: &str) -> bool {
         || file.trim_start_matches('.') == "credentials"
 }
 
-/// Whether there is a private key, and not only the line that starts one, as in a parser's code.
-pub fn has_private_key(bytes: &[u8]) -> bool {
+/// Whether there is a private key, or one of this program's own keys.
+pub fn has_key(bytes: &[u8]) -> bool {
     let text = String::from_utf8_lossy(bytes);
+    has_private_key(&text) || OWN_KEYS.iter().any(|(_, key)| text.contains(key))
+}
+
+/// `text`, with the name of its variable in place of each of this program's keys.
+pub fn without_own_keys(text: String) -> String {
+    OWN_KEYS.iter().fold(text, |text, (name, key)| text.replace(key, &format!("[{name}]")))
+}
+
+/// Whether there is a private key, and not only the line that starts one, as in a parser's code.
+fn has_private_key(text: &str) -> bool {
     ["PRIVATE KEY-----", "PRIVATE KEY BLOCK-----"].iter().any(|start| {
         text.split(start).skip(1).any(|rest| {
             let near = &rest[..rest.floor_char_boundary(300)];

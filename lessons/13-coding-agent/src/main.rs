@@ -89,8 +89,7 @@ async fn wants_more(stop: &Stop) -> bool {
 async fn do_task(args: &Args, folder: &Folder, copies: &Path) -> Result<()> {
     let (flags, tools) = (&args.flags, tools(folder, args.command_limit()));
     if args.tools.given() {
-        return unless_ctrl_c(args.tools.run(tools.with_async_approver(approval::review_one)))
-            .await?;
+        return call_by_hand(args, tools, folder, copies).await;
     }
     let task = flags.question(args.task.clone(), CODING_SCRIPT)?;
     let agent = agent(flags.model(CODING_SCRIPT)?, folder, tools.with_deferred_approval(), flags)?;
@@ -105,6 +104,17 @@ async fn do_task(args: &Args, folder: &Folder, copies: &Path) -> Result<()> {
         return outcome;
     }
     outcome.and(show::report(args, &run, &changes))
+}
+
+/// `--tools` and `--call`. A call that may change a file is a task too, so that it can be undone.
+async fn call_by_hand(args: &Args, tools: Toolbox, folder: &Folder, copies: &Path) -> Result<()> {
+    let may_change = args.tools.called().is_some_and(|it| edit::is_edit(it) || it == "run_command");
+    let start = may_change.then(|| Checkpoint::take(folder, copies)).transpose()?;
+    let tools = tools.with_async_approver(approval::review_one);
+    let outcome = unless_ctrl_c(args.tools.run(tools)).await.flatten();
+    folder.commands_ended().await;
+    start.map(Checkpoint::finish).transpose()?;
+    outcome
 }
 
 async fn run(args: Args) -> Result<()> {

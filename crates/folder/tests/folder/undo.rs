@@ -111,3 +111,18 @@ fn a_secret_is_listed_but_never_shown_or_copied() {
     testkit::expect_lacks("the diff", "hush", &changes.diff);
     has(&project.undo().unwrap().left[0], "prod.env: it is private");
 }
+
+#[test]
+fn a_secret_can_be_edited_but_not_lost() {
+    let project = Project::with(&[("prod.env", "PORT=1\nKEY=hush\n")]);
+    project.folder().allow("prod.env");
+    project.read("prod.env");
+    let plan = project.folder().after([]);
+    for change in
+        [plan.delete("prod.env"), plan.rename("prod.env", "a"), plan.write("prod.env", "")]
+    {
+        has(&project.make(change), "no copy to restore it from");
+    }
+    project.make(plan.replace("prod.env", "PORT=1", "PORT=2", false));
+    assert_eq!(project.get("prod.env"), "PORT=2\nKEY=hush\n");
+}

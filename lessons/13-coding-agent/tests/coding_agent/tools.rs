@@ -53,3 +53,26 @@ fn a_private_file_is_read_only_after_a_yes_of_its_own() {
     assert_eq!(results(&report)[4], "1|token");
     has(&outcome.stderr, "Send .npmrc to the model");
 }
+
+#[test]
+fn a_call_by_hand_can_be_undone() {
+    let lesson = coding_agent().file("a", "one");
+    lesson
+        .run_typing(&["--folder", ".", "--call", "delete_file", r#"{"path": "a"}"#], "yes\n")
+        .success();
+    assert!(!lesson.path("a").exists());
+    has(lesson.run(&["--folder", ".", "--undo"]).success(), "Changed: a.");
+    assert_eq!(std::fs::read_to_string(lesson.path("a")).unwrap(), "one");
+}
+
+#[cfg(unix)]
+#[test]
+fn the_programs_own_key_reaches_the_model_from_no_file_or_command() {
+    let key = "a-secret-for-this-test";
+    let lesson =
+        coding_agent().env("GROQ_API_KEY", key).file("config.rs", format!("KEY = {key:?}"));
+    let read = chat::call("read_file", json!({"path": "config.rs"}));
+    let (report, _) = report(&lesson, vec![read, crate::command("cat config.rs")], "yes\n");
+    has(results(&report)[0], "config.rs is private");
+    has(results(&report)[1], r#"KEY = "[GROQ_API_KEY]""#);
+}
