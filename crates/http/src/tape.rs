@@ -17,6 +17,7 @@ pub(crate) const LOOK_UP: &str = "look_up";
 #[derive(Debug, Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Tape {
+    #[expect(dead_code, reason = "`parse` has read it already")]
     version: u64,
     kind: Kind,
     #[serde(default)]
