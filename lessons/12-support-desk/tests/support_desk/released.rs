@@ -45,8 +45,12 @@ fn each_refund_is_listed_and_can_be_paid(runs: &[&str]) {
 }
 
 #[test]
-fn files_and_sqlite_of_format_2_open_whole() {
+fn files_of_format_2_open_whole() {
     each_refund_is_listed_and_can_be_paid(&[]);
+}
+
+#[test]
+fn sqlite_of_format_2_opens_whole() {
     each_refund_is_listed_and_can_be_paid(&["--runs", "runs.sqlite"]);
 }
 
