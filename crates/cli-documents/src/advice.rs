@@ -5,7 +5,7 @@ use agent_library::Error;
 pub(crate) fn on_error(error: &Error) {
     let advice = match error {
         Error::NoPages(_) => "--store is the location, and lesson 3's `index PATH` adds pages.",
-        Error::NotAStore(_) => "--store names it.",
+        Error::StoreFile { .. } => "--store names it.",
         Error::OtherModel { .. } => "--embedder and --embedding-model choose the model.",
         Error::NoTextIndex => "(--mode vector searches by vector.)",
         Error::NoVoyageKey => "--embedder local chooses that.",

@@ -14,7 +14,7 @@ pub(crate) async fn on_this_machine(model: impl Fn() -> Result<EmbeddingModel>) 
     if is_local && let Some(cache) = dirs::cache_dir() {
         let file = cache.join("agent-tools-in-rust").join("samples-4.sqlite");
         match index(&Location::File(file.clone()), model()?).await {
-            Err(Error::StoreFile { .. } | Error::NotAStore(_) | Error::Sqlite(_)) => {
+            Err(Error::StoreFile { .. } | Error::Sqlite(_)) => {
                 note!(
                     "The cache {} cannot be used, so this run is slower. Try deleting it.",
                     file.display()

@@ -13,12 +13,7 @@ pub enum Error {
     #[error("there are no pages in {0}. Check the location, or index some.")]
     NoPages(String),
 
-    /// The file holds something else.
-    #[error("{} is not a store that `index` made, and was left as it is. \
-        Use another file for the store.", .0.display())]
-    NotAStore(PathBuf),
-
-    /// The store is from a later release.
+    /// The MongoDB store is from a later release.
     #[error(
         "the store has format version {0}, and this release reads versions 1 to 4. \
          Update the course, or index into a new store."
@@ -32,37 +27,18 @@ pub enum Error {
     )]
     OtherModel { stored: String, asked: String },
 
-    /// The store's file cannot be opened or made.
-    #[error("cannot use the store {} ({cause}). \
-        Check the path, its permissions and the free space.", .path.display())]
-    StoreFile { path: PathBuf, cause: String },
+    /// The store's file cannot be opened or made, or holds something else.
+    #[error("cannot use the store {}: {cause}", .path.display())]
+    StoreFile { path: PathBuf, cause: agent_stores::SqliteError },
 
     /// SQLite failed.
     #[error("the store failed ({0}). Try again; if it is damaged, index into a new file.")]
     Sqlite(rusqlite::Error),
 
-    /// The text is not a MongoDB connection string.
-    // The driver's own message is left out, because it can quote part of the password.
-    #[error(
-        "that is not a MongoDB address. Write mongodb://USER:PASSWORD@HOST or mongodb+srv://…, \
-         with any of @ : / ? # % in the password percent-encoded."
-    )]
-    BadAddress,
-
-    /// MongoDB did not answer.
-    #[error(
-        "{server} cannot be reached ({cause}). Check the address and that the server is running; \
-         on Atlas, add your IP address to the access list."
-    )]
-    Unreachable { server: String, cause: String },
-
-    /// MongoDB refused the user.
-    #[error("MongoDB refused access ({0}). Check the user, password, authSource and roles.")]
-    Denied(String),
-
-    /// MongoDB failed in another way.
-    #[error("MongoDB failed: {0}")]
-    Mongo(String),
+    /// MongoDB did not answer, refused the user, or failed.
+    #[cfg(feature = "mongodb")]
+    #[error(transparent)]
+    Mongo(#[from] agent_stores::MongoError),
 
     /// The vector index is missing, or has another name.
     #[error(
@@ -115,17 +91,9 @@ pub enum Error {
     #[error("the query is blank or over {0} bytes. Ask a short question.")]
     BadQuery(usize),
 
-    /// The local model cannot be downloaded.
-    #[error(
-        "cannot download {file} ({cause}). The embedding model needs the network once: \
-         check it and run again."
-    )]
-    Download { file: &'static str, cause: String },
-
-    /// The local model's file has been changed.
-    #[error("{} does not match its SHA-256 hash. \
-        Delete it and run again to download it.", .0.display())]
-    DamagedModel(PathBuf),
+    /// The local model cannot be downloaded, or its file has been changed.
+    #[error(transparent)]
+    Download(#[from] agent_hub::Error),
 
     /// Voyage needs a key.
     #[error("VOYAGE_API_KEY is not set. Put it in .env, or use the local embedding model.")]

@@ -58,4 +58,4 @@ pub use library::Library;
 pub use mode::Mode;
 pub use store::Location;
 #[cfg(feature = "mongodb")]
-pub use store::{MongoAddress, vector_search_pipeline};
+pub use {agent_stores::MongoAddress, store::vector_search_pipeline};

@@ -5,22 +5,20 @@ use std::time::Duration;
 use agent_loop::{Record, RunError, RunStore, StoreError, Which, async_trait};
 use futures::TryStreamExt;
 use mongodb::{
-    Client, Collection, Database, IndexModel,
+    Collection, Database, IndexModel,
     bson::{Document, doc},
     error::{Error, ErrorKind, WriteFailure},
-    options::{ClientOptions, CollectionOptions, ReadPreference, WriteConcern},
+    options::{CollectionOptions, ReadPreference, WriteConcern},
 };
+
+use crate::{MongoAddress, MongoError};
 
 const COLLECTION: &str = "agent_runs";
 const VERSION: i32 = 2;
 /// A document takes 16 MiB at most, and its other fields need room too.
 const MAX_MEBIBYTES: usize = 15;
 const DUPLICATE_KEY: i32 = 11000;
-/// The driver would keep trying for 30 s.
-const PATIENCE: Duration = Duration::from_secs(6);
 const TIME_LIMIT: Duration = Duration::from_secs(15);
-const BAD_ADDRESS: &str = "the MongoDB address cannot be read. Write it as \
-    mongodb://USER:PASSWORD@HOST/DATABASE, and percent-encode any symbols in the password.";
 
 /// A store in the collection `agent_runs`.
 pub struct Mongo(Collection<Document>);
@@ -91,17 +89,7 @@ impl RunStore for Mongo {
 impl Mongo {
     /// Connects to the database that `uri` names, or else to `ai_agents`. No error shows `uri`.
     pub async fn connect(uri: &str) -> Result<Self, StoreError> {
-        // Before an unescaped `/` or `?`, the start of a password would be taken for a host's port.
-        let after_scheme = uri.split_once("://").map_or(uri, |(_, rest)| rest);
-        if after_scheme.split_once(['/', '?']).is_some_and(|(_, rest)| rest.contains('@')) {
-            return Err(BAD_ADDRESS.into());
-        }
-        let mut options = ClientOptions::parse(uri).await.map_err(|_| BAD_ADDRESS)?;
-        options.server_selection_timeout.get_or_insert(PATIENCE);
-        // An address names `admin` to sign in there, not to keep data in it.
-        let name = options.default_database.clone().filter(|name| name != "admin");
-        let client = Client::with_options(options).map_err(brief)?;
-        Self::new(&client.database(name.as_deref().unwrap_or("ai_agents"))).await
+        Self::new(&MongoAddress::parse(uri)?.connect().await?).await
     }
 
     /// Uses a connection that your program has already.
@@ -113,9 +101,7 @@ impl Mongo {
             .selection_criteria(Some(ReadPreference::Primary.into()));
         let runs = database.collection_with_options(COLLECTION, options.build());
         let store = Self(runs);
-        store.prepare().await.map_err(|cause| {
-            format!("cannot keep runs in MongoDB ({cause}). Check its address.")
-        })?;
+        store.prepare().await.map_err(|cause| format!("cannot keep runs in MongoDB: {cause}"))?;
         Ok(store)
     }
 
@@ -139,17 +125,10 @@ async fn in_time<T>(
     operation: impl IntoFuture<Output = Result<T, Error>>,
 ) -> Result<T, StoreError> {
     let late = "the server did not confirm it in time, so a write may or may not have been made";
-    tokio::time::timeout(TIME_LIMIT, operation).await.map_err(|_| late)?.map_err(brief)
+    let outcome = tokio::time::timeout(TIME_LIMIT, operation).await.map_err(|_| late)?;
+    Ok(outcome.map_err(MongoError::from)?)
 }
 
 fn is_duplicate(error: &Error) -> bool {
     matches!(&*error.kind, ErrorKind::Write(WriteFailure::WriteError(it)) if it.code == DUPLICATE_KEY)
-}
-
-/// The cause, without the driver's account of every server and its raw replies.
-fn brief(error: Error) -> StoreError {
-    match *error.kind {
-        ErrorKind::ServerSelection { .. } => "the server cannot be reached".into(),
-        kind => agent_tools::cut(&kind.to_string(), 200).into(),
-    }
 }

@@ -1,13 +1,20 @@
 //! Runs in a SQLite file, one row each.
 
-use std::{path::Path, sync::Arc};
+use std::{path::Path, sync::Arc, time::Duration};
 
 use agent_loop::{Record, RunStore, StoreError, Which, async_trait};
 use parking_lot::Mutex;
-use rusqlite::{Connection, OptionalExtension, TransactionBehavior::Immediate};
+use rusqlite::{Connection, OptionalExtension};
 
-const APPLICATION_ID: i32 = i32::from_be_bytes(*b"AgRn");
-const VERSION: i32 = 2;
+use crate::{SqliteError, SqliteFormat};
+
+const FORMAT: SqliteFormat = SqliteFormat {
+    name: "a database of runs",
+    id: *b"AgRn",
+    version: 2,
+    migrate: |db, from| if from == 0 { db.execute_batch(SCHEMA) } else { upgrade_from_1(db) },
+    patience: Duration::from_secs(5),
+};
 /// The summary comes before the run, so that a list does not have to read past it.
 const SCHEMA: &str = "
     CREATE TABLE runs (
@@ -86,16 +93,8 @@ impl Sqlite {
     /// Opens the file, or makes one that only its owner can read. Any other database is refused.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, StoreError> {
         let path = path.as_ref();
-        let db = connect(path).map_err(|cause| {
-            let code = cause.downcast_ref().and_then(rusqlite::Error::sqlite_error_code);
-            let advice = match code {
-                Some(rusqlite::ErrorCode::DatabaseBusy) => {
-                    "Try again when no other process is writing to it."
-                }
-                _ => "Name another file.",
-            };
-            format!("cannot keep runs in {} ({cause}). {advice}", path.display())
-        })?;
+        let db = connect(path)
+            .map_err(|cause| format!("cannot keep runs in {}: {cause}", path.display()))?;
         Ok(Self(Arc::new(Mutex::new(db))))
     }
 
@@ -110,31 +109,11 @@ impl Sqlite {
     }
 }
 
-fn connect(path: &Path) -> Result<Connection, StoreError> {
-    // If this fails, the file is there already, or else SQLite will say what is wrong.
-    let _ = agent_tools::owner_only().write(true).create_new(true).open(path);
-
-    // To SQLite, a relative name such as `:memory:` is not a path.
-    let mut db = Connection::open(std::path::absolute(path)?)?;
-    // What is deleted is overwritten, and does not stay behind in the file.
+fn connect(path: &Path) -> Result<Connection, SqliteError> {
+    let mut db = FORMAT.open_without_upgrade(path)?;
+    // What is deleted is overwritten, and does not stay behind in the file. An upgrade deletes too.
     db.pragma_update(None, "secure_delete", true)?;
-    let set_up = db.transaction_with_behavior(Immediate)?;
-    let marks = "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema)
-                 FROM pragma_application_id, pragma_user_version";
-    match set_up.query_row(marks, [], |row| <(i32, i32, i32)>::try_from(row))? {
-        (APPLICATION_ID, VERSION, _) => {}
-        (APPLICATION_ID, 1, _) => upgrade_from_1(&set_up)?,
-        (APPLICATION_ID, version, _) => {
-            return Err(format!("it has format version {version}, from a later release").into());
-        }
-        (0, 0, 0) => {
-            set_up.pragma_update(None, "application_id", APPLICATION_ID)?;
-            set_up.pragma_update(None, "user_version", VERSION)?;
-            set_up.execute_batch(SCHEMA)?;
-        }
-        _ => return Err("it is another program's database".into()),
-    }
-    set_up.commit()?;
+    FORMAT.upgrade(&mut db)?;
     Ok(db)
 }
 
@@ -146,6 +125,5 @@ fn upgrade_from_1(db: &Connection) -> rusqlite::Result<()> {
         let (name, json): (String, String) = row?;
         write(db, &name, &Record::read(&name, json), None)?;
     }
-    db.execute_batch("DROP TABLE runs_1")?;
-    db.pragma_update(None, "user_version", VERSION)
+    db.execute_batch("DROP TABLE runs_1")
 }

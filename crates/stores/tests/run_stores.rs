@@ -47,17 +47,18 @@ async fn a_name_cannot_lead_out_of_a_folder() {
 #[test]
 fn sqlite_leaves_any_other_file_alone() {
     let folder = tempdir().unwrap();
-    let [text, foreign, later] = ["text", "foreign", "later"].map(|name| folder.path().join(name));
+    let [text, byte, foreign, later] =
+        ["text", "byte", "foreign", "later"].map(|name| folder.path().join(name));
     fs::write(&text, "Buy milk.").unwrap();
+    fs::write(&byte, "7").unwrap(); // SQLite takes this for an empty database.
     rusqlite::Connection::open(&foreign).unwrap().execute_batch("CREATE TABLE t (a)").unwrap();
     Sqlite::open(&later).unwrap();
     rusqlite::Connection::open(&later).unwrap().pragma_update(None, "user_version", 3).unwrap();
     #[cfg(unix)]
     assert_eq!(std::os::unix::fs::MetadataExt::mode(&fs::metadata(&later).unwrap()) & 0o77, 0);
 
-    for (path, cause) in
-        [(text, "not a database"), (foreign, "another program's"), (later, "version 3")]
-    {
+    let other = "not a database of runs";
+    for (path, cause) in [(text, other), (byte, other), (foreign, other), (later, "version 3")] {
         let before = fs::read(&path).unwrap();
         expect_contains("the error", cause, &Sqlite::open(&path).err().unwrap().to_string());
         assert_eq!(fs::read(&path).unwrap(), before);

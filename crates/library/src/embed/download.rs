@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use agent_hub::{Hub, Pinned};
 
-use crate::{Error, Event, error::Result, event::Observer};
+use crate::{Event, error::Result, event::Observer};
 
 pub(super) const TOKENIZER: Pinned = Pinned {
     repository: "Xenova/all-MiniLM-L6-v2",
@@ -23,9 +23,5 @@ pub(super) const NETWORK: Pinned = Pinned {
 /// The path of the file, whose hash has been checked.
 pub(super) async fn fetch(file: &Pinned, observer: &Observer) -> Result<PathBuf> {
     let progress = |bytes| observer(Event::Downloading { bytes, total: file.bytes });
-    Hub::from_env().fetch(file, progress).await.map_err(|error| match error {
-        agent_hub::Error::Download { file, cause } => Error::Download { file, cause },
-        agent_hub::Error::Damaged(path) => Error::DamagedModel(path),
-        other => Error::Model(other.to_string()),
-    })
+    Ok(Hub::from_env().fetch(file, progress).await?)
 }

@@ -9,5 +9,3 @@ CREATE INDEX tags_by_page ON tags (page);
 -- A row for each change that has left old text in the file's unused bytes, until that is erased.
 CREATE TABLE unerased (id INTEGER PRIMARY KEY AUTOINCREMENT);
 INSERT INTO unerased DEFAULT VALUES;
-
-PRAGMA user_version = 3;

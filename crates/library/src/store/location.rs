@@ -3,7 +3,7 @@
 use std::{fmt, path::PathBuf};
 
 #[cfg(feature = "mongodb")]
-use super::mongo::{Mongo, MongoAddress};
+use super::mongo::Mongo;
 use super::{interface::Store, sqlite::Sqlite, sqlite_file};
 use crate::{Error, error::Result};
 
@@ -24,7 +24,7 @@ pub enum Location {
     /// # Ok::<(), agent_library::Error>(())
     /// ```
     #[cfg(feature = "mongodb")]
-    Mongo(MongoAddress),
+    Mongo(agent_stores::MongoAddress),
 }
 
 impl Location {
@@ -39,7 +39,7 @@ impl Location {
 
     pub(crate) async fn create(&self) -> Result<Box<dyn Store>> {
         Ok(match self {
-            Self::Memory => Box::new(Sqlite::new(sqlite_file::in_memory()?)),
+            Self::Memory => Box::new(Sqlite::new(sqlite_file::FORMAT.in_memory()?)),
             Self::File(path) => Box::new(Sqlite::new(sqlite_file::open_or_create(path)?)),
             // MongoDB creates nothing until the first write.
             #[cfg(feature = "mongodb")]

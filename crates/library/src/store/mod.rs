@@ -11,5 +11,5 @@ mod sqlite_file;
 pub(crate) use interface::{Changes, Label, NewPage, Stamp, Store, StoredPage};
 pub use location::Location;
 #[cfg(feature = "mongodb")]
-pub use mongo::{MongoAddress, vector_search_pipeline};
+pub use mongo::vector_search_pipeline;
 pub(crate) use sqlite::select;

@@ -21,7 +21,7 @@ CREATE TABLE pieces (
 );
 CREATE INDEX pieces_by_page ON pieces (page);
 
--- Each passage's text, with its id as the rowid. `words` has those that the tokenizer would miss.
-CREATE VIRTUAL TABLE texts USING fts5 (title, body, source UNINDEXED, words, tokenize = 'porter unicode61');
+-- Each passage's text, with its id as the rowid.
+CREATE VIRTUAL TABLE texts USING fts5 (title, body, source UNINDEXED, tokenize = 'porter unicode61');
 
--- `from_version_2.sql` and `from_version_3.sql` add the rest.
+-- That is version 1. The files `from_version_*.sql` add the rest.

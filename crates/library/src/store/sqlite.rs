@@ -1,5 +1,6 @@
 //! The embedded store: one SQLite file, in which every change is one transaction.
 
+use agent_stores::SqliteFormat;
 use agent_tools::{Filter, Passage};
 use rusqlite::{Connection, OptionalExtension, Row, TransactionBehavior::Immediate, params};
 use serde_json::json;
@@ -8,7 +9,7 @@ use tokio::sync::Mutex;
 use super::{
     interface::{Changes, Embedded, Label, NewPage, Stamp, Store, StoredPage, Visit},
     scan::Vectors,
-    sqlite_file::{migrate, version},
+    sqlite_file::FORMAT,
 };
 use crate::{
     Hit,
@@ -33,7 +34,7 @@ impl Sqlite {
     async fn pages_within(&self, filter: &Filter) -> Result<Option<&'static str>> {
         Ok(if filter.tags().is_empty() {
             None
-        } else if version(&*self.connection.lock().await)? < 3 {
+        } else if SqliteFormat::version_of(&*self.connection.lock().await)? < 3 {
             Some("SELECT ?1 WHERE FALSE") // There are no tags yet.
         } else {
             Some(
@@ -64,12 +65,12 @@ impl Store for Sqlite {
     }
 
     async fn migrate(&self) -> Result<()> {
-        migrate(&mut *self.connection.lock().await)
+        Ok(FORMAT.upgrade(&mut *self.connection.lock().await)?)
     }
 
     async fn required_tags(&self) -> Result<Vec<String>> {
         let connection = self.connection.lock().await;
-        if version(&connection)? < 4 {
+        if SqliteFormat::version_of(&connection)? < 4 {
             return Ok(Vec::new());
         }
         select(&connection, "SELECT key FROM required_tags", (), |row| row.get(0))

@@ -4,7 +4,6 @@ use mongodb::error::ErrorKind;
 
 use crate::Error;
 
-const UNAUTHORIZED: i32 = 13;
 pub(super) const INDEX_NOT_FOUND: i32 = 27;
 /// How each version of the server says that it has no mongot, the process that does the searching.
 pub(super) const NO_MONGOT: [i32; 5] = [31082, 6047401, 115, 40324, 59];
@@ -13,24 +12,14 @@ pub(super) fn has_code(error: &mongodb::error::Error, codes: &[i32]) -> bool {
     matches!(&*error.kind, ErrorKind::Command(failure) if codes.contains(&failure.code))
 }
 
-/// Keeps the cause, without the labels and raw replies that the driver prints after it.
 impl From<mongodb::error::Error> for Error {
     fn from(error: mongodb::error::Error) -> Self {
-        match *error.kind {
-            ErrorKind::Authentication { message, .. } => Self::Denied(message),
-            ErrorKind::Command(failure) if failure.code == UNAUTHORIZED => {
-                Self::Denied(agent_tools::cut(&failure.message, 100))
-            }
+        match &*error.kind {
             // Its code, 20, stands for any illegal operation.
             ErrorKind::Command(failure) if failure.message.contains("maximum number of FTS") => {
                 Self::TooManySearchIndexes
             }
-            ErrorKind::Command(failure) => Self::Mongo(failure.message),
-            ErrorKind::ServerSelection { .. } | ErrorKind::Io(_) => Self::Unreachable {
-                server: "MongoDB".into(),
-                cause: "the connection was lost".into(),
-            },
-            other => Self::Mongo(agent_tools::cut(&other.to_string(), 300)),
+            _ => Self::Mongo(error.into()),
         }
     }
 }

@@ -3,7 +3,6 @@
 //! The collections may hold other programs' documents too. Those are searched, and never changed:
 //! every write names an `_id` or an `indexed.page` that only this crate makes.
 
-mod address;
 mod errors;
 mod plain_indexes;
 mod read;
@@ -30,7 +29,7 @@ use crate::{
 };
 use errors::{INDEX_NOT_FOUND, has_code};
 use read::within;
-pub use {address::MongoAddress, vector_search::vector_search_pipeline};
+pub use vector_search::vector_search_pipeline;
 
 pub(super) struct Mongo {
     pages: Collection<Document>,

@@ -3,6 +3,7 @@
 //! A page is marked as not whole while its passages come, go or change. If the run is killed then, the next
 //! one sees the mark and finishes the job.
 
+use agent_stores::MongoError;
 use mongodb::{
     Collection,
     bson::{Document, doc},
@@ -106,7 +107,7 @@ async fn insert_missing(
             match refusals.find(|refusal| {
                 refusal.code != DUPLICATE_KEY || !refusal.message.contains("index: _id_ ")
             }) {
-                Some(refusal) => Err(crate::Error::Mongo(refusal.message.clone())),
+                Some(refusal) => Err(MongoError::Failed(refusal.message.clone()).into()),
                 None => Ok(false),
             }
         }

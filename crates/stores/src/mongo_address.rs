@@ -9,7 +9,7 @@ use mongodb::{
     options::{ClientOptions, ConnectionString, HostInfo},
 };
 
-use crate::{Error, error::Result};
+use crate::MongoError;
 
 /// The driver would keep trying for 30 s.
 const PATIENCE: Duration = Duration::from_secs(6);
@@ -23,14 +23,14 @@ pub struct MongoAddress {
 
 impl MongoAddress {
     /// Reads a connection string. The database is the one that it names, else `ai_agents`.
-    pub fn parse(uri: &str) -> Result<Self> {
+    pub fn parse(uri: &str) -> Result<Self, MongoError> {
         // Before an unescaped `/` or `?`, the start of a password would be taken for a host's port.
         let after_scheme = uri.split_once("://").map_or(uri, |(_, rest)| rest);
         if after_scheme.split_once(['/', '?']).is_some_and(|(_, rest)| rest.contains('@')) {
-            return Err(Error::BadAddress);
+            return Err(MongoError::BadAddress);
         }
-        let connection = ConnectionString::parse(uri).map_err(|_| Error::BadAddress)?;
-        // An address names `admin` to sign in there, not to keep documents in it.
+        let connection = ConnectionString::parse(uri).map_err(|_| MongoError::BadAddress)?;
+        // An address names `admin` to sign in there, not to keep data in it.
         let named = connection.default_database.clone().filter(|name| name != "admin");
         let database = named.unwrap_or("ai_agents".into());
         Ok(Self { connection: Box::new(connection), database })
@@ -42,11 +42,12 @@ impl MongoAddress {
     }
 
     /// Checks that the server answers and accepts the user. It reads and writes no data.
-    pub async fn ping(&self) -> Result<()> {
+    pub async fn ping(&self) -> Result<(), MongoError> {
         self.connect().await.map(drop)
     }
 
-    pub(crate) async fn connect(&self) -> Result<Database> {
+    /// The database, once its server has answered. It gives up after 8 s.
+    pub async fn connect(&self) -> Result<Database, MongoError> {
         let connect = async {
             let mut options = ClientOptions::parse((*self.connection).clone()).await?;
             options.server_selection_timeout.get_or_insert(PATIENCE);
@@ -59,12 +60,12 @@ impl MongoAddress {
             Ok(Err(error)) => match *error.kind {
                 ErrorKind::ServerSelection { message, .. } => last_failure(&message),
                 ErrorKind::DnsResolve { .. } => "its name was not found".into(),
-                ErrorKind::InvalidArgument { .. } => return Err(Error::BadAddress),
+                ErrorKind::InvalidArgument { .. } => return Err(MongoError::BadAddress),
                 _ => return Err(error.into()),
             },
             Err(_) => "no answer".into(),
         };
-        Err(Error::Unreachable { server: self.server(), cause })
+        Err(MongoError::Unreachable { server: self.server(), cause })
     }
 
     fn server(&self) -> String {
