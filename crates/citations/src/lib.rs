@@ -38,6 +38,7 @@ mod answer;
 mod facts;
 mod markdown;
 mod pages;
+mod sentence;
 mod words;
 
 // Checking one against the other.
@@ -51,12 +52,14 @@ mod entailment_judge;
 mod judge;
 mod one_by_one;
 mod relevance;
+mod ruling;
 mod verdicts;
 
 // The check in an agent.
 mod checked;
 mod evidence;
 mod hook;
+mod instructions;
 mod plain_prompt;
 mod recipe;
 mod search;
@@ -69,10 +72,13 @@ pub use evidence::Evidence;
 pub use facts::{mentions, mentions_outside_citations};
 pub use findings::{Claim, Findings, Fit, Problem, Verdict, Verified};
 pub use hook::Citations;
-pub use judge::{Judge, Ruling, Rulings, Sentence};
+pub use instructions::{ADMISSION, INSTRUCTIONS};
+pub use judge::Judge;
 pub use plain_prompt::PlainPrompt;
-pub use recipe::{ADMISSION, INSTRUCTIONS, Recipe};
+pub use recipe::Recipe;
+pub use ruling::{Ruling, Rulings};
 pub use search::{MustSearch, SEARCH};
+pub use sentence::Sentence;
 
 fn pattern(pattern: &str) -> regex::Regex {
     regex::Regex::new(pattern).expect("the pattern is valid")

@@ -1,8 +1,8 @@
 //! Chooses the sentences that a judge reads, when it cannot read them all.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
-use crate::{Sentence, words};
+use crate::{Sentence, sentence::Stems, words};
 
 /// About 300 tokens for one claim. More would be slower, and make a small judge less sure.
 const MAX_BYTES: usize = 1_200;
@@ -10,8 +10,6 @@ const MAX_BYTES: usize = 1_200;
 const STEM_LETTERS: usize = 5;
 /// What is left of a word's weight if it is short, and each time that a chosen sentence has it.
 const FADING: f32 = 0.3;
-
-pub(crate) type Stems = BTreeSet<String>;
 
 pub(crate) fn stems(text: &str) -> Stems {
     let parts = words::split(&text.replace('-', " "));

@@ -2,15 +2,16 @@
 
 use agent_loop::{Error, Flow, Hook, Message, Turn};
 
-use crate::{INSTRUCTIONS, MustSearch, evidence, hook::Attempts, pages::Pages, relevance};
+use crate::{
+    INSTRUCTIONS, MustSearch, evidence, hook::Attempts, instructions::ONLY_ANSWER, pages::Pages,
+    relevance,
+};
 
 /// A hook for a small model. Code searches for the question. The model then gets what was found,
 /// the question and the instructions, in that order, as one message and with no tools.
 ///
 /// [`INSTRUCTIONS`] ask more than such a model can do, so one short line takes their place.
 pub struct PlainPrompt;
-
-pub(crate) const ONLY_ANSWER: &str = "Answer in one full sentence from the text above.";
 
 #[async_trait::async_trait]
 impl Hook for PlainPrompt {

@@ -2,19 +2,12 @@
 
 use std::sync::Arc;
 
-use agent_loop::{Agent, Error, ToolChoice};
+use agent_loop::{Agent, ToolChoice};
 use agent_tools::Documents;
 
-use crate::{Checked, Citations, Evidence, Judge, PlainPrompt, SEARCH, plain_prompt::ONLY_ANSWER};
-
-/// What the agent says when a search has found no answer.
-pub const ADMISSION: &str = "The documents do not say.";
-
-/// A system prompt that asks for an answer which [`Citations`] can check.
-pub const INSTRUCTIONS: &str = "Answer briefly, and only from the documents that your tools return. \
-    After each claim, cite its page by the title in square brackets, as the tool shows it: [Title]. \
-    Use quotation marks only for a page's exact words. \
-    If the documents hold no answer, reply with only this sentence: The documents do not say.";
+use crate::{
+    Citations, Evidence, INSTRUCTIONS, Judge, PlainPrompt, SEARCH, instructions::ONLY_ANSWER,
+};
 
 /// How to set up an agent over documents.
 ///
@@ -86,10 +79,5 @@ impl Recipe {
         let mut citations = Citations::new(judge);
         citations.needs_citations = !self.finds_source;
         agent.with_hook(citations)
-    }
-
-    /// One checked answer, with the agent's own model as the judge.
-    pub async fn ask(&self, agent: &Agent, _: &Evidence, question: &str) -> Result<Checked, Error> {
-        Ok(self.with_check(agent.clone(), agent.model().clone()).run(question).await?.into())
     }
 }

@@ -1,10 +1,7 @@
 //! Whether a text is about what was asked, by its English words. Entailment cannot tell: a true
 //! sentence about another airport follows from its page as well as the right one does.
 
-use crate::{
-    Answer, Rulings, Sentence,
-    nearest::{self, Stems},
-};
+use crate::{Answer, Rulings, Sentence, nearest, sentence::Stems};
 
 /// Words that ask, and say nothing of the subject.
 const ASKING: &str = "what which when where whose whom does have been were will would should could \

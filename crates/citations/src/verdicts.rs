@@ -1,6 +1,6 @@
 //! Reads a chat judge's reply. Only a whole, clear verdict counts.
 
-use std::{collections::BTreeSet, fmt, sync::LazyLock};
+use std::{collections::BTreeSet, sync::LazyLock};
 
 use regex::Regex;
 use serde_json::{from_value, json};
@@ -69,15 +69,5 @@ impl Verdicts {
 
     pub fn whole(&self) -> Option<Rulings> {
         Some(Rulings { parts: self.parts.iter().cloned().collect::<Option<_>>()?, fit: self.fit? })
-    }
-}
-
-impl fmt::Display for Rulings {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for ((verdict, by), number) in self.parts.iter().zip(1..) {
-            let by: String = by.iter().map(|at| format!(" S{}", at + 1)).collect();
-            writeln!(f, "{number}: {}{by}", json!(verdict).as_str().unwrap_or_default())?;
-        }
-        write!(f, "fit: {}", json!(self.fit).as_str().unwrap_or_default())
     }
 }

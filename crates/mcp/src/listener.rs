@@ -13,16 +13,19 @@ use hyper::{
     service::service_fn,
 };
 use hyper_util::rt::{TokioIo, TokioTimer};
-use rmcp::transport::{
-    StreamableHttpServerConfig, StreamableHttpService,
-    streamable_http_server::session::local::LocalSessionManager,
+use rmcp::{
+    ServerHandler,
+    transport::{
+        StreamableHttpServerConfig, StreamableHttpService,
+        streamable_http_server::session::local::LocalSessionManager,
+    },
 };
 use tokio::{
     net::{TcpListener, TcpStream},
     task::JoinSet,
 };
 
-use crate::{Error, server::Handler};
+use crate::Error;
 
 const PATH: &str = "/mcp";
 const THIS_MACHINE: [&str; 3] = ["localhost", "127.0.0.1", "[::1]"];
@@ -30,7 +33,7 @@ const MAX_REQUEST_BYTES: usize = 4 << 20;
 const MAX_CONNECTIONS: usize = 1_000;
 const TIME_FOR_HEADERS: Duration = Duration::from_secs(30);
 
-type Service = StreamableHttpService<Handler, LocalSessionManager>;
+type Service<H> = StreamableHttpService<H, LocalSessionManager>;
 type Reply = Response<BoxBody<Bytes, Infallible>>;
 
 /// An open port, for [`Server::serve_http`](crate::Server::serve_http).
@@ -88,7 +91,7 @@ impl Listener {
     }
 
     /// Never returns. Dropping the future closes every connection and session.
-    pub(crate) async fn serve(self, handler: Handler) -> Infallible {
+    pub(crate) async fn serve(self, handler: impl ServerHandler + Clone) -> Infallible {
         let config = StreamableHttpServerConfig::default()
             .with_allowed_hosts(self.hosts)
             .with_allowed_origins(THIS_MACHINE.map(|host| format!("http://{host}:*")))
@@ -111,7 +114,11 @@ impl Listener {
     }
 }
 
-async fn converse(stream: TcpStream, mut service: Service, bearer: Option<HeaderValue>) {
+async fn converse(
+    stream: TcpStream,
+    mut service: Service<impl ServerHandler>,
+    bearer: Option<HeaderValue>,
+) {
     let reached = stream.local_addr().map(|address| address.ip().to_canonical().to_string());
     service.config.allowed_hosts.extend(reached);
     // A reply is written in small pieces, and each would otherwise wait for the one before.
@@ -128,7 +135,7 @@ async fn converse(stream: TcpStream, mut service: Service, bearer: Option<Header
 
 async fn answer(
     request: Request<Incoming>,
-    service: &Service,
+    service: &Service<impl ServerHandler>,
     bearer: Option<&HeaderValue>,
 ) -> Reply {
     if request.uri().path().trim_end_matches('/') != PATH {

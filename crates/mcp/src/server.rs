@@ -86,7 +86,7 @@ fn describe(tool: &Tool) -> model::Tool {
 
 /// Private, so that rmcp's version is no part of this crate's API.
 #[derive(Clone)]
-pub(crate) struct Handler(Arc<Server>);
+struct Handler(Arc<Server>);
 
 impl ServerHandler for Handler {
     fn get_info(&self) -> ServerConfig {

@@ -171,15 +171,18 @@ async fn streamed_text_that_fails_is_withdrawn() {
 
 #[tokio::test]
 async fn a_chat_judge_is_asked_afresh_and_paid_from_the_budget() {
-    let evidence = Evidence::new(Arc::new(Manual));
+    let ask = async |agent: Agent| {
+        let judge = agent.model().clone();
+        Checked::from(Recipe::default().with_check(agent, judge).run("Q?").await.unwrap())
+    };
     let (model, sent) = saying(&[SEARCH, TRUE, "1: supported S1\nfit: full"]);
-    let checked = Recipe::default().ask(&unchecked(model), &evidence, "Q?").await.unwrap();
+    let checked = ask(unchecked(model)).await;
     assert_eq!((checked.verdict, checked.run.spent.usage.total_tokens), (by_tyres(), 3_000));
     assert!(!format!("{:?}", sent.lock().unwrap()[2]).contains(SEARCH));
 
     let agent = unchecked(saying(&[SEARCH, TRUE, "1: supported S1\nfit: full"]).0);
     let agent = agent.with_budget(Budget { tokens: 2_000, ..Budget::default() });
-    let checked = Recipe::default().ask(&agent, &evidence, "Q?").await.unwrap();
+    let checked = ask(agent).await;
     assert!(matches!(checked.verdict.unwrap_err()[..], [Problem::JudgeFailed(_)]));
     assert_eq!(checked.run.answer(), None);
 }

@@ -4,7 +4,10 @@ use std::collections::HashMap;
 
 use roxmltree::{Document, Node};
 
-use super::numbering::Numbering;
+use super::{
+    numbering::Numbering,
+    xml::{attribute, child, name},
+};
 
 /// Each field is `None` where the element does not set it, so that its style decides.
 #[derive(Clone, Copy, Default)]
@@ -174,17 +177,4 @@ fn is_in_table(node: Node) -> bool {
 
 fn is_from_word(node: &Node) -> bool {
     node.tag_name().namespace().is_some_and(|namespace| namespace.contains("word"))
-}
-
-/// In any namespace, since each format has several versions of its own.
-pub(super) fn attribute<'a>(node: Node<'a, '_>, name: &str) -> Option<&'a str> {
-    node.attributes().find(|attribute| attribute.name() == name).map(|it| it.value())
-}
-
-pub(super) fn child<'a, 'x>(node: Node<'a, 'x>, name: &str) -> Option<Node<'a, 'x>> {
-    node.children().find(|child| self::name(*child) == name)
-}
-
-pub(super) fn name<'x>(node: Node<'_, 'x>) -> &'x str {
-    node.tag_name().name()
 }

@@ -9,7 +9,10 @@ use quick_xml::escape::escape;
 use regex::bytes::Regex;
 use roxmltree::{Document, Node};
 
-use super::look::{Look, Styles, attribute, child, name};
+use super::{
+    look::{Look, Styles},
+    xml::{attribute, child, name},
+};
 use crate::load::symbol::symbol;
 
 /// The text of a shape that is put first on each slide.

@@ -6,6 +6,7 @@ mod mend;
 mod numbering;
 mod package;
 mod xls;
+mod xml;
 
 use agent_tools::Row;
 use anydoc::{

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use roxmltree::{Document, Node};
 
-use super::look::{attribute, child, name};
+use super::xml::{attribute, child, name};
 
 #[derive(Default)]
 pub(super) struct Numbering {

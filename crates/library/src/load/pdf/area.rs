@@ -1,7 +1,5 @@
 //! Rectangles on a page, and the matrices that move them.
 
-use lopdf::Object;
-
 /// As PDF writes one: `a b c d e f`.
 #[derive(Clone, Copy)]
 pub(super) struct Matrix([f32; 6]);
@@ -79,8 +77,4 @@ impl Area {
     pub(super) fn meets(self, other: Self) -> bool {
         self.within(other).thickness() >= 0.0
     }
-}
-
-pub(super) fn numbers(objects: &[Object]) -> Vec<f32> {
-    objects.iter().flat_map(Object::as_float).collect()
 }

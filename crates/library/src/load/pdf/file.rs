@@ -5,10 +5,7 @@ use std::{fmt::Display, sync::LazyLock};
 use lopdf::{DecompressError, Document, LoadOptions, Object, ObjectId, Stream};
 use regex::bytes::Regex;
 
-use super::{
-    mend::{is, mend, regex},
-    order::number_the_text,
-};
+use super::{mend::mend, objects::is, order::number_the_text};
 use crate::load::page::MAX_UNPACKED_BYTES;
 
 const MAX_PAGES: usize = 5_000;
@@ -18,7 +15,8 @@ const MAX_COMMAND_BYTES: usize = 4_000_000;
 const PATH_COMMANDS: [&str; 15] =
     ["m", "l", "c", "v", "y", "h", "re", "S", "s", "f", "f*", "B", "B*", "b", "n"];
 
-static INVISIBLE: LazyLock<Regex> = LazyLock::new(|| regex(r"(?-u)\b3\s+Tr\b"));
+static INVISIBLE: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"(?-u)\b3\s+Tr\b").expect("the pattern is valid"));
 
 pub(super) struct Pdf(Document);
 

@@ -8,8 +8,8 @@ use lopdf::{
 };
 
 use super::{
-    area::{Area, Matrix, numbers},
-    mend::{inherited, is, resource},
+    area::{Area, Matrix},
+    objects::{inherited, is, numbers, resource},
 };
 
 /// In points. White text cannot be read against a thinner line.

@@ -2,10 +2,7 @@
 
 use lopdf::{Dictionary, Document, Object, content::Operation};
 
-use super::{
-    area::numbers,
-    mend::{is, resource},
-};
+use super::objects::{is, numbers, resource};
 
 /// In thousandths of the font's size, as are all the widths here. A gap up to this wide is kerning
 /// if the words around it are further apart.

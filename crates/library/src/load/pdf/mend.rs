@@ -1,18 +1,23 @@
 //! Rewrites the parts of a PDF that pdf-inspector would misread.
 
-use std::{iter::successors, sync::LazyLock};
+use std::sync::LazyLock;
 
-use lopdf::{Dictionary, Document, Object, dictionary};
+use lopdf::{Document, Object, dictionary};
 use regex::bytes::{Captures, Regex};
 
-use super::kerning::refine_widths;
+use super::{
+    kerning::refine_widths,
+    objects::{inherited, is},
+};
 use crate::load::symbol::symbol;
 
 /// An annotation's flags `Hidden` and `NoView`.
 const UNSEEN: i64 = 2 | 32;
 
 /// A line of a font's table of letters that gives a private code in place of a letter.
-static PRIVATE_CODE: LazyLock<Regex> = LazyLock::new(|| regex(r"(?im-u)^(<\w+>\s*)<(F0\w\w)>\s*$"));
+static PRIVATE_CODE: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?im-u)^(<\w+>\s*)<(F0\w\w)>\s*$").expect("the pattern is valid")
+});
 
 pub(super) fn mend(pdf: &mut Document) {
     hand_down_resources(pdf);
@@ -98,36 +103,4 @@ fn name_symbols(pdf: &mut Document) {
         });
         table.set_content(named.into_owned());
     }
-}
-
-/// The value of `key` in `node`, or else in the nearest of its parents.
-pub(super) fn inherited<'a>(
-    pdf: &'a Document,
-    node: &'a Dictionary,
-    key: &str,
-) -> Option<&'a Object> {
-    let upwards =
-        successors(Some(node), |node| node.get_deref(b"Parent", pdf).ok()?.as_dict().ok());
-    upwards.take(32).find_map(|node| node.get(key.as_bytes()).ok())
-}
-
-/// A font or a picture, from the last of `owners` that has it.
-pub(super) fn resource<'a>(
-    pdf: &'a Document,
-    owners: &[&'a Dictionary],
-    kind: &[u8],
-    name: &Object,
-) -> Option<&'a Object> {
-    owners.iter().rev().find_map(|owner| {
-        let resources = owner.get_deref(b"Resources", pdf).ok()?.as_dict().ok()?;
-        resources.get_deref(kind, pdf).ok()?.as_dict().ok()?.get(name.as_name().ok()?).ok()
-    })
-}
-
-pub(super) fn is(dictionary: &Dictionary, key: &[u8], name: &[u8]) -> bool {
-    dictionary.get(key).and_then(Object::as_name).ok() == Some(name)
-}
-
-pub(super) fn regex(pattern: &str) -> Regex {
-    Regex::new(pattern).expect("the patterns here are valid")
 }

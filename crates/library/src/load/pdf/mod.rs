@@ -7,6 +7,7 @@ mod ink;
 mod kerning;
 mod layout;
 mod mend;
+mod objects;
 mod order;
 
 use std::collections::{HashMap, HashSet};

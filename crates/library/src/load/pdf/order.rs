@@ -17,7 +17,7 @@ use pdf_inspector::TextItem;
 use super::{
     ink::{Sights, sights},
     kerning::Spacing,
-    mend::is,
+    objects::is,
 };
 
 /// The way of drawing letters that leaves no ink, among those that the command `Tr` chooses from.
