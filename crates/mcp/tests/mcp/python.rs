@@ -11,9 +11,7 @@ use agent_tools::{Context, ToolError};
 use serde_json::{Value, json};
 use testkit::expect_contains;
 
-fn approved() -> Context {
-    Context::default().with_approval(true)
-}
+use crate::approved;
 
 fn shop() -> Command {
     let python = std::env::var_os("MCP_PYTHON").expect("MCP_PYTHON should name a Python with mcp");

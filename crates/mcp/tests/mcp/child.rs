@@ -1,16 +1,13 @@
 //! The client, against real child processes that misbehave.
-#![cfg(unix)]
 
 use std::{process::Command, time::Duration};
 
 use agent_mcp::Client;
-use agent_tools::{Context, ImageError, Tool, ToolError};
+use agent_tools::{ImageError, Tool, ToolError};
 use serde_json::{Value, json};
 use testkit::{expect_contains, expect_lacks};
 
-fn approved() -> Context {
-    Context::default().with_approval(true)
-}
+use crate::approved;
 
 /// `servers/odd.sh`, with tools of these names that all claim to be read-only.
 fn odd(names: &[&str]) -> Command {

@@ -4,11 +4,7 @@ use agent_mcp::{Client, Error, Server};
 use agent_tools::{CallKey, Context, Image, Output, Tool, ToolError, tool};
 use serde_json::json;
 
-const GIF: &str = "R0lGODlhAQABAAAAACwAAAAAAQABAAACAkQBADs=";
-
-fn approved() -> Context {
-    Context::default().with_approval(true)
-}
+use crate::{GIF, approved};
 
 /// Pay a bill.
 #[tool(action)]

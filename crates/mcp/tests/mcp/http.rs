@@ -3,15 +3,13 @@
 use std::time::Duration;
 
 use agent_mcp::Client;
-use agent_tools::{Context, ToolError, http::Key};
+use agent_tools::{ToolError, http::Key};
 use serde_json::{Value, json};
 use testkit::{Reply, Server, expect_contains, expect_lacks};
 
-const KEY: &str = "not-a-real-key";
+use crate::approved;
 
-fn approved() -> Context {
-    Context::default().with_approval(true)
-}
+const KEY: &str = "not-a-real-key";
 
 /// A server with one tool, which answers a call with `called`, given a way to make a result.
 fn server(called: fn(&dyn Fn(Value) -> Reply) -> Reply) -> Server {

@@ -5,7 +5,7 @@ use agent_tools::{Image, Output, Tool, ToolError, http::Key};
 use serde_json::{Value, json};
 use tokio::process::Command;
 
-const GIF: &str = "R0lGODlhAQABAAAAACwAAAAAAQABAAACAkQBADs=";
+use crate::GIF;
 
 /// The suite's other scenarios are for what this server does not offer, such as resources.
 const SCENARIOS: [&str; 9] = [
