@@ -115,8 +115,13 @@ impl ServerHandler for Handler {
             return Err(ErrorData::invalid_params(error.to_string(), None));
         };
         let arguments = json!(request.arguments).to_string();
-        // If the client cancels the call, the tool's future is dropped, which stops it.
-        let result = match context.ct.run_until_cancelled(server.run(tool, &arguments)).await {
+        let call = server.run(tool, &arguments);
+        // A client may cancel a call, but one that changes something is not left half done.
+        let outcome = match tool.has_effects() {
+            true => Some(call.await),
+            false => context.ct.run_until_cancelled(call).await,
+        };
+        let result = match outcome {
             Some(Ok(output)) => result::write(output),
             Some(Err(error)) => CallToolResult::error(vec![ContentBlock::text(error.to_string())]),
             None => return Err(ErrorData::internal_error("the call was cancelled", None)),

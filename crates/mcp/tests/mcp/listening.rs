@@ -135,7 +135,7 @@ async fn a_port_that_cannot_be_opened_safely_is_not_opened() {
 }
 
 /// A tool that never ends. It reports when a call starts, and when that call is stopped.
-fn endless() -> (Tool, mpsc::UnboundedReceiver<&'static str>) {
+fn endless(name: &str) -> (Tool, mpsc::UnboundedReceiver<&'static str>) {
     struct Running(mpsc::UnboundedSender<&'static str>);
     impl Drop for Running {
         fn drop(&mut self) {
@@ -143,7 +143,7 @@ fn endless() -> (Tool, mpsc::UnboundedReceiver<&'static str>) {
         }
     }
     let (report, reports) = mpsc::unbounded_channel();
-    let tool = Tool::from_schema("endless", "Wait.", json!({"type": "object"}), move |_, _| {
+    let tool = Tool::from_schema(name, "Wait.", json!({"type": "object"}), move |_, _| {
         let running = Running(report.clone());
         async move {
             running.0.send("started").unwrap();
@@ -164,7 +164,7 @@ async fn give_up(call: impl Future, reports: &mut mpsc::UnboundedReceiver<&'stat
 
 #[tokio::test]
 async fn a_call_that_its_client_gives_up_is_stopped() {
-    let (tool, mut reports) = endless();
+    let (tool, mut reports) = endless("endless");
     let (ours, theirs) = tokio::io::duplex(4096);
     tokio::spawn(Server::new([tool.clone()]).serve_on(theirs));
     let url = serve(tool, listen(None).await);
@@ -176,4 +176,20 @@ async fn a_call_that_its_client_gives_up_is_stopped() {
     // In version 2026-07-28, a client cancels by hanging up.
     let hangs_up = async { call(&url, "endless", json!({})).send().await.unwrap().text().await };
     give_up(hangs_up, &mut reports).await;
+}
+
+#[tokio::test]
+async fn an_action_that_its_client_gives_up_goes_on() {
+    let ((action, mut of_action), (reader, mut of_reader)) = (endless("act"), endless("read"));
+    let (ours, theirs) = tokio::io::duplex(4096);
+    tokio::spawn(Server::new([action.into_action(), reader]).allow_actions().serve_on(theirs));
+    let tools = Client::stream(ours).read_only(["act", "read"]).tools().await.unwrap();
+
+    tokio::select! {
+        _ = tools[0].call("{}") => panic!("the call ended"),
+        report = of_action.recv() => assert_eq!(report, Some("started")),
+    }
+    // Once this later call has been stopped, the server has heard of the first one too.
+    give_up(tools[1].call("{}"), &mut of_reader).await;
+    assert!(of_action.is_empty());
 }
