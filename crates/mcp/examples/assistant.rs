@@ -11,13 +11,12 @@
 //!
 //! `PYTHON` needs the `mcp` package, for `shop.py` beside this file.
 
-use std::{env, error::Error, io::Write, path::Path, process::Command};
+use std::{env, error::Error, io::Write, process::Command};
 
-use agent_loop::{Agent, Event, Model, Run, Toolbox, Verdict, keep_within};
+use agent_loop::{Agent, Event, Folder, Model, Runs, Toolbox, Verdict, keep_within};
 use agent_mcp::Client;
 use agent_tools::http::Http;
 
-const FILE: &str = "conversation.json";
 const INSTRUCTIONS: &str = "You are a shop's assistant. Use your tools, and answer briefly.";
 
 #[derive(Debug, serde::Deserialize, schemars::JsonSchema)]
@@ -52,25 +51,23 @@ async fn agent() -> Result<Agent, Box<dyn Error>> {
 #[tokio::main]
 async fn main() -> Result<(), Box<dyn Error>> {
     let agent = agent().await?;
-    let mut run = if Path::new(FILE).exists() { Run::load(FILE)? } else { agent.start() };
+    // The run saves itself at every step.
+    let mut run = Runs::new(Folder::new(".")).open(&agent, "conversation.json").await?;
 
     let args: Vec<String> = env::args().skip(1).collect();
-    let outcome = match Vec::from_iter(args.iter().map(String::as_str))[..] {
-        ["say", text] => agent.say(&mut run, text).await,
+    match Vec::from_iter(args.iter().map(String::as_str))[..] {
+        ["say", text] => agent.say(&mut run, text).await?,
         ["approve"] => {
             for call in run.waiting() {
                 run.decide(&call.id, Verdict::Approve)?;
             }
-            agent.resume(&mut run).await
+            agent.resume(&mut run).await?
         }
         ["summary"] => {
-            agent.answering::<Summary>().say(&mut run, "Sum this conversation up.").await
+            agent.answering::<Summary>().say(&mut run, "Sum this conversation up.").await?
         }
         _ => return Err("write `say TEXT`, `approve` or `summary`".into()),
-    };
-    // Save before the `?`, because a turn that failed may still have done something.
-    run.save(FILE)?;
-    outcome?;
+    }
 
     println!("\nStop: {}.", run.stop);
     run.waiting().iter().for_each(|call| println!("Waiting: {} {}", call.tool, call.arguments));

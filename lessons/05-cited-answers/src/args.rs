@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use agent_cli::{Flags, ToolFlags, not_blank};
 use agent_cli_documents::SearchFlags;
 use agent_library::Library;
-use agent_loop::{Agent, Run};
-use anyhow::Result;
+use agent_loop::{Agent, Folder, Run, Runs};
+use anyhow::{Context, Result};
 
 /// Answer from documents, and check each claim. With no question, runs the demonstration.
 #[derive(clap::Parser)]
@@ -46,12 +46,11 @@ impl Args {
         agent_cli_answers::question(&self.flags, self.question.clone(), fixtures::CITED_SCRIPT)
     }
 
-    /// A run that has been saved once saves itself after each step.
-    pub fn conversation(&self, agent: &Agent) -> Result<Run> {
+    /// A run that comes from `Runs` saves itself after each step.
+    pub async fn conversation(&self, agent: &Agent) -> Result<Run> {
         let Some(file) = &self.conversation else { return Ok(agent.start()) };
-        let has_begun = file.metadata().is_ok_and(|it| it.len() > 0);
-        let mut run = if has_begun { Run::load(file)? } else { agent.start() };
-        run.save(file)?;
-        Ok(run)
+        let runs = Runs::new(Folder::new(std::path::absolute(file)?.with_file_name("")));
+        let name = file.file_name().and_then(|name| name.to_str());
+        Ok(runs.open(agent, name.context("--conversation needs a file's name.")?).await?)
     }
 }

@@ -34,7 +34,7 @@ async fn run(args: args::Args) -> anyhow::Result<()> {
     }
 
     let (agent, question) = (flags.apply(agent), args.question()?);
-    let mut run = args.conversation(&agent)?;
+    let mut run = args.conversation(&agent).await?;
     agent.say(&mut run, &question).await?;
 
     show::report(flags, &Checked::from(run), |findings| {
