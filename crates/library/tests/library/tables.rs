@@ -101,11 +101,22 @@ async fn rows_that_may_be_another_table_get_no_labels() {
             "Fruit,Kg,Cost / Fig,2,3 / / Tax,5 / Fee,1",
             "Fruit: Fig; Kg: 2; Cost: 3 / Tax; 5 / Fee; 1",
         ),
-        ("Fruit,Kg / Fig,2 / / Nut,sold out / Yam,4", "Fruit: Fig; Kg: 2 / Nut; sold out / Yam; 4"),
+        ("Fruit,Kg / Fig,2 / / Nut,ask Ada / Yam,4", "Fruit: Fig; Kg: 2 / Nut; ask Ada / Yam; 4"),
         ("Fruit,Kg / Fig,2 / / Prices include tax", "Fruit: Fig; Kg: 2 / Prices include tax"),
         (
             "Name,Acme / Orders,12 / / A,B,C,D / 1,2,3,4",
             "Name Acme / Orders 12 / A: 1; B: 2; C: 3; D: 4",
+        ),
+        // With no empty row between them.
+        (
+            "name,price / Tea,2 / depot,crates / Leeds,40",
+            "name: Tea; price: 2 / depot; crates / Leeds; 40",
+        ),
+        ("Fruit,Kg / Fig,2 / Depot,Town / Ash,York", "Fruit: Fig; Kg: 2 / Depot; Town / Ash; York"),
+        ("Shop,2024 / Rome,5 / Depot,2025 / Ash,7", "Shop: Rome; 2024: 5 / Depot; 2025 / Ash; 7"),
+        (
+            "Fruit,Kg / Fig,2 / Nut,ask / Yam,ask / Animal,Legs / Ant,6",
+            "Fruit: Fig; Kg: 2 / Fruit: Nut; Kg: ask / Fruit: Yam; Kg: ask / Animal; Legs / Ant; 6",
         ),
     ])
     .await;
@@ -127,6 +138,12 @@ async fn a_gap_or_an_odd_row_does_not_end_a_table() {
         (
             "Fruit,Kg / Fig,2 / / Nut,none / Yam,4",
             "Fruit: Fig; Kg: 2 / Fruit: Nut; Kg: none / Fruit: Yam; Kg: 4",
+        ),
+        ("Fruit,Kg / Fig,2 / Nut,ask", "Fruit: Fig; Kg: 2 / Fruit: Nut; Kg: ask"),
+        ("Bin,Kg / A1,2 / B2,ask / C3,4", "Bin: A1; Kg: 2 / Bin: B2; Kg: ask / Bin: C3; Kg: 4"),
+        (
+            "Fruit,Kg,Cost / Fig,2,3 / Nut,ask,5 / Yam,4,6",
+            "Fruit: Fig; Kg: 2; Cost: 3 / Fruit: Nut; Kg: ask; Cost: 5 / Fruit: Yam; Kg: 4; Cost: 6",
         ),
     ])
     .await;

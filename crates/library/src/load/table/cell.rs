@@ -5,7 +5,8 @@ const COLUMN_NAMES: &str = "name title body text id url question answer descript
     topic category type status comment comments term definition key value item product email \
     price cost amount quantity qty salary date city country region department employee customer";
 /// What people write where they have no value.
-const FILLERS: [&str; 10] = ["n/a", "na", "nan", "none", "null", "unknown", "tbd", "-", "–", "—"];
+const FILLERS: &str = "n/a,na,nan,none,null,unknown,missing,pending,tbd,tba,tbc,poa,on request,\
+    sold out,out of stock,-,–,—,?";
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Kind {
@@ -18,7 +19,7 @@ pub(super) enum Kind {
 
 /// `None` for a cell with no value.
 pub(super) fn kind(cell: &str) -> Option<Kind> {
-    if cell.is_empty() || FILLERS.iter().any(|filler| filler.eq_ignore_ascii_case(cell)) {
+    if cell.is_empty() || FILLERS.split(',').any(|filler| filler.eq_ignore_ascii_case(cell)) {
         None
     } else if !cell.contains(|c: char| c.is_numeric() || c == '@') {
         Some(Kind::Words)

@@ -12,7 +12,7 @@ use agent_tools::{Row, one_line};
 use super::page::{Layout, Page, Pages};
 use cell::{Kind, kind, without_rounding_error};
 use columns::{Columns, Next};
-use header::{cell, filled, is_preamble};
+use header::{Header, cell, filled, is_preamble};
 
 /// A header is worked out from this many rows.
 const SAMPLE_ROWS: usize = 50;
@@ -102,27 +102,31 @@ impl Sheet {
     fn look_for_table(&mut self, follows_gap: bool) {
         let block = self.block();
         let header = match self.columns.next(&block) {
-            Next::Table(header) => header,
+            Next::Table(header) if self.columns.is_sure_of(&header, &block) => header,
+            // It may be a header, or an odd row of the table above, so neither's labels are safe.
+            _ if !follows_gap && self.columns.may_end_at(&block) => return self.drop_labels(),
             _ if !follows_gap => return,
+            Next::Table(header) if self.is_doubtful(&header) => return self.drop_labels(),
+            Next::Table(header) => header,
             next => return self.is_labelled = matches!(next, Next::MoreRows),
         };
         let rows = header.titles + header.height;
-        if !self.columns.is_sure_of(&header, &block) {
-            let starts =
-                |case: fn(char) -> bool| header.names.iter().any(|it| it.starts_with(case));
-            let is_uneven = starts(char::is_uppercase) && starts(char::is_lowercase);
-            if !follows_gap {
-                return;
-            } else if !self.columns.names.is_empty() && (is_uneven || self.ahead[rows].follows_gap)
-            {
-                // It may as well be an odd row of the table above, so neither's labels are safe.
-                return self.columns = Columns::default();
-            }
-        }
         for title in self.ahead.drain(..rows).take(header.titles).flat_map(|it| it.cells) {
             self.text += &(one_line(&title.join(" ")) + "\n");
         }
         (self.columns, self.is_labelled) = (Columns::named(header.names), true);
+    }
+
+    /// Whether what looks like a header below an empty row may be an odd row of the table above.
+    fn is_doubtful(&self, header: &Header) -> bool {
+        let starts = |case: fn(char) -> bool| header.names.iter().any(|it| it.starts_with(case));
+        let is_uneven = starts(char::is_uppercase) && starts(char::is_lowercase);
+        let stands_alone = self.ahead[header.titles + header.height].follows_gap;
+        !self.columns.names.is_empty() && (is_uneven || stands_alone)
+    }
+
+    fn drop_labels(&mut self) {
+        self.columns = Columns::default();
     }
 
     /// The rows ahead, up to where another table could start.
