@@ -114,5 +114,5 @@ fn parse(json: &str) -> Result<Vec<Case>, String> {
 fn invalid(place: impl ToString, problem: String) -> Error {
     let next_step =
         r#"Mend it, after the form {"version": 1, "cases": [{"id": …, "question": …}]}."#;
-    Error::Invalid { place: place.to_string(), problem, next_step }
+    Error::invalid(place, problem, next_step)
 }

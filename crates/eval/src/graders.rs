@@ -139,20 +139,8 @@ impl<T: Outcome + 'static> Graders<T> {
         case: &Case,
         outcome: &T,
     ) -> Result<Graded, Error> {
-        let body = outcome.run().answer().unwrap_or_default().into();
-        let answer = [Passage { title: "Answer".into(), source: String::new(), body }];
-        for statement in &case.means {
-            if judge_claim(statement, &answer, judge).await?.verdict != Verdict::Supported {
-                let reason = format!("the answer does not say that {statement:?}");
-                return Ok(self.finish(
-                    case,
-                    outcome,
-                    self.grades(case, outcome).await,
-                    Err(reason),
-                ));
-            }
-        }
-        Ok(self.finish(case, outcome, self.grades(case, outcome).await, Ok(())))
+        let means = means(judge, case, outcome.run()).await?;
+        Ok(self.finish(case, outcome, self.grades(case, outcome).await, means))
     }
 
     async fn grades(&self, case: &Case, outcome: &T) -> Vec<Grade> {
@@ -192,11 +180,24 @@ impl Graders<Checked> {
     }
 }
 
+/// Does the answer support each of the case's statements?
+async fn means(judge: &dyn Judge, case: &Case, run: &Run) -> Result<Grade, Error> {
+    let body = run.answer().unwrap_or_default().into();
+    let answer = [Passage { title: "Answer".into(), source: String::new(), body }];
+    for statement in &case.means {
+        if judge_claim(statement, &answer, judge).await?.verdict != Verdict::Supported {
+            let lacks = format!("the answer does not say that {statement:?}");
+            return Ok(answers(case, run).and(Err(lacks)));
+        }
+    }
+    Ok(Ok(()))
+}
+
 fn unjudged(case: &Case) -> Grade {
-    case.means
-        .is_empty()
-        .then_some(())
-        .ok_or("only a judge can grade this: use `grade_with`".into())
+    match case.means[..] {
+        [] => Ok(()),
+        _ => Err("only a judge can grade this: use `grade_with`".into()),
+    }
 }
 
 /// Did it end with an answer?

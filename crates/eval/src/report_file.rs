@@ -47,11 +47,8 @@ impl ReportFile {
     /// Reads a report that was saved.
     pub fn load(path: impl AsRef<Path>) -> Result<Report, Error> {
         let json = agent_tools::read_text(&path, MAX_FILE_BYTES)?;
-        stored::parse(&json).map_err(|problem| Error::Invalid {
-            place: path.as_ref().display().to_string(),
-            problem,
-            next_step: "Give a report that a test set saved.",
-        })
+        let next_step = "Give a report that a test set saved.";
+        stored::parse(&json).map_err(|it| Error::invalid(path.as_ref().display(), it, next_step))
     }
 
     /// Written beside the file and then renamed, so the file is never half written.
