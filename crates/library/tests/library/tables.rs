@@ -112,11 +112,14 @@ async fn rows_that_may_be_another_table_get_no_labels() {
             "name,price / Tea,2 / depot,crates / Leeds,40",
             "name: Tea; price: 2 / depot; crates / Leeds; 40",
         ),
-        ("Fruit,Kg / Fig,2 / Depot,Town / Ash,York", "Fruit: Fig; Kg: 2 / Depot; Town / Ash; York"),
-        ("Shop,2024 / Rome,5 / Depot,2025 / Ash,7", "Shop: Rome; 2024: 5 / Depot; 2025 / Ash; 7"),
+        ("Item,Kg / Fig,2 / Depot,Town / Ash,York", "Item: Fig; Kg: 2 / Depot; Town / Ash; York"),
         (
-            "Fruit,Kg / Fig,2 / Nut,ask / Yam,ask / Animal,Legs / Ant,6",
-            "Fruit: Fig; Kg: 2 / Fruit: Nut; Kg: ask / Fruit: Yam; Kg: ask / Animal; Legs / Ant; 6",
+            "Shop,2023,2024 / Rome,4,5 / Depot,2025,2026 / Ash,6,7",
+            "Shop: Rome; 2023: 4; 2024: 5 / Depot; 2025; 2026 / Ash; 6; 7",
+        ),
+        (
+            "Item,Kg / Fig,2 / Nut,ask / Yam,ask / Animal,Legs / Ant,6",
+            "Item: Fig; Kg: 2 / Item: Nut; Kg: ask / Item: Yam; Kg: ask / Animal; Legs / Ant; 6",
         ),
     ])
     .await;
