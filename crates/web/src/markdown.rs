@@ -1,4 +1,7 @@
 //! Writes a web page's elements as Markdown.
+//!
+//! The converter htmd would change what a page says. It moves or loses a table's cells, renumbers
+//! clauses, writes ½ as 12, and adds escapes that would stop a quotation from matching.
 
 use agent_tools::{markdown_table, one_line};
 use scraper::ElementRef;

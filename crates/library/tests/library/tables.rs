@@ -114,8 +114,8 @@ async fn rows_that_may_be_another_table_get_no_labels() {
         ),
         ("Item,Kg / Fig,2 / Depot,Town / Ash,York", "Item: Fig; Kg: 2 / Depot; Town / Ash; York"),
         (
-            "Shop,2023,2024 / Rome,4,5 / Depot,2025,2026 / Ash,6,7",
-            "Shop: Rome; 2023: 4; 2024: 5 / Depot; 2025; 2026 / Ash; 6; 7",
+            "Shop,2023,2024 / Rome,4,5 / Depot,2025,2026 / Ash,6,7 / Elm,8,9",
+            "Shop: Rome; 2023: 4; 2024: 5 / Depot; 2025; 2026 / Ash; 6; 7 / Elm; 8; 9",
         ),
         (
             "Item,Kg / Fig,2 / Nut,ask / Yam,ask / Animal,Legs / Ant,6",

@@ -63,7 +63,7 @@ async fn pages_go_as_documents_in_small_batches_and_a_question_as_a_query() {
 
 #[tokio::test]
 async fn a_429_is_waited_out() {
-    let limited = Reply::status(429, json!({"detail": "3 RPM"})).header("retry-after", "0");
+    let limited = Reply::status(429, json!({"detail": "3 RPM"})).header("retry-after", "0.001");
     let answer = Reply::json(&json!({"data": [{"index": 0, "embedding": [3, 4]}]}));
     assert_eq!(model(&Server::start([limited, answer])).ping().await.unwrap(), 2);
 }
