@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use agent_loop::{Error, Turn};
+use futures::future::try_join_all;
 
 use crate::{
     Answer, Fit, Judge, Ruling, Rulings, Sentence, Verdict, nearest, one_by_one, relevance,
@@ -18,6 +19,8 @@ const LIKELY: f32 = 0.5;
 const READ_TOGETHER: usize = 6;
 /// How many sentences are tried alone, to find the one that decides.
 const TRIED_ALONE: usize = 3;
+/// How many of an answer's claims are read as one batch. Each needs its own memory meanwhile.
+const BATCH: usize = 16;
 
 /// A judge made from an entailment model, also called natural language inference (NLI). Such a
 /// model writes no text and follows no instructions. It costs no tokens.
@@ -26,11 +29,24 @@ pub struct EntailmentJudge(Arc<Chances>);
 
 impl EntailmentJudge {
     /// `chances(text, claim)` gives the chances that the text entails the claim, leaves it open
-    /// and contradicts it, as `agent_local::Entailment::chances` does. It may block.
+    /// and contradicts it, as `agent_local::Entailment::chances` does. It may block, and it is
+    /// called for several claims at once.
     pub fn new<E: Into<Failure>>(
         chances: impl Fn(&str, &str) -> Result<[f32; 3], E> + Send + Sync + 'static,
     ) -> Self {
         Self(Arc::new(move |text, claim| chances(text, claim).map_err(Into::into)))
+    }
+
+    /// Has the model rule on a thread that may block.
+    async fn ruling(
+        &self,
+        claim: &str,
+        sentences: &[Sentence],
+        is_in_run: bool,
+    ) -> Result<Ruling, Error> {
+        let (judge, claim, sentences) = (self.clone(), claim.to_owned(), sentences.to_vec());
+        let ruling = tokio::task::spawn_blocking(move || judge.rule(&claim, &sentences, is_in_run));
+        ruling.await.map_err(Error::hook)?.map_err(Error::hook)
     }
 
     fn rule(
@@ -105,10 +121,7 @@ impl Judge for EntailmentJudge {
         sentences: &[Sentence],
         turn: Option<&mut Turn<'_>>,
     ) -> Result<Ruling, Error> {
-        let (judge, claim, sentences) = (self.clone(), claim.to_owned(), sentences.to_vec());
-        let is_in_run = turn.is_some();
-        let ruling = tokio::task::spawn_blocking(move || judge.rule(&claim, &sentences, is_in_run));
-        ruling.await.map_err(Error::hook)?.map_err(Error::hook)
+        self.ruling(claim, sentences, turn.is_some()).await
     }
 
     /// Shared words can show that an answer is about something else, but not that it is an answer.
@@ -117,7 +130,13 @@ impl Judge for EntailmentJudge {
         answer: &Answer<'_>,
         turn: Option<&mut Turn<'_>>,
     ) -> Result<Rulings, Error> {
-        let mut rulings = one_by_one::judge(self, answer, turn).await?;
+        let (is_in_run, (mut rulings, claims)) = (turn.is_some(), one_by_one::prepare(answer));
+        for batch in claims.chunks(BATCH) {
+            let found = batch.iter().map(|open| self.ruling(&open.claim, &open.read, is_in_run));
+            for (open, ruling) in batch.iter().zip(try_join_all(found).await?) {
+                open.enter(ruling, &mut rulings);
+            }
+        }
         let is_supported =
             |(verdict, _): &(_, _)| matches!(verdict, Verdict::Supported | Verdict::NoClaim);
         if rulings.fit == Fit::Unknown

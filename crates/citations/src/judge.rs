@@ -26,9 +26,14 @@ pub trait Judge: Send + Sync {
     async fn judge_answer(
         &self,
         answer: &Answer<'_>,
-        turn: Option<&mut Turn<'_>>,
+        mut turn: Option<&mut Turn<'_>>,
     ) -> Result<Rulings, Error> {
-        one_by_one::judge(self, answer, turn).await
+        let (mut rulings, claims) = one_by_one::prepare(answer);
+        for open in claims {
+            let ruling = self.judge(&open.claim, &open.read, turn.as_deref_mut()).await?;
+            open.enter(ruling, &mut rulings);
+        }
+        Ok(rulings)
     }
 }
 

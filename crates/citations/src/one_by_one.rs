@@ -3,11 +3,10 @@
 
 use std::sync::LazyLock;
 
-use agent_loop::{Error, Turn};
 use regex::Regex;
 
 use crate::{
-    Answer, Fit, Judge, Part, Ruling, Rulings, Sentence, Verdict, answer::CODE, markdown::Kind,
+    Answer, Fit, Part, Ruling, Rulings, Sentence, Verdict, answer::CODE, markdown::Kind,
     nearest, pattern, relevance,
 };
 
@@ -35,18 +34,27 @@ static PRONOUN: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"^(Its?|They|Their|He|His|She|Her|This|These|That|Those)\b"));
 const MAX_FRAGMENT_WORDS: usize = 4;
 
-pub(crate) async fn judge(
-    judge: &(impl Judge + ?Sized),
-    answer: &Answer<'_>,
-    mut turn: Option<&mut Turn<'_>>,
-) -> Result<Rulings, Error> {
+/// A claim that is left for the judge, with the sentences to read for it.
+pub(crate) struct Open {
+    pub claim: String,
+    pub read: Vec<Sentence>,
+    /// Its place among the answer's parts.
+    part: usize,
+    /// The place of each of `read` among all the sentences.
+    places: Vec<usize>,
+}
+
+/// What code can decide, and the claims that it cannot. Each of those is not found, until its
+/// ruling is [entered](Open::enter). None depends on another's, so they can be judged together.
+pub(crate) fn prepare(answer: &Answer<'_>) -> (Rulings, Vec<Open>) {
     let Answer { question, parts, sentences, .. } = answer;
     let typed = |text: &str| text.to_lowercase().replace('’', "'").replace("n't", " not");
     let is_courtesy = |text: &str| COURTESY.is_match(&typed(text));
     // An answer that only asks is never called checked, so its questions may say anything.
     let only_asks = parts.iter().all(|part| is_courtesy(&part.text) || part.text.ends_with('?'));
     let (mut rulings, mut admits, mut lead_in) = (Vec::new(), false, String::new());
-    // What a pronoun would refer to, and the sentence that supports that.
+    let mut open = Vec::new();
+    // What a pronoun would refer to, and the sentence that is nearest to that.
     let mut subject: (String, Option<usize>) = (question.to_string(), None);
 
     for (at, part) in parts.iter().enumerate() {
@@ -81,11 +89,14 @@ pub(crate) async fn judge(
                 _ => "",
             };
             let claim = format!("{before} {own}").trim().to_owned();
-            let (verdict, by) = rule(judge, &claim, part, sentences, turn.as_deref_mut()).await?;
+            let nearest = nearest::to(&claim, sentences, |sentence| part.may_rest_on(sentence));
             if !refers_back {
-                subject = (claim, by);
+                subject = (claim.clone(), nearest.first().copied());
             }
-            rulings.push((verdict, Vec::from_iter(by)));
+            if !nearest.is_empty() && knows_its_names(part, sentences) {
+                open.push(Open::new(claim, at, nearest, sentences));
+            }
+            rulings.push((Verdict::NotFound, Vec::new()));
         }
     }
     let fit = match (admits, rulings.iter().all(|(verdict, _)| *verdict == Verdict::NoClaim)) {
@@ -97,7 +108,7 @@ pub(crate) async fn judge(
         (true, true) => Fit::Admits,
         _ => Fit::Unknown,
     };
-    Ok(Rulings { parts: rulings, fit })
+    (Rulings { parts: rulings, fit }, open)
 }
 
 /// "The warranty covers:" claims nothing alone, and nor does "limescale" under it.
@@ -105,30 +116,28 @@ fn leads_in(part: &Part) -> bool {
     part.kind == Kind::Heading || part.text.ends_with([':', '?'])
 }
 
-/// The verdict on one claim, and the place of the deciding sentence in `all`.
-async fn rule(
-    judge: &(impl Judge + ?Sized),
-    claim: &str,
-    part: &Part<'_>,
-    all: &[Sentence],
-    turn: Option<&mut Turn<'_>>,
-) -> Result<(Verdict, Option<usize>), Error> {
-    // Code may put a page's names together in a new way, but it may not bring names of its own.
+/// Code may put a page's names together in a new way, but it may not bring names of its own.
+fn knows_its_names(part: &Part, all: &[Sentence]) -> bool {
     let code = String::from_iter(CODE.find_iter(&part.written).map(|code| code.as_str()));
     let names = nearest::stems(if part.kind == Kind::Code { &part.text } else { &code });
-    let is_known = |name| all.iter().any(|it| part.may_rest_on(it) && it.stems.contains(name));
-    let nearest = nearest::to(claim, all, |sentence| part.may_rest_on(sentence));
-    if nearest.is_empty() || !names.iter().all(is_known) {
-        return Ok((Verdict::NotFound, None));
+    names.iter().all(|name| all.iter().any(|it| part.may_rest_on(it) && it.stems.contains(name)))
+}
+
+impl Open {
+    fn new(claim: String, part: usize, nearest: Vec<usize>, all: &[Sentence]) -> Self {
+        let mut ranked = Vec::from_iter(nearest.into_iter().zip(0..));
+        ranked.sort();
+        let read = |(at, rank): (usize, _)| (at, Sentence { rank, ..all[at].clone() });
+        let (places, read) = ranked.into_iter().map(read).unzip();
+        Self { claim, read, part, places }
     }
-    let mut places = Vec::from_iter(nearest.into_iter().zip(0..));
-    places.sort();
-    let read =
-        Vec::from_iter(places.iter().map(|&(at, rank)| Sentence { rank, ..all[at].clone() }));
-    let (verdict, at) = match judge.judge(claim, &read, turn).await? {
-        Ruling::Supported(at) => (Verdict::Supported, at),
-        Ruling::Contradicted(at) => (Verdict::Contradicted, at),
-        Ruling::NotFound => return Ok((Verdict::NotFound, None)),
-    };
-    Ok((verdict, places.get(at).map(|&(at, _)| at)))
+
+    pub fn enter(&self, ruling: Ruling, rulings: &mut Rulings) {
+        let (verdict, at) = match ruling {
+            Ruling::Supported(at) => (Verdict::Supported, at),
+            Ruling::Contradicted(at) => (Verdict::Contradicted, at),
+            Ruling::NotFound => return,
+        };
+        rulings.parts[self.part] = (verdict, Vec::from_iter(self.places.get(at).copied()));
+    }
 }

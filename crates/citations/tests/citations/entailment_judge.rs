@@ -1,6 +1,10 @@
 //! How an entailment model's chances become a verdict.
 
-use std::convert::Infallible;
+use std::{
+    convert::Infallible,
+    sync::{Condvar, Mutex},
+    time::Duration,
+};
 
 use agent_citations::{EntailmentJudge, Verdict, judge_claim};
 
@@ -38,4 +42,23 @@ async fn an_entailment_model_is_not_trusted_on_a_bare_name() {
         let found = judge_claim(claim, &[page("Tyres", PAGE)], &sure).await.unwrap();
         assert_eq!(found.verdict == Verdict::Supported, passes, "{claim}");
     }
+}
+
+#[test]
+fn an_answers_claims_are_read_together_and_each_gets_its_own_verdict() {
+    let (started, one_more) = (Mutex::new(0), Condvar::new());
+    let judge = EntailmentJudge::new(move |_: &str, claim: &str| {
+        *started.lock().unwrap() += 1;
+        one_more.notify_all();
+        let patience = Duration::from_secs(60);
+        let wait = one_more.wait_timeout_while(started.lock().unwrap(), patience, |it| *it < 2);
+        if wait.unwrap().1.timed_out() {
+            return Err("the claim was read alone");
+        }
+        Ok(if claim.contains("weekly") { [1.0, 0.0, 0.0] } else { [0.0, 0.0, 1.0] })
+    });
+    let answer = "Pump the tyres to 2 bar. Check the tyres once weekly.";
+    let claims = checked_by(&judge, answer, &[page("Tyres", PAGE)]).claims;
+    let verdicts = Vec::from_iter(claims.iter().map(|claim| claim.verdict));
+    assert_eq!(verdicts, [Verdict::Contradicted, Verdict::Supported]);
 }

@@ -28,11 +28,11 @@ def chances(pairs: list[list[str]]) -> list[list[float]]:
     return model(**tokens).logits.softmax(-1).tolist()
 
 
-def cpu_seconds(batches: list[list[list[str]]]) -> float:
-    start = time.process_time()
+def seconds(batches: list[list[list[str]]]) -> float:
+    start = time.perf_counter()
     for batch in batches:
         chances(batch)
-    return time.process_time() - start
+    return time.perf_counter() - start
 
 
 def main() -> None:
@@ -44,7 +44,7 @@ def main() -> None:
     cases = [{"text": it[0], "claim": it[1], "chances": chances([it])[0]} for it in [*pairs, long]]
     FILE.write_text(json.dumps(cases, indent=1, ensure_ascii=False) + "\n")
     for name, batches in [("one by one", [[pair] for pair in pairs]), ("as a batch", [pairs])]:
-        print(f"Three claims, {name}: {statistics.median(cpu_seconds(batches) for _ in range(5)):.2f} s")
+        print(f"Three claims, {name}: {statistics.median(seconds(batches) for _ in range(5)):.3f} s")
 
 
 if __name__ == "__main__":
