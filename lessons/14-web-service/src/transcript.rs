@@ -1,6 +1,7 @@
 //! What a customer is shown of a run: no system prompt, no tools, no notes and no inner errors.
 
 use agent_loop::{ActionState, Run, Said, Stop};
+use pulldown_cmark::{Event, Options, Parser, Tag};
 use serde::Serialize;
 
 const HANDED_OVER: &str = "This conversation was passed to a person.";
@@ -49,10 +50,22 @@ pub fn progress(run: &Run) -> &'static str {
     }
 }
 
-/// Renders a model's Markdown. Any HTML in it stays text, and a `javascript:` link leads nowhere.
+/// Renders a model's Markdown. Any HTML in it stays text, and a link leads to the web or nowhere.
 pub fn html(markdown: &str) -> String {
-    let mut options = comrak::Options::default();
-    (options.extension.table, options.extension.strikethrough) = (true, true);
-    (options.render.escape, options.render.hardbreaks) = (true, true);
-    comrak::markdown_to_html(markdown, &options).trim_end().into()
+    let options = Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH;
+    let events = Parser::new_ext(markdown, options).map(|mut event| {
+        if let Event::Start(Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. }) = &mut event
+            && !["https://", "http://", "mailto:"].iter().any(|it| dest_url.starts_with(it))
+        {
+            *dest_url = "".into();
+        }
+        match event {
+            Event::Html(text) | Event::InlineHtml(text) => Event::Text(text),
+            Event::SoftBreak => Event::HardBreak,
+            other => other,
+        }
+    });
+    let mut html = String::new();
+    pulldown_cmark::html::push_html(&mut html, events);
+    html.trim_end().into()
 }

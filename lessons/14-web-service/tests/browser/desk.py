@@ -19,7 +19,9 @@ PROGRAM = ROOT / os.environ.get("CARGO_TARGET_DIR", "target") / "debug/web-servi
 MARKDOWN = """**Helmet** <img src=x onerror="alert(1)"> <script>alert(2)</script>
 
 - [a link](javascript:alert(3))
-- two
+- <JavaScript:alert(4)> and [the shop](https://shop.example/)
+
+<div onclick="alert(5)">A block</div>
 
 | Order | Item | Price | Delivered | Refunded | Warranty |
 |---|---|---|---|---|---|
