@@ -46,7 +46,7 @@ pub fn follow(lesson: &Lesson, commands: &[Vec<String>], service: Service) -> Re
         let is_misuse =
             |it: &&str| it.starts_with("Error") && MISUSE.iter().any(|sign| it.contains(sign));
         if let Some(error) = request.said_by("tool").into_iter().find(is_misuse) {
-            bail!("update the calls in crates/course/go-live/src/model.rs. {error}");
+            bail!("update the calls in crates/course/commands/src/bin/go-live/model.rs. {error}");
         }
     }
     Ok(tier.tally())

@@ -14,7 +14,7 @@ const SELECTION: &str = "-p research-agent -p agent-loop -p agent-library -p age
 
 #[derive(clap::Args)]
 pub struct Setup {
-    /// A Python with the packages in crates/course/bench/peers/requirements.txt, to measure the peers
+    /// A Python with the packages in crates/course/commands/peers/requirements.txt, to measure the peers
     #[arg(long, value_name = "PATH", value_parser = program_path)]
     python: Option<PathBuf>,
 
@@ -61,7 +61,7 @@ impl Setup {
 
 /// The folder of the programs that ours are compared with.
 pub fn peers() -> PathBuf {
-    files::root().join("crates/course/bench/peers")
+    files::root().join("crates/course/commands/peers")
 }
 
 /// Programs run in a folder of their own, so a path has to be absolute. A bare name is looked up in

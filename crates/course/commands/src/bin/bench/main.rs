@@ -1,6 +1,4 @@
 //! `cargo xtask bench`: measures the course, and its peers in the same run, and prints a table.
-//!
-//! It is a crate of its own so that running lesson 1 does not compile it.
 
 mod agent;
 mod build;
