@@ -96,12 +96,16 @@ pub fn tests(package: &str, build: &mut Command) -> Result<Option<Vec<PathBuf>>>
     }))
 }
 
-/// What `cargo metadata` says about one package of the workspace.
-pub fn describe(package: &str) -> Result<Value> {
+/// What `cargo metadata` says about each package of the workspace.
+pub fn packages() -> Result<Vec<Value>> {
     let metadata = messages(command("metadata").args(["--no-deps", "--format-version=1"]))?
         .context("Cargo cannot read the workspace: see its errors above")?;
-    let mut packages = metadata.iter().filter_map(|it| it["packages"].as_array()).flatten();
-    let found = packages.find(|candidate| candidate["name"] == package).cloned();
+    Ok(metadata.iter().filter_map(|it| it["packages"].as_array()).flatten().cloned().collect())
+}
+
+/// The same for one package.
+pub fn describe(package: &str) -> Result<Value> {
+    let found = packages()?.into_iter().find(|candidate| candidate["name"] == package);
     found.with_context(|| format!("no package is called {package}: name it after its folder"))
 }
 

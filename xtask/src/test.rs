@@ -15,7 +15,7 @@ use crate::{cargo, files, snapshot};
 pub fn all(ignored: bool) -> Result<()> {
     let lessons = Lesson::all()?;
     forget_changes(&lessons)?;
-    let mut passed = cargo::succeeds(cargo_test(ignored)?.arg("--").args(harness_flags(ignored)))?;
+    let mut passed = cargo::succeeds(cargo_test(ignored)?.arg("--").arg(harness_flag(ignored)))?;
     if ignored {
         let mut build = cargo_test(false)?;
         let folder = files::root().join("crates/local");
@@ -46,7 +46,7 @@ fn package(name: &str, folder: &Path, build: &mut Command, ignored: bool) -> Res
     for program in programs {
         let mut tests = Command::new(program);
         tests.current_dir(folder).env("CARGO_MANIFEST_DIR", folder);
-        passed &= cargo::succeeds(tests.args(harness_flags(ignored)))?;
+        passed &= cargo::succeeds(tests.arg(harness_flag(ignored)))?;
     }
     Ok(passed)
 }
@@ -67,8 +67,11 @@ fn cargo_test(with_langchain: bool) -> Result<Command> {
     Ok(cargo)
 }
 
-fn harness_flags(ignored: bool) -> Option<&'static str> {
-    ignored.then_some("--include-ignored")
+/// Many tests mostly wait for a process or a server, so two of them share a core. The ignored ones
+/// run models and loads, which need theirs.
+fn harness_flag(ignored: bool) -> String {
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    if ignored { "--include-ignored".into() } else { format!("--test-threads={}", 2 * cores) }
 }
 
 /// The flags that select what `cargo test --package NAME` would, doc tests aside.

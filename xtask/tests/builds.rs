@@ -1,8 +1,10 @@
 //! Keeps a learner's builds short, by reading what Cargo would compile.
 
 use std::collections::BTreeSet;
+use std::path::Path;
 
 use xtask::cargo::{self, LANGCHAIN_FEATURE, LOCAL_FEATURE, WITHOUT_LANGCHAIN};
+use xtask::files;
 
 /// Each crate that `cargo tree FLAGS` lists, with its version and features.
 fn crates(flags: &[&str]) -> BTreeSet<String> {
@@ -107,4 +109,27 @@ fn the_web_service_adds_no_feature_to_other_lessons_and_opentelemetry_is_opt_in(
     let without = crates(&[&[WITHOUT_LANGCHAIN], &others[..]].concat());
     let changed: Vec<_> = without.difference(&all).collect();
     assert!(changed.is_empty(), "lesson 14 adds features to {changed:?}, which slows lesson 1");
+}
+
+/// A program for unit tests costs a second build of its crate, so a crate with none turns it off.
+#[test]
+fn a_crate_builds_its_unit_tests_if_and_only_if_it_has_some() {
+    fn has_tests(path: &Path) -> bool {
+        if path.is_dir() {
+            return files::list(path).unwrap().iter().any(|it| has_tests(it));
+        }
+        let is_mark = |line: &str| line.starts_with("#[test]") || line.starts_with("#[tokio::test");
+        files::read(path).is_ok_and(|text| text.lines().map(str::trim).any(is_mark))
+    }
+    for package in cargo::packages().unwrap() {
+        let targets = package["targets"].as_array().unwrap().iter();
+        let mut own = targets.filter(|target| target["kind"][0] != "test");
+        let manifest = Path::new(package["manifest_path"].as_str().unwrap());
+        assert_eq!(
+            own.any(|target| target["test"] == true),
+            has_tests(&manifest.with_file_name("src")),
+            "set `test` under [lib] or [[bin]] in {}, to say whether its src has tests",
+            manifest.display()
+        );
+    }
 }

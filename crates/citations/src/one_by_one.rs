@@ -6,8 +6,8 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use crate::{
-    Answer, Fit, Part, Ruling, Rulings, Sentence, Verdict, answer::CODE, markdown::Kind,
-    nearest, pattern, relevance,
+    Answer, Fit, Part, Ruling, Rulings, Sentence, Verdict, answer::CODE, markdown::Kind, nearest,
+    pattern, relevance,
 };
 
 /// A list, and not a guess: a sentence that is left off it is only sent to the judge.
