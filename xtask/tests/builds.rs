@@ -31,7 +31,7 @@ fn the_tests_turn_on_no_feature_that_the_lessons_lack() {
 fn only_lessons_with_a_store_compile_a_database_or_a_model_runtime() {
     let heavy_crates_of = |lesson| {
         let all = crates(&["--package", lesson, "--edges=no-dev"]);
-        let heavy = ["mongodb ", "rusqlite ", "rten "].into_iter();
+        let heavy = ["mongodb ", "rusqlite ", "rten-gemm "].into_iter();
         heavy.filter(|name| all.iter().any(|line| line.starts_with(name))).count()
     };
     assert_eq!(heavy_crates_of("mongodb-vector-search"), 3);

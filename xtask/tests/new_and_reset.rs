@@ -131,8 +131,8 @@ fn the_template_optimises_what_the_course_does_for_the_local_model() {
     let read = |path| files::read(&files::root().join(path)).unwrap();
     let (course, template) = (read("Cargo.toml"), read("template/standalone.toml"));
     let local = course.lines().skip_while(|line| !line.starts_with("agent-local = { opt-level"));
-    let names: Vec<_> = local.map_while(|line| line.split_once(" = { opt-level")).collect();
-    assert!(!names.is_empty());
+    let names: Vec<_> = local.map_while(|line| line.split_once([' ', '.'])).collect();
+    assert!(names.len() > 1);
     for (name, _) in names {
         assert!(template.contains(&format!("\n{name}.opt-level")), "add {name} to the template");
     }

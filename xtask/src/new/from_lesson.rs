@@ -76,7 +76,7 @@ pub fn manifest(lesson: &Lesson, template: &str, standalone: &str) -> Result<Str
     if embeds {
         manifest += "# And so is the embedding model.\n";
         let course = files::read(&files::root().join("Cargo.toml"))?;
-        let is_its = |line: &&str| line.starts_with("rten") || line.starts_with("agent-word-piece");
+        let is_its = |line: &&str| line.starts_with("rten") || line.starts_with("agent-minilm");
         let settings = course.lines().filter(is_its).filter(|line| line.contains("opt-level"));
         settings.for_each(|line| manifest += &format!("{line}\n"));
     }

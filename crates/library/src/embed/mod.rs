@@ -120,7 +120,7 @@ impl EmbeddingModel {
     pub(crate) async fn split(&self, page: &Page, observer: &Observer) -> Result<Vec<String>> {
         Ok(match &self.engine {
             Engine::Local(minilm) => {
-                let model = minilm.load(Purpose::Document, observer).await?;
+                let model = minilm.load(observer).await?;
                 split::split(page, minilm::WINDOW_TOKENS, |text| model.size(text))
             }
             Engine::Voyage(_) => split::split(page, voyage::PASSAGE_BYTES, str::len),
@@ -137,7 +137,7 @@ impl EmbeddingModel {
         observer: &Observer,
     ) -> Result<Vec<Vec<f32>>> {
         let vectors = match &self.engine {
-            Engine::Local(minilm) => minilm.embed(texts, purpose, observer).await?,
+            Engine::Local(minilm) => minilm.embed(texts, observer).await?,
             Engine::Voyage(voyage) => voyage.embed(texts, purpose).await?,
             #[cfg(feature = "langchain")]
             Engine::Foreign(foreign) => foreign.embed(texts, purpose).await?,

@@ -1,7 +1,4 @@
 //! BERT's lower-case WordPiece tokenizer, which turns text into the ids that MiniLM reads.
-//!
-//! The `tokenizers` crate can do this too, but adds 29 crates and a minute to a first build.
-//! This is a crate apart so that the dev profile can optimise it.
 
 use std::collections::HashMap;
 
@@ -12,18 +9,18 @@ use icu_properties::{
 };
 use serde::Deserialize;
 
-const UNKNOWN: i32 = 100;
+const UNKNOWN: usize = 100;
 /// The id that a model expects before a text.
-pub const START: i32 = 101;
+pub const START: usize = 101;
 /// The id that it expects after one.
-pub const END: i32 = 102;
+pub const END: usize = 102;
 const MAX_WORD_CHARS: usize = 100;
 
 /// The pieces of words that a model knows.
 #[derive(Deserialize)]
 pub struct WordPiece {
     /// The id of each piece. One that continues a word starts with `##`.
-    vocab: HashMap<String, i32>,
+    vocab: HashMap<String, usize>,
 }
 
 impl WordPiece {
@@ -37,13 +34,13 @@ impl WordPiece {
     }
 
     /// The ids of the pieces of `text`, without [`START`] and [`END`].
-    pub fn ids(&self, text: &str) -> Vec<i32> {
+    pub fn ids(&self, text: &str) -> Vec<usize> {
         let ids_of = |word| self.pieces(word).unwrap_or(vec![UNKNOWN]);
         normalised(text).split_whitespace().flat_map(ids_of).collect()
     }
 
     /// Takes the longest known piece, again and again. `None` if some part of the word has none.
-    fn pieces(&self, word: &str) -> Option<Vec<i32>> {
+    fn pieces(&self, word: &str) -> Option<Vec<usize>> {
         if word.chars().count() > MAX_WORD_CHARS {
             return None;
         }
