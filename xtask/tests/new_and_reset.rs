@@ -127,11 +127,11 @@ fn new_overwrites_nothing_and_stays_out_of_the_checkout() {
 }
 
 #[test]
-fn the_template_optimises_what_the_course_does_for_the_local_model() {
+fn the_template_optimises_what_the_course_does() {
     let read = |path| files::read(&files::root().join(path)).unwrap();
     let (course, template) = (read("Cargo.toml"), read("template/standalone.toml"));
-    let local = course.lines().skip_while(|line| !line.starts_with("agent-local = { opt-level"));
-    let names: Vec<_> = local.map_while(|line| line.split_once([' ', '.'])).collect();
+    let optimised = course.lines().filter(|line| line.contains("opt-level"));
+    let names: Vec<_> = optimised.filter_map(|line| line.split_once([' ', '.'])).collect();
     assert!(names.len() > 1);
     for (name, _) in names {
         assert!(template.contains(&format!("\n{name}.opt-level")), "add {name} to the template");

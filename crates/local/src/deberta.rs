@@ -1,143 +1,120 @@
 //! DeBERTa v3 base with a classifier on top: from a pair of texts, as tokens, to three chances.
+//!
+//! It is a BERT that knows the distance between two tokens, and not where each of them stands.
 
-use std::path::Path;
+use std::{collections::HashMap, path::Path};
 
-use candle_core::{D, DType, Device, Module, Result, Tensor};
-use candle_nn::{LayerNorm, Linear, VarBuilder, layer_norm, linear, ops::softmax_last_dim};
+use agent_bert::{Error, Head, Layer, Linear, Norm, Weights, gelu, softmax};
+use candle_core::{DType, Device, Tensor};
 
 /// The most tokens that it reads at once.
 pub(crate) const MAX_TOKENS: usize = 512;
 const WIDTH: usize = 768;
-const HEADS: usize = 12;
 const LAYERS: usize = 12;
-const VOCABULARY: usize = 128_100;
 /// The distance between two tokens is rounded to one of this many, in each direction.
 const DISTANCES: usize = 256;
 
 pub(crate) struct Deberta {
     /// A row for each token, in 16-bit floats. It is half of the model.
     embedding: Tensor,
-    norm: LayerNorm,
-    layers: Vec<Layer>,
+    norm: Norm,
+    layers: Vec<(Layer, Distances)>,
     pooler: Linear,
     classifier: Linear,
 }
 
-struct Layer {
-    query: Linear,
-    key: Linear,
-    value: Linear,
-    /// The query and the key of each distance. No text changes them, so they are worked out once.
-    distance_queries: Tensor,
-    distance_keys: Tensor,
-    attention_output: Linear,
-    attention_norm: LayerNorm,
-    mlp_input: Linear,
-    mlp_output: Linear,
-    mlp_norm: LayerNorm,
-}
-
-/// The distances that occur in one text.
+/// A layer's query and key for each distance. No text changes them, so they are worked out once.
 struct Distances {
-    first: usize,
-    count: usize,
-    /// For each head and each pair of tokens, its distance, counted from `first`.
-    table: Tensor,
+    queries: Vec<f32>,
+    keys: Vec<f32>,
 }
 
 impl Deberta {
-    pub fn load(file: &Path) -> Result<Self> {
-        let tensors = candle_core::safetensors::load(file, &Device::Cpu)?;
-        let all = VarBuilder::from_tensors(tensors, DType::F32, &Device::Cpu);
-        let (embeddings, encoder) = (all.pp("deberta.embeddings"), all.pp("deberta.encoder"));
-        let distances = encoder.get((2 * DISTANCES, WIDTH), "rel_embeddings.weight")?;
-        let distances = norm(&encoder)?.forward(&distances)?;
-        let layers = (0..LAYERS).map(|n| Layer::load(&encoder.pp("layer").pp(n), &distances));
-        let halves = embeddings.to_dtype(DType::F16);
+    pub fn load(path: &Path) -> Result<Self, Error> {
+        let file = &mut File::read(path)?;
+        let mut distances = file.numbers("encoder.rel_embeddings.weight")?;
+        Norm::load(file, "encoder")?.apply(&mut distances);
+        let layer = |number| {
+            let layer = Layer::load(file, number)?;
+            let (queries, keys) = (layer.query.apply(&distances), layer.key.apply(&distances));
+            Ok((layer, Distances { queries, keys }))
+        };
         Ok(Self {
-            embedding: halves.get((VOCABULARY, WIDTH), "word_embeddings.weight")?,
-            norm: norm(&embeddings)?,
-            layers: layers.collect::<Result<_>>()?,
-            pooler: linear(WIDTH, WIDTH, all.pp("pooler.dense"))?,
-            classifier: linear(WIDTH, 3, all.pp("classifier"))?,
+            layers: (0..LAYERS).map(layer).collect::<Result<_, Error>>()?,
+            embedding: file.take("embeddings.word_embeddings.weight")?,
+            norm: Norm::load(file, "embeddings")?,
+            pooler: Linear::load(file, "pooler.dense")?,
+            classifier: Linear::load(file, "classifier")?,
         })
     }
 
-    pub fn classify(&self, tokens: &[u32]) -> Result<Vec<f32>> {
-        let distances = Distances::among(tokens.len())?;
-        let x = self.embedding.index_select(&Tensor::new(tokens, &Device::Cpu)?, 0)?;
-        let mut x = self.norm.forward(&x.to_dtype(DType::F32)?)?;
-        for layer in &self.layers {
-            x = layer.attention_norm.forward(&(layer.attend(&x, &distances)? + x)?)?;
-            let mixed = layer.mlp_output.forward(&layer.mlp_input.forward(&x)?.gelu_erf()?)?;
-            x = layer.mlp_norm.forward(&(mixed + x)?)?;
+    pub fn classify(&self, tokens: &[u32]) -> Result<Vec<f32>, Error> {
+        let mut x = numbers(&self.embedding.index_select(&Tensor::new(tokens, &Device::Cpu)?, 0)?)?;
+        self.norm.apply(&mut x);
+        let last = tokens.len() as i64 - 1;
+        let rows = Vec::from_iter((-last..=last).map(rounded));
+        for (layer, distances) in &self.layers {
+            layer.apply(&mut x, |head, queries, keys| distances.score(head, queries, keys, &rows));
         }
         // The first token stands for the whole pair.
-        let pooled = self.pooler.forward(&x.narrow(0, 0, 1)?)?.gelu_erf()?;
-        softmax_last_dim(&self.classifier.forward(&pooled)?)?.squeeze(0)?.to_vec1()
-    }
-}
-
-impl Layer {
-    fn load(layer: &VarBuilder, distances: &Tensor) -> Result<Self> {
-        let square = |name| linear(WIDTH, WIDTH, layer.pp("attention").pp(name));
-        let (query, key) = (square("self.query_proj")?, square("self.key_proj")?);
-        Ok(Self {
-            distance_queries: heads(&query, distances)?,
-            distance_keys: heads(&key, distances)?,
-            query,
-            key,
-            value: square("self.value_proj")?,
-            attention_output: square("output.dense")?,
-            attention_norm: norm(&layer.pp("attention.output"))?,
-            mlp_input: linear(WIDTH, 4 * WIDTH, layer.pp("intermediate.dense"))?,
-            mlp_output: linear(4 * WIDTH, WIDTH, layer.pp("output.dense"))?,
-            mlp_norm: norm(&layer.pp("output"))?,
-        })
-    }
-
-    /// One token attends to another by the sum of three scores: its query with the other's key,
-    /// its query with their distance, and the other's key with their distance.
-    fn attend(&self, x: &Tensor, distances: &Distances) -> Result<Tensor> {
-        let (queries, keys) = (heads(&self.query, x)?, heads(&self.key, x)?);
-        let with = |tokens: &Tensor, all: &Tensor| {
-            tokens.matmul(&all.narrow(1, distances.first, distances.count)?.t()?)
-        };
-        let forwards = with(&queries, &self.distance_keys)?.gather(&distances.table, D::Minus1)?;
-        let backwards = with(&keys, &self.distance_queries)?.t()?.contiguous()?;
-        let scores =
-            queries.matmul(&keys.t()?)? + forwards + backwards.gather(&distances.table, 1)?;
-        let weights = softmax_last_dim(&(scores? / ((3 * WIDTH / HEADS) as f64).sqrt())?)?;
-        let mixed = weights.matmul(&heads(&self.value, x)?)?;
-        self.attention_output.forward(&mixed.transpose(0, 1)?.reshape(((), WIDTH))?)
+        let mut chances = self.classifier.apply(&gelu(self.pooler.apply(&x[..WIDTH])));
+        softmax(&mut chances);
+        Ok(chances)
     }
 }
 
 impl Distances {
-    fn among(tokens: usize) -> Result<Self> {
-        let last = tokens as i64 - 1;
-        let (first, end) = (rounded(-last), rounded(last) + 1);
-        let pairs =
-            (0..=last).flat_map(|from| (0..=last).map(move |to| rounded(from - to) - first));
-        let table = Tensor::from_iter(pairs, &Device::Cpu)?.reshape((1, tokens, tokens))?;
-        let table = table.broadcast_as((HEADS, tokens, tokens))?.contiguous()?;
-        Ok(Self { first: first as usize, count: (end - first) as usize, table })
+    /// One token attends to another by three scores: its query with the other's key, its query
+    /// with their distance, and the other's key with their distance.
+    ///
+    /// `rows` has the row of each distance that occurs in the text, from the most negative one up.
+    fn score(&self, head: &Head, queries: &[f32], keys: &[f32], rows: &[usize]) -> Vec<f32> {
+        let (tokens, first, end) = (queries.len() / WIDTH, rows[0], rows[rows.len() - 1] + 1);
+        let forwards = head.compare(queries, &self.keys[first * WIDTH..end * WIDTH]);
+        let backwards = head.compare(keys, &self.queries[first * WIDTH..end * WIDTH]);
+        let mut scores = head.compare(queries, keys);
+        for (from, scores) in scores.chunks_mut(tokens).enumerate() {
+            for (to, score) in scores.iter_mut().enumerate() {
+                let at = |token| token * (end - first) + rows[from + tokens - 1 - to] - first;
+                *score = (*score + forwards[at(from)] + backwards[at(to)]) / 3f32.sqrt();
+            }
+        }
+        scores
     }
 }
 
 /// A distance's row in the model's table. Short ones are exact, and long ones share rows.
-fn rounded(distance: i64) -> u32 {
+fn rounded(distance: i64) -> usize {
     let (exact, length) = ((DISTANCES / 2) as f32, distance.abs() as f32);
     let share = (length / exact).ln() / ((MAX_TOKENS - 1) as f32 / exact).ln();
     let length = if length <= exact { length } else { exact + (share * (exact - 1.0)).ceil() };
-    (DISTANCES as f32 + length.copysign(distance as f32)).min(2.0 * DISTANCES as f32 - 1.0) as u32
+    (DISTANCES as f32 + length.copysign(distance as f32)).min(2.0 * DISTANCES as f32 - 1.0) as usize
 }
 
-/// Applies `matrix` to each row of `x`, and deals the result out to the heads.
-fn heads(matrix: &Linear, x: &Tensor) -> Result<Tensor> {
-    matrix.forward(x)?.reshape(((), HEADS, WIDTH / HEADS))?.transpose(0, 1)?.contiguous()
+/// The model's tensors, under the names that they would have in a plain BERT.
+struct File(HashMap<String, Tensor>);
+
+impl File {
+    fn read(path: &Path) -> Result<Self, Error> {
+        let all = candle_core::safetensors::load(path, &Device::Cpu)?.into_iter();
+        let rename = |name: String| name.trim_start_matches("deberta.").replace("_proj", "");
+        Ok(Self(all.map(|(name, tensor)| (rename(name), tensor)).collect()))
+    }
+
+    fn take(&mut self, name: &str) -> Result<Tensor, Error> {
+        Ok(self.0.remove(name).ok_or_else(|| format!("the model's file lacks {name}"))?)
+    }
 }
 
-fn norm(owner: &VarBuilder) -> Result<LayerNorm> {
-    layer_norm(WIDTH, 1e-7, owner.pp("LayerNorm"))
+impl Weights for File {
+    const EPSILON: f32 = 1e-7;
+    const HAS_OUTPUTS_IN_ROWS: bool = true;
+
+    fn numbers(&mut self, name: &str) -> Result<Vec<f32>, Error> {
+        numbers(&self.take(name)?)
+    }
+}
+
+fn numbers(tensor: &Tensor) -> Result<Vec<f32>, Error> {
+    Ok(tensor.to_dtype(DType::F32)?.flatten_all()?.to_vec1()?)
 }

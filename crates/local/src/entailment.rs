@@ -49,7 +49,7 @@ impl Entailment {
         tokenizer.with_truncation(Some(truncation)).map_err(failed)?;
         // A page that holds `[SEP]` must not end the text there.
         tokenizer.set_encode_special_tokens(true);
-        Ok(Self(Arc::new((tokenizer, network?))))
+        Ok(Self(Arc::new((tokenizer, network.map_err(failed)?))))
     }
 
     /// The chances that `text` entails `claim`, leaves it open and contradicts it. They add up to 1.
@@ -58,7 +58,7 @@ impl Entailment {
     pub fn chances(&self, text: &str, claim: &str) -> Result<[f32; 3]> {
         let (tokenizer, network) = &*self.0;
         let pair = tokenizer.encode_fast((text, claim), true).map_err(failed)?;
-        let chances = candle_core::utils::with_threadpool(|| network.classify(pair.get_ids()))?;
+        let chances = network.classify(pair.get_ids()).map_err(failed)?;
         Ok([chances[0], chances[1], chances[2]])
     }
 }

@@ -71,16 +71,7 @@ pub fn manifest(lesson: &Lesson, template: &str, standalone: &str) -> Result<Str
         manifest += &format!("{name} = {turns_on}\n");
     }
 
-    let embeds = ["agent-library", "agent-cli-documents"].iter().any(|it| manifest.contains(it));
-    manifest += &format!("\n{standalone}");
-    if embeds {
-        manifest += "# And so is the embedding model.\n";
-        let course = files::read(&files::root().join("Cargo.toml"))?;
-        let is_its = |line: &&str| line.starts_with("rten") || line.starts_with("agent-minilm");
-        let settings = course.lines().filter(is_its).filter(|line| line.contains("opt-level"));
-        settings.for_each(|line| manifest += &format!("{line}\n"));
-    }
-    Ok(manifest)
+    Ok(format!("{manifest}\n{standalone}"))
 }
 
 /// One dependency, with the course's own as the template writes them. JSON's values are TOML's too.

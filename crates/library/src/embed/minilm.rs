@@ -2,7 +2,7 @@
 
 use std::{fmt::Display, fs, sync::Arc};
 
-use agent_minilm::{END, Network, START, WordPiece};
+use agent_bert::{END, MiniLm as Network, START, WordPiece};
 use rayon::prelude::*;
 use tokio::{sync::OnceCell, task::spawn_blocking};
 

@@ -1,14 +1,14 @@
-//! The numbers in an ONNX file, by the names that they had in PyTorch.
+//! The numbers in MiniLM's ONNX file, by the names that they had in PyTorch.
 
 use std::{collections::HashMap, fs::File, path::Path};
 
 use rten_onnx::onnx::ModelProto;
 
-use crate::Error;
+use crate::{Error, Weights};
 
-pub(crate) struct Weights(HashMap<String, Vec<u8>>);
+pub(crate) struct Onnx(HashMap<String, Vec<u8>>);
 
-impl Weights {
+impl Onnx {
     pub fn read(file: &Path) -> Result<Self, Error> {
         let graph = ModelProto::parse_file(File::open(file)?)?.graph.unwrap_or_default();
         let tensors = graph.initializer.into_iter();
@@ -28,8 +28,13 @@ impl Weights {
     pub fn bytes(&mut self, name: &str) -> Result<Vec<u8>, Error> {
         Ok(self.0.remove(name).ok_or_else(|| format!("the model's file lacks {name}"))?)
     }
+}
 
-    pub fn numbers(&mut self, name: &str) -> Result<Vec<f32>, Error> {
+impl Weights for Onnx {
+    const EPSILON: f32 = 1e-12;
+    const HAS_OUTPUTS_IN_ROWS: bool = false;
+
+    fn numbers(&mut self, name: &str) -> Result<Vec<f32>, Error> {
         Ok(numbers(&self.bytes(name)?).collect())
     }
 }
