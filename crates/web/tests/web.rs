@@ -112,6 +112,9 @@ async fn a_long_page_is_read_in_parts_under_the_address_that_it_came_from() {
         _ => Reply::status(200, &page).header("content-type", "text/html; charset=utf-8"),
     });
     let tool = fetch_page(loopback());
+    let unapproved = tool.call(&json!({"url": server.url()}).to_string()).await;
+    assert!(unapproved.is_err() && server.requests().is_empty(), "{unapproved:?}");
+    let tool = tool.into_read_only();
     let read =
         async |part| tool.call(&json!({"url": server.url(), "part": part}).to_string()).await;
     let first = read(1).await.unwrap();

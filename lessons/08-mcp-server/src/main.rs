@@ -46,7 +46,7 @@ async fn tools(args: &Args) -> Result<Vec<Tool>> {
     }
     // A model can put private data into an address, so this one has to be asked for by name.
     if args.service.live && args.only.iter().any(|name| name == "fetch_page") {
-        tools.push(agent_web::fetch_page(agent_web::Web::default()));
+        tools.push(agent_web::fetch_page(agent_web::Web::default()).into_read_only());
     }
 
     let names: Vec<&str> = tools.iter().map(Tool::name).collect();
