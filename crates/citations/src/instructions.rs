@@ -3,7 +3,7 @@
 /// What the agent says when a search has found no answer.
 pub const ADMISSION: &str = "The documents do not say.";
 
-/// A system prompt that asks for an answer which [`Citations`](crate::Citations) can check.
+/// A system prompt that asks for an answer which the `Citations` hook can check.
 pub const INSTRUCTIONS: &str = "Answer briefly, and only from the documents that your tools return. \
     After each claim, cite its page by the title in square brackets, as the tool shows it: [Title]. \
     Use quotation marks only for a page's exact words. \
