@@ -51,12 +51,15 @@ impl Agent {
         turn: &mut Turn<'_>,
         messages: &mut Vec<Message>,
     ) -> Result<(), Error> {
-        for (number, hook) in self.hooks.iter().enumerate() {
-            // A reason is only added to the request, so a later hook, such as redaction, still runs.
-            if !turn.is_aside {
+        // All of these come first, so that redaction in `before_request` covers what they add.
+        if !turn.is_aside {
+            for hook in self.hooks.iter() {
                 let reason = hook.before_step(turn, messages).await?.objection()?;
                 messages.extend(reason.map(Message::note));
             }
+        }
+        // A reason is only added to the request, so a later hook still runs.
+        for (number, hook) in self.hooks.iter().enumerate() {
             if !turn.busy_hooks.contains(&number) {
                 turn.busy_hooks.push(number);
                 let flow = hook.before_request(turn, messages).await;

@@ -57,6 +57,23 @@ async fn an_e_mail_address_never_reaches_the_model() -> anyhow::Result<()> {
 }
 
 #[tokio::test]
+async fn nor_does_one_that_a_later_hook_adds() -> anyhow::Result<()> {
+    struct Contact;
+    #[async_trait]
+    impl Hook for Contact {
+        async fn before_step(&self, _: &mut Turn<'_>, messages: &mut Vec<Message>) -> Checked {
+            messages.push(Message::note("Write to ann@example.com."));
+            Ok(Flow::Pass)
+        }
+    }
+    let model = Model::from_fn(|request| Ok(Reply::text(request.messages[2].text().unwrap())));
+    let agent = Agent::new(model, "Help.", []).with_hook(Redact(Regex::new(r"\S+@\S+\w")?));
+    let run = agent.with_hook(Contact).run("Who?").await?;
+    assert_eq!(run.answer(), Some("Write to [e-mail address]."));
+    Ok(())
+}
+
+#[tokio::test]
 async fn a_call_is_blocked() -> anyhow::Result<()> {
     let run = Agent::new(reading_notes(), "", [notes()]).with_hook(NoBells).run("Bells?").await?;
     assert_eq!(run.answer(), Some("Error: the notes on bells are confidential."));
