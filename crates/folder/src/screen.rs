@@ -5,6 +5,8 @@ use std::collections::VecDeque;
 
 use anstyle_parse::{Params, Parser, Perform};
 
+use crate::secret::without_own_keys;
+
 /// How much to keep from each end. The first error is at the start, and the summary at the end.
 const END_BYTES: usize = 3_000;
 /// How far up and along the cursor can go. What is beyond can no longer be drawn over.
@@ -112,7 +114,8 @@ struct Ends {
 
 impl Ends {
     fn push(&mut self, text: &str) {
-        self.kept.extend(text.as_bytes());
+        // Once a key has been cut in two, neither half can be recognised.
+        self.kept.extend(without_own_keys(text.into()).as_bytes());
         if self.kept.len() > 2 * END_BYTES {
             self.dropped += self.kept.drain(END_BYTES..self.kept.len() - END_BYTES).len() as u64;
         }

@@ -121,7 +121,7 @@ fn a_secret_can_be_edited_but_not_lost() {
     for change in
         [plan.delete("prod.env"), plan.rename("prod.env", "a"), plan.write("prod.env", "")]
     {
-        has(&project.make(change), "no copy to restore it from");
+        has(project.make(change), "no copy to restore it from");
     }
     project.make(plan.replace("prod.env", "PORT=1", "PORT=2", false));
     assert_eq!(project.get("prod.env"), "PORT=2\nKEY=hush\n");

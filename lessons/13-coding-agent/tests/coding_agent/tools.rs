@@ -72,7 +72,11 @@ fn the_programs_own_key_reaches_the_model_from_no_file_or_command() {
     let lesson =
         coding_agent().env("GROQ_API_KEY", key).file("config.rs", format!("KEY = {key:?}"));
     let read = chat::call("read_file", json!({"path": "config.rs"}));
-    let (report, _) = report(&lesson, vec![read, crate::command("cat config.rs")], "yes\n");
+    // Long output keeps its first 3,000 bytes, which end in the middle of this key.
+    let long = crate::command("yes | head -c 2980; cat config.rs; yes | head -c 9000");
+    let replies = vec![read, crate::command("cat config.rs"), long];
+    let (report, _) = report(&lesson, replies, "yes\nyes\n");
+    assert!(results(&report)[2].contains("left out") && !results(&report)[2].contains("a-secret"));
     has(results(&report)[0], "config.rs is private");
     has(results(&report)[1], r#"KEY = "[GROQ_API_KEY]""#);
 }
