@@ -45,9 +45,10 @@ impl SpendingLimit {
         let Arguments { items } =
             serde_json::from_str(&call.arguments).map_err(|error| error.to_string())?;
         let this = Bill::of(&self.catalog, &items)?;
+        let own = run.tool_calls.iter().find(|called| called.call.id == call.id);
         let earlier = (run.actions().into_iter())
             .filter(|action| !matches!(action.state, ActionState::Refused | ActionState::Failed))
-            .filter(|action| action.id != call.id)
+            .filter(|action| own.is_none_or(|own| own.action.as_ref() != Some(action)))
             .filter_map(|action| Bill::deserialize(action.terms?).ok());
         let total = earlier.fold(this.hundredths, |sum, bill| sum.saturating_add(bill.hundredths));
         Ok(self.catalog.price(total))
