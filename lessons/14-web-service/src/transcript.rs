@@ -1,7 +1,7 @@
 //! What a customer is shown of a run: no system prompt, no tools, no notes and no inner errors.
 
 use agent_loop::{ActionState, Run, Said, Stop};
-use pulldown_cmark::{Event, Options, Parser, Tag};
+use pulldown_cmark::{Event, LinkType, Options, Parser, Tag};
 use serde::Serialize;
 
 const HANDED_OVER: &str = "This conversation was passed to a person.";
@@ -53,17 +53,23 @@ pub fn progress(run: &Run) -> &'static str {
 /// Renders a model's Markdown. Any HTML in it stays text, and a link leads to the web or nowhere.
 pub fn html(markdown: &str) -> String {
     let options = Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH;
+    let is_web =
+        |url: &str| ["https://", "http://", "mailto:"].iter().any(|it| url.starts_with(it));
     let events = Parser::new_ext(markdown, options).map(|mut event| {
-        if let Event::Start(Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. }) = &mut event
-            && !["https://", "http://", "mailto:"].iter().any(|it| dest_url.starts_with(it))
-        {
-            *dest_url = "".into();
+        match &mut event {
+            Event::Html(text) | Event::InlineHtml(text) => return Event::Text(text.clone()),
+            Event::SoftBreak => return Event::HardBreak,
+            Event::Start(Tag::Link { link_type: LinkType::Email, .. }) => {}
+            Event::Start(Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. })
+                if !is_web(dest_url) =>
+            {
+                *dest_url = "".into();
+            }
+            // An alignment would be a `style`, which the page's policy refuses.
+            Event::Start(Tag::Table(alignments)) => alignments.clear(),
+            _ => {}
         }
-        match event {
-            Event::Html(text) | Event::InlineHtml(text) => Event::Text(text),
-            Event::SoftBreak => Event::HardBreak,
-            other => other,
-        }
+        event
     });
     let mut html = String::new();
     pulldown_cmark::html::push_html(&mut html, events);

@@ -19,12 +19,12 @@ PROGRAM = ROOT / os.environ.get("CARGO_TARGET_DIR", "target") / "debug/web-servi
 MARKDOWN = """**Helmet** <img src=x onerror="alert(1)"> <script>alert(2)</script>
 
 - [a link](javascript:alert(3))
-- <JavaScript:alert(4)> and [the shop](https://shop.example/)
+- <JavaScript:alert(4)> and [the shop](https://shop.example/) or <help@shop.example>
 
 <div onclick="alert(5)">A block</div>
 
 | Order | Item | Price | Delivered | Refunded | Warranty |
-|---|---|---|---|---|---|
+|---|---|--:|---|---|---|
 | 17 | Helmet | 3,200 | Yesterday | No | Two years |"""
 
 

@@ -264,8 +264,9 @@ class Desktop(unittest.TestCase):
         expect(page.locator(".model strong")).to_have_text("Helmet")
         expect(page.locator(".model td").first).to_have_text("17")
         expect(page.locator(".model")).to_contain_text("<script>alert(2)</script>")
-        expect(page.locator(".model :is(img, script, [onclick], [href*=javascript i])")).to_have_count(0)
+        expect(page.locator(".model :is(img, script, [onclick], [style], [href*=javascript i])")).to_have_count(0)
         expect(page.get_by_role("link", name="the shop")).to_have_attribute("href", "https://shop.example/")
+        expect(page.get_by_role("link", name="help@")).to_have_attribute("href", "mailto:help@shop.example")
         self.look(page, "markdown")
 
     def test_a_cut_reply_is_kept_and_a_spent_turn_goes_on_with_no_jargon(self) -> None:
