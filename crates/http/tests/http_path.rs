@@ -150,14 +150,14 @@ async fn a_closed_port_is_unreachable() {
 
 #[tokio::test]
 async fn only_a_request_that_was_sent_may_have_been_served() {
-    let http = Http::live().with_timeout(Duration::from_secs(1));
+    let http = Http::live().with_timeout(Duration::from_secs(3));
     let post = async |url: &str| http.post(&Endpoint::new("S", url), &json!({})).await.unwrap_err();
     // Nothing answers this one's TLS handshake, so there is no connection to send on.
     let mute = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
     let (mute, silent) =
         (format!("https://{}", mute.local_addr().unwrap()), Server::start([Reply::Silence]));
     let (unsent, unanswered) = tokio::join!(post(&mute), post(silent.url()));
-    expect_contains("the error", "no connection in 1 s", &unsent.to_string());
+    expect_contains("the error", "no connection in 3 s", &unsent.to_string());
     assert!(!unsent.may_have_been_served() && unanswered.may_have_been_served());
 }
 

@@ -124,8 +124,8 @@ async fn a_failed_start_names_its_cause_and_no_secret() {
     expect_lacks("the error", "an-argument", &error);
 
     let hangs = Client::command(shell("echo $$ >&2; sleep 60"));
-    let error = failure(hangs.with_start_limit(Duration::from_secs(1))).await;
-    expect_contains("the error", "no tools within 1s", &error);
+    let error = failure(hangs.with_start_limit(Duration::from_secs(3))).await;
+    expect_contains("the error", "no tools within 3s", &error);
     wait_for_the_end_of(error.lines().nth(1).unwrap());
 
     let error = failure(Client::command(odd(&["a"; 1001]))).await;

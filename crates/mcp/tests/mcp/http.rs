@@ -68,12 +68,13 @@ async fn a_failed_start_names_the_host_and_no_secret() {
         (Reply::status(404, "Cannot POST /path-secret/mcp?key=query-secret"), "404"),
         (Reply::status(307, "").header("location", elsewhere.url()), "307"),
     ] {
+        let seconds = if matches!(reply, Reply::Silence) { 2 } else { 60 };
         let server = Server::start([reply]);
         let url =
             server.url().replace("//", "//me:word-secret@") + "/path-secret/mcp?key=query-secret";
         let client = Client::url(url)
             .with_key(Key::new("SHOP_KEY", KEY))
-            .with_start_limit(Duration::from_secs(2));
+            .with_start_limit(Duration::from_secs(seconds));
         let error = client.tools().await.unwrap_err();
         let error = format!("{error} {error:?}");
         expect_contains("the error", server.url(), &error);

@@ -181,6 +181,9 @@ fn describe(how: String, recursive: bool, _: Pace, _: Option<u8>) -> Result<Stri
     if how.is_empty() { Err("say how") } else { Ok(format!("{how}, recursive: {recursive}")) }
 }
 
+/// `remove` cannot finish while a test holds this.
+static HELD: tokio::sync::Mutex<()> = tokio::sync::Mutex::const_new(());
+
 /// Remove things.
 #[tool(action, preview = describe)]
 fn remove(
@@ -198,7 +201,7 @@ fn remove(
     _limit: Option<u8>,
 ) -> bool {
     assert_ne!(r#type, "crash");
-    std::thread::sleep(Duration::from_millis(200));
+    drop(HELD.blocking_lock());
     recursive
 }
 
@@ -219,6 +222,7 @@ async fn an_action_that_is_cut_short_has_an_unknown_outcome() {
         remove().run_with(json!({}), agent_tools::Context::default().with_approval(true)).await,
         Err(ToolError::OutcomeUnknown)
     );
+    let _held = HELD.lock().await;
     let hurried = remove().with_time_limit(Duration::from_millis(1));
     assert_eq!(
         hurried

@@ -1,7 +1,6 @@
 //! The real server, used over HTTP.
 
 mod guards;
-mod load;
 mod released;
 mod service;
 #[cfg(all(unix, feature = "otel"))]
@@ -127,7 +126,13 @@ async fn an_approval_while_a_reply_is_written_loses_neither() {
     let message =
         service.post(&service.customers[0], &service.chat().await, &json!({"text": "Well?"}));
     let stream = message.send().await.unwrap();
-    assert_eq!(read(service.decide(&service.cards().await[0], "approve")).await["state"], "done");
+    let card = &service.cards().await[0];
+    // If the reply is saved in the middle of an approval, that is refused and can be sent again.
+    let mut decided = send(service.decide(card, "approve")).await;
+    if decided.0 == 409 {
+        decided = send(service.decide(card, "approve")).await;
+    }
+    expect_contains("the decision", r#""state":"done""#, &decided.1);
     expect_lacks("the stream", "event: error", &stream.text().await.unwrap());
     let transcript = service.answered().await;
     assert_eq!(texts(&transcript, &["customer"]), [REFUND, "Well?"]);

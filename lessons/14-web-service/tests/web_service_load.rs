@@ -2,6 +2,12 @@
 //!
 //! Each customer asks about an order, asks for its refund, and says thanks. The staff lower every
 //! other refund. Two of them approve it at the same moment, on different processes if there are two.
+//!
+//! They are a program apart, so that no other test has to share the cores with them.
+
+#[allow(dead_code, reason = "the other tests use the rest")]
+#[path = "web_service/service.rs"]
+mod service;
 
 use std::{
     cell::{Cell, RefCell},
@@ -14,7 +20,7 @@ use serde_json::{Value, json};
 use testkit::{Lesson, Mongod};
 use tokio::sync::Mutex;
 
-use crate::service::*;
+use service::*;
 
 const CUSTOMERS: usize = 200;
 /// The model takes a second over each answer.
