@@ -1,6 +1,7 @@
 //! DeBERTa v3 base with a classifier on top: from a pair of texts, as tokens, to three chances.
 //!
 //! It is a BERT that knows the distance between two tokens, and not where each of them stands.
+//! candle-transformers has this model too, but there it is several times slower.
 
 use std::{collections::HashMap, path::Path};
 
