@@ -1,8 +1,5 @@
 //! Reads a PDF, with pdf-inspector. Each of its pages becomes one of ours, so that a passage can
-//! be traced to it.
-//!
-//! Only the words and their places come from that crate, since its own Markdown can turn prose into
-//! a table. Another crate, pdf_oxide, reads Arabic backwards.
+//! be traced to it. Another crate, pdf_oxide, reads Arabic backwards.
 
 mod area;
 mod file;
