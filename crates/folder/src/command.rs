@@ -85,6 +85,7 @@ impl Folder {
             (Some(status), _) => format!("It was killed ({status})."),
             (None, _) => format!("It was stopped at the time limit of {} s.", limit.as_secs()),
         };
+        // The screen hides keys too, but it takes a very long line in pieces, and can miss one.
         let output = without_own_keys(std::mem::take(&mut *screen.lock()).into_text());
         Ok(Ran { exit_code, ending, output })
     }
